@@ -1,0 +1,1 @@
+"""One command for each published figure. Run as `python -m benchmarks.NAME DATA`."""

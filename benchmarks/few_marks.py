@@ -1,0 +1,138 @@
+"""The teacher's loop in classes of 200: accuracy, intervals, slips, and the closeness that is claimed.
+
+Classes come from the essays that no setting was chosen on: ASAP outside fold 0's training part, and
+ELLIPSE's test part. With --development they come from the other essays.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from benchmarks import corpora
+from benchmarks.fit_priors import english_corpora, fit_prior
+from benchmarks.harness import (
+    Measured,
+    arguments,
+    interval_figures,
+    length_only,
+    measured,
+    print_header,
+    print_row,
+    qwk,
+    rounded,
+)
+from comarker.essays.keywords import keyword_estimates
+from comarker.essays.methods import marks_to_ask_for
+from comarker.essays.prior import Prior
+from comarker.essays.scorer import Scorer
+from comarker.text.languages import LANGUAGES
+
+CLASS_SIZE, CLASSES = 200, 20
+STAGES = (0, 10, 20, 30, 40, 50)
+REPORTED = (0, 10, 20, 50)
+
+
+def dropped_digit(marks: np.ndarray, item: Measured, random: np.random.Generator) -> np.ndarray | None:
+    """The marks with one digit of one left out, where that leaves another mark on the scale."""
+    typos = [
+        (row, float(digit))
+        for row in np.flatnonzero(marks >= 10)
+        for digit in str(int(marks[row]))
+        if float(digit) >= item.corpus.scale.low
+    ]
+    if not typos:
+        return None
+    row, typed = typos[random.integers(len(typos))]
+    return np.where(np.arange(len(marks)) == row, typed, marks)
+
+
+def one_class(item: Measured, prior: Prior, pool: np.ndarray, seed: int, baselines: bool) -> dict[str, float]:
+    corpus, random = item.corpus, np.random.default_rng(seed)
+    rows = item.in_run_order(random.choice(pool, CLASS_SIZE, replace=False))
+    essays, truth, marks = item.measures[rows], corpus.marks[rows], np.full(CLASS_SIZE, np.nan)
+    outside = np.setdiff1d(pool, rows)
+    best = outside[[np.argmax(corpus.marks[outside])]]
+    figures: dict[str, float] = {}
+    queue: list[int] = []
+
+    def accuracy(values: np.ndarray) -> float:
+        return qwk(values[np.isnan(marks)], rows[np.isnan(marks)], corpus)
+
+    for stage in STAGES:
+        while np.isfinite(marks).sum() < stage:
+            row = queue.pop(0)
+            marks[row] = truth[row]
+        scorer = Scorer(corpus.scale, prior).fit(essays, marks)
+        rest = np.flatnonzero(np.isnan(marks))
+        queue = queue or list(rest[scorer.choose(essays[rest], marks_to_ask_for(marks))])
+        estimates = scorer.estimates_
+        figures[f"{stage} marks"] = accuracy(estimates.values)
+        figures[f"inside at {stage}"], figures[f"width at {stage}"] = interval_figures(
+            estimates, rest, truth[rest], corpus
+        )
+        if stage in (0, 20):
+            guided = Scorer(corpus.scale, prior).fit(essays, marks, item.measures[best])
+            figures[f"{stage} with a reference"] = accuracy(guided.estimates_.values)
+        if stage != 20:
+            continue
+        error, told = np.abs(rounded(estimates.values[rest], corpus) - truth[rest]).mean(), scorer.closeness_
+        figures["told error"], figures["true error"] = (
+            told.error / corpus.scale.span,
+            error / corpus.scale.span,
+        )
+        figures["true above range"] = error > told.error_high
+        figures["true below range"] = error < told.error_low
+        figures["calibrated"], figures["false slips"] = told.calibrated, scorer.slips_.sum()
+        if (typed := dropped_digit(marks, item, random)) is not None:
+            slipped = Scorer(corpus.scale, prior).fit(essays, typed)
+            figures["lost to a slip"] = figures["20 marks"] - accuracy(slipped.estimates_.values)
+            figures["slip found"] = slipped.slips_[np.nanargmax(np.abs(typed - marks))]
+        if baselines:
+            figures["length only"] = accuracy(length_only(item, np.delete(rows, rest), rows))
+            texts, reference = [item.texts[row] for row in rows], [item.texts[best[0]]]
+            keywords, _ = keyword_estimates(texts, marks, reference, corpus.scale, LANGUAGES[corpus.language])
+            figures["keywords"] = accuracy(keywords.values)
+    return figures
+
+
+def averaged(runs: list[dict[str, float]]) -> dict[str, float]:
+    values = defaultdict(list)
+    for run in runs:
+        for name, value in run.items():
+            values[name].append(value)
+    return {name: float(np.mean(each)) for name, each in values.items()}
+
+
+def main() -> None:
+    args = arguments(__doc__, "fast", "development")
+    items, sources = english_corpora(args.data, args.fast)
+    if not args.development:
+        items[-1] = measured(corpora.ellipse_test(args.data), args.fast)
+    results = {}
+    for item in items:
+        name, fold = item.corpus.name.removesuffix("-train"), item.corpus.folds[0]
+        pool = np.arange(len(item.texts))
+        if name != "ellipse":
+            pool = fold["train"] if args.development else np.setdiff1d(pool, fold["train"])
+        prior = fit_prior(sources, measuring=name)
+        results[name] = averaged([one_class(item, prior, pool, seed, True) for seed in range(CLASSES)])
+    results["ASAP mean"] = averaged([figures for name, figures in results.items() if name != "ellipse"])
+    for columns in (
+        [
+            *(f"{n} marks" for n in REPORTED),
+            "0 with a reference",
+            "20 with a reference",
+            "length only",
+            "keywords",
+        ],
+        [f"{what} at {n}" for n in REPORTED for what in ("inside", "width")],
+        ["told error", "true error", "true above range", "true below range", "calibrated"],
+        ["lost to a slip", "slip found", "false slips"],
+    ):
+        print_header(["", *columns])
+        for name, figures in results.items():
+            print_row(name, [figures.get(column, "") for column in columns])
+
+
+if __name__ == "__main__":
+    main()

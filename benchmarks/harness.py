@@ -1,0 +1,78 @@
+"""What the benchmarks share: arguments, measured corpora, and printing."""
+
+import argparse
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.corpora import Corpus
+from comarker.essays.agreement import quadratic_weighted_kappa
+from comarker.essays.estimates import Estimates
+from comarker.essays.measures import Measures, measure
+from comarker.text.encoder import Encoder
+from comarker.text.languages import LANGUAGES
+
+
+def arguments(description: str | None, *switches: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of public corpora")
+    for switch in switches:
+        parser.add_argument(f"--{switch}", action="store_true")
+    return parser.parse_args()
+
+
+@dataclass
+class Measured:
+    corpus: Corpus
+    texts: list[str]
+    measures: Measures
+
+    def in_run_order(self, rows: np.ndarray) -> np.ndarray:
+        """The order in which a run hands essays to the scorer."""
+        return np.array(sorted(rows, key=lambda row: hashlib.sha256(self.texts[row].encode()).digest()))
+
+
+def measured(corpus: Corpus, fast: bool, encoder: str | None = None) -> Measured:
+    language = LANGUAGES[corpus.language]
+    texts = [language.prepare(text) for text in corpus.texts]
+    model = None if fast else Encoder(encoder or language.essay_encoder)
+    return Measured(corpus, texts, measure(texts, language, model))
+
+
+def rounded(values: np.ndarray, corpus: Corpus) -> np.ndarray:
+    return np.array([corpus.scale.nearest(value) for value in values])
+
+
+def qwk(values: np.ndarray, rows: np.ndarray, corpus: Corpus) -> float:
+    return quadratic_weighted_kappa(rounded(values, corpus), corpus.marks[rows])
+
+
+def interval_figures(
+    estimates: Estimates, where: np.ndarray, marks: np.ndarray, corpus: Corpus
+) -> list[float]:
+    """The share of marks inside their intervals, and the mean width as a share of the scale."""
+    low, high = (rounded((estimates.values + sign * estimates.margins)[where], corpus) for sign in (-1, 1))
+    return [np.mean((low <= marks) & (marks <= high)), np.mean(high - low) / corpus.scale.span]
+
+
+def length_only(item: Measured, marked: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The baseline: a line through the log word count, stretched to the spread of the marks."""
+    length, marks = item.measures.surface[:, 0], item.corpus.marks[marked]
+    slope = np.sign(np.cov(length[marked], marks)[0, 1]) * marks.std() / length[marked].std()
+    return marks.mean() + slope * (length[rows] - length[marked].mean())
+
+
+def print_row(name: str, cells: Iterable[float | str]) -> None:
+    print(
+        "| " + " | ".join([name, *(c if isinstance(c, str) else f"{c:.3f}" for c in cells)]) + " |",
+        flush=True,
+    )
+
+
+def print_header(names: Sequence[str]) -> None:
+    print()
+    print_row(names[0], names[1:])
+    print("|---" * len(names) + "|")

@@ -1,0 +1,48 @@
+"""Comarker: a second marker that runs on the teacher's own computer."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+# ONNX Runtime and the hub client read these once, when they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+if TYPE_CHECKING:
+    from comarker.errors import ComarkerError
+    from comarker.formats.essays import Columns
+    from comarker.jobs.reading import read_essays
+    from comarker.jobs.scoring import Marking, score, train_scorer
+    from comarker.records import Essay, Result, Scale
+
+__all__ = [
+    "Columns",
+    "ComarkerError",
+    "Essay",
+    "Marking",
+    "Result",
+    "Scale",
+    "read_essays",
+    "score",
+    "train_scorer",
+]
+
+_HOMES = {
+    "errors": ("ComarkerError",),
+    "records": ("Essay", "Result", "Scale"),
+    "formats.essays": ("Columns",),
+    "jobs.reading": ("read_essays",),
+    "jobs.scoring": ("Marking", "score", "train_scorer"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that `comarker --help` imports no numerical library."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"comarker.{module}"), name)
+    raise AttributeError(f"module 'comarker' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

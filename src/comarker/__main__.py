@@ -1,0 +1,3 @@
+from comarker.cli import main
+
+main()

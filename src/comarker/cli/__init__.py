@@ -1,0 +1,47 @@
+"""The command line. Commands import their jobs when they run, so that `--help` is instant."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from comarker.cli import encoders, read, score, train
+from comarker.cli.terminal import ProgressBar, tell
+from comarker.errors import ComarkerError
+from comarker.progress import watched_by
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(score.score)
+app.add_typer(train.app, name="train")
+app.add_typer(read.app, name="read")
+app.add_typer(encoders.app, name="encoders")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("comarker"))
+        raise typer.Exit
+
+
+@app.callback()
+def comarker(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A second marker that runs on your own computer. Mark 20 essays, and it scores the rest."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        with ProgressBar() as bar, watched_by(bar.show):
+            app(arguments, prog_name="comarker")
+    except (ComarkerError, OSError) as error:
+        cause = (
+            f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+        )
+        tell(f"comarker: {' '.join(str(cause).splitlines())}")
+        sys.exit(2)

@@ -1,0 +1,100 @@
+"""Options that several commands share, declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from comarker.errors import ComarkerError
+
+Options = dict[str, Any]
+Command = Callable[..., None]
+
+Essays = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...", help="Typed essays: text files, folders of them, CSV, TSV, xlsx or JSONL."
+    ),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="OUT", help="A .csv, .xlsx or .jsonl file. Default: standard output."
+    ),
+]
+ModelOut = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
+
+
+def _column(holds: str) -> Any:
+    return typer.Option(
+        metavar="NAME", help=f"The column of {holds}.", rich_help_panel="Columns with unusual names"
+    )
+
+
+def column_options(
+    id_column: Annotated[str | None, _column("ids")] = None,
+    text_column: Annotated[str | None, _column("essays")] = None,
+    mark_column: Annotated[list[str] | None, _column("marks, as NAME or NAME=SCALE")] = None,
+    cohort_column: Annotated[str | None, _column("classes")] = None,
+    prompt_column: Annotated[str | None, _column("prompts")] = None,
+) -> Options:
+    from comarker.formats.essays import Columns
+
+    if len(mark_column or ()) > 1:
+        raise ComarkerError("One --mark-column can be scored at a time. Run once for each.")
+    mark, _, scale = (mark_column or [""])[0].partition("=")
+    columns = Columns(id_column, text_column, mark or None, cohort_column, prompt_column)
+    return {"columns": columns, **({"scale": scale} if scale else {})}
+
+
+def essay_options(
+    scale: Annotated[
+        str | None, typer.Option(help="0-15, 1-5:0.5, or labels from the lowest: F,D,C,B,A.")
+    ] = None,
+    marks: Annotated[
+        Path | None, typer.Option(help="A table of `id` and `mark`, such as an earlier output.")
+    ] = None,
+    reference: Annotated[
+        list[Path] | None, typer.Option(help="A model essay. Repeat it for several.")
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="en or zh. Default: that of most essays.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="A Hugging Face model's name, or a folder.")] = None,
+    fast: Annotated[bool, typer.Option("--fast", help="No encoder and no download; less accurate.")] = False,
+) -> Options:
+    given = {
+        "scale": scale,
+        "marks": marks,
+        "references": reference,
+        "language": language,
+        "encoder": encoder,
+    }
+    return {name: value for name, value in given.items() if value} | {"fast": fast}
+
+
+def with_options(*groups: Callable[..., Options]) -> Callable[[Command], Command]:
+    """Give a command the parameters of each group. It receives their results as one `options` dict."""
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+        shared = [inspect.signature(group).parameters for group in groups]
+
+        @functools.wraps(command)
+        def run(**values: Any) -> None:
+            options: Options = {}
+            for group, names in zip(groups, shared, strict=True):
+                for name, value in group(**{name: values.pop(name) for name in names}).items():
+                    if options.setdefault(name, value) != value:
+                        raise ComarkerError(
+                            f"The {name} is given twice, as {options[name]} and {value}. Keep one."
+                        )
+            command(options=options, **values)
+
+        parameters = [*own, *(parameter for group in shared for parameter in group.values())]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import comarker
+from comarker.cli.options import Essays, Options, Out, column_options, essay_options, with_options
+from comarker.cli.terminal import show_table, tell
+
+ON_TERMINAL = ("id", "mark", "score", "low", "high", "estimate", "basis", "flags", "review", "mark_next")
+
+
+@with_options(essay_options, column_options)
+def score(
+    inputs: Essays,
+    options: Options,
+    output: Out = None,
+    model: Annotated[Path | None, typer.Option(help="A scorer saved by `comarker train scorer`.")] = None,
+    method: Annotated[str, typer.Option(help="auto, or keywords (needs --reference).")] = "auto",
+) -> None:
+    """Score essays on your scale, from as few as 20 marks.
+
+    1. comarker score essays/ --scale 0-15 -o class.xlsx
+
+    2. Fill in `mark` for the rows that `mark_next` numbers.
+
+    3. comarker score essays/ --scale 0-15 --marks class.xlsx -o class.xlsx
+    """
+    marking = comarker.score(inputs, model=model, method=method, output=output, **options)
+    if output is None:
+        show_table(marking.table, ON_TERMINAL)
+    tell(marking.summary)
+    if output:
+        tell(f"Wrote {output}.")

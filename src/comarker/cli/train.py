@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+import comarker
+from comarker.cli.options import Essays, ModelOut, Options, column_options, essay_options, with_options
+from comarker.cli.terminal import tell
+from comarker.errors import ComarkerError
+
+app = typer.Typer(no_args_is_help=True, help="Fit a model to your own data and save it.")
+
+
+@app.command()
+@with_options(essay_options, column_options)
+def scorer(
+    inputs: Essays,
+    options: Options,
+    output: ModelOut,
+    method: Annotated[str, typer.Option(help="gp, the Gaussian process.")] = "gp",
+) -> None:
+    """Save a scorer for later classes on the same task.
+
+    comarker train scorer essays/ --scale 0-15 --marks class.xlsx -o garden.comarker
+    """
+    from comarker.reports.summary import training_summary
+
+    if method != "gp":
+        raise ComarkerError(f"There is no method {method!r}. Choose gp.")
+    marking = comarker.train_scorer(inputs, output, **options)
+    tell(training_summary(marking.results, marking.closeness, marking.scale))
+    tell(f"Wrote {output}.")

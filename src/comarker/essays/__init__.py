@@ -1,0 +1,1 @@
+"""Measuring and scoring essays. Nothing here opens a user's file."""

@@ -1,0 +1,65 @@
+"""What any scoring method returns."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from comarker.records import Scale
+
+MIN_CALIBRATION_MARKS = 10
+COVERAGE = 0.9
+FAR_MARGINS = 1.8
+"""About three standard deviations."""
+PROVISIONAL_MIN_SD = 0.1
+"""As a share of the scale. A few marks that happen to agree must not make a guess look certain."""
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """In the scale's units, one for each essay."""
+
+    values: np.ndarray
+    margins: np.ndarray
+    """Half the width of the 90% interval."""
+
+
+@dataclass(frozen=True)
+class Closeness:
+    """How far scores fall from the teacher's marks on average, each predicted without its own mark."""
+
+    marks: int
+    error: float
+    error_low: float
+    error_high: float
+    beats_mean: bool
+
+    @property
+    def calibrated(self) -> bool:
+        return self.marks >= MIN_CALIBRATION_MARKS and self.beats_mean
+
+    @classmethod
+    def of(cls, marks: np.ndarray, held_out: np.ndarray, scale: Scale) -> "Closeness | None":
+        count = len(marks)
+        if count < MIN_CALIBRATION_MARKS:
+            return None
+        errors = np.abs(marks - [scale.nearest(value) for value in held_out])
+        # One more miss of one step: a short run of exact hits is no promise of being always right.
+        errors = np.append(errors, max(scale.step, errors.mean()))
+        doubt = stats.t.ppf((1 + COVERAGE) / 2, count) * errors.std(ddof=1) / math.sqrt(count)
+        from_mean = (marks - marks.mean()) * count / (count - 1)
+        beats_mean = bool(np.ptp(marks) > 0 and np.sum((marks - held_out) ** 2) < np.sum(from_mean**2))
+        error = float(errors.mean())
+        return cls(count, error, max(0, error - doubt), error + doubt, beats_mean)
+
+
+def margins(sd: np.ndarray, marks: int, calibrated: bool, scale: Scale) -> np.ndarray:
+    """Student's t, because the spread is itself estimated; the prior counts as a few marks."""
+    floor = 0 if calibrated else PROVISIONAL_MIN_SD * scale.span
+    return stats.t.ppf((1 + COVERAGE) / 2, marks + 8) * np.maximum(sd, floor)
+
+
+def too_far(marks: np.ndarray, estimates: Estimates, scale: Scale) -> np.ndarray:
+    """Marks well outside their intervals. One step is never too far, however narrow the interval."""
+    return np.abs(marks - estimates.values) > np.maximum(FAR_MARGINS * estimates.margins, 1.5 * scale.step)

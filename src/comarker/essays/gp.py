@@ -1,0 +1,128 @@
+"""Gaussian-process regression of marks, as shares of the scale.
+
+    mark = level + spread * (trend + sum of kernel processes + noise) + rounding
+
+`level` is integrated out. `spread` and the weight of each kernel and of the noise take their most
+probable values, under log-normal priors that hold them in place when there are few marks.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import linalg, optimize
+
+LEVEL_SD = 0.15
+SPREAD_LOG_SD = 0.5
+WEIGHT_LOG_SD = 0.8
+NOISE_LOG_SD = 0.5
+MAX_TUNING_MARKS = 1500
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    spread: float
+    noise: float
+    weights: np.ndarray
+
+    def logs(self) -> np.ndarray:
+        return np.log([self.spread, self.noise, *self.weights])
+
+    @classmethod
+    def from_logs(cls, logs: np.ndarray) -> "Hyperparameters":
+        return cls(float(np.exp(logs[0])), float(np.exp(logs[1])), np.exp(logs[2:]))
+
+    def covariance(self, kernels: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        """Between the noiseless marks of essays, from the value of each kernel between them."""
+        total = np.full(kernels[0].shape, LEVEL_SD**2)
+        for weight, kernel in zip(self.weights, kernels, strict=True):
+            total += self.spread**2 * weight * kernel
+        return total
+
+
+@dataclass(frozen=True)
+class Observations:
+    marks: np.ndarray
+    """Less the level that was expected."""
+    trend: np.ndarray
+    known_variance: np.ndarray
+    """Of each mark, on top of the fitted noise."""
+    kernels: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Observations":
+        kernels = self.kernels[:, rows[:, None], rows]
+        return Observations(self.marks[rows], self.trend[rows], self.known_variance[rows], kernels)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    hyper: Hyperparameters
+    factor: np.ndarray
+    """The lower Cholesky factor of the marks' covariance."""
+    alpha: np.ndarray
+
+    @classmethod
+    def given(cls, seen: Observations, hyper: Hyperparameters) -> "Posterior":
+        covariance = hyper.covariance(seen.kernels)
+        covariance[np.diag_indices_from(covariance)] += hyper.spread**2 * hyper.noise + seen.known_variance
+        factor = linalg.cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
+        residuals = seen.marks - hyper.spread * seen.trend
+        return cls(hyper, factor, linalg.cho_solve((factor, True), residuals, check_finite=False))
+
+    def precision(self) -> np.ndarray:
+        if not len(self.alpha):
+            return self.factor
+        lower = linalg.lapack.dpotri(self.factor, lower=True)[0]
+        return lower + np.tril(lower, -1).T
+
+    def explained(self, cross: np.ndarray) -> np.ndarray:
+        """V, such that the marks take V'V off the covariance of the essays in `cross`'s rows."""
+        return linalg.solve_triangular(self.factor, cross.T, lower=True, check_finite=False)
+
+    def predict(
+        self, trend: np.ndarray, cross: Sequence[np.ndarray] | np.ndarray, own: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Mean and variance of new marks, from their kernels with the marked essays and themselves."""
+        covariance = self.hyper.covariance(cross)
+        variance = self.hyper.covariance(own) - (self.explained(covariance) ** 2).sum(axis=0)
+        noise = self.hyper.spread**2 * self.hyper.noise
+        return self.hyper.spread * trend + covariance @ self.alpha, np.maximum(variance, 0) + noise
+
+    def leave_one_out(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each mark less what the others predict for it, and the variance of that difference."""
+        variance = 1 / np.diag(self.precision())
+        return self.alpha * variance, variance
+
+
+def _cost(logs: np.ndarray, seen: Observations, usual: np.ndarray) -> tuple[float, np.ndarray]:
+    """The negative log posterior of the hyperparameters, and its gradient."""
+    hyper = Hyperparameters.from_logs(logs)
+    fit = Posterior.given(seen, hyper)
+    slack = fit.precision() - np.outer(fit.alpha, fit.alpha)
+    flat = slack.astype(seen.kernels.dtype).ravel()
+    by_kernel = hyper.weights * (seen.kernels.reshape(len(hyper.weights), -1) @ flat)
+    by_part = 0.5 * hyper.spread**2 * np.array([hyper.noise * np.trace(slack), *by_kernel])
+    by_spread = 2 * by_part.sum() - hyper.spread * fit.alpha @ seen.trend
+    misfit = 0.5 * fit.alpha @ (seen.marks - hyper.spread * seen.trend) + np.log(np.diag(fit.factor)).sum()
+    pull = (logs - usual) / np.array([SPREAD_LOG_SD, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2
+    return misfit + 0.5 * pull @ (logs - usual), np.array([by_spread, *by_part]) + pull
+
+
+def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
+    count = len(seen.marks)
+    if count < 2:
+        return usual
+    if count > MAX_TUNING_MARKS:
+        seen = seen[np.linspace(0, count - 1, MAX_TUNING_MARKS).astype(int)]
+    centre = usual.logs()
+    start = replace(usual, spread=float(np.sqrt(usual.spread * max(seen.marks.std(), 0.03)))).logs()
+    found = optimize.minimize(
+        _cost,
+        start,
+        args=(seen, centre),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=list(zip(centre - 4, centre + 4, strict=True)),
+        options={"gtol": 0.02 * np.sqrt(count), "maxiter": 40},
+    )
+    return Hyperparameters.from_logs(found.x)

@@ -1,0 +1,86 @@
+"""The scoring methods, behind one interface: prepared texts and marks in, an opinion out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from comarker.essays.estimates import Closeness, Estimates, too_far
+from comarker.essays.keywords import keyword_estimates
+from comarker.essays.measures import measure
+from comarker.essays.prior import Prior
+from comarker.essays.scorer import Scorer
+from comarker.records import Scale
+from comarker.text.encoder import TextEncoder
+from comarker.text.languages import Language
+
+FIRST_MARKS, FURTHER_MARKS = 20, 10
+
+
+@dataclass(frozen=True)
+class Opinion:
+    estimates: Estimates | None
+    """None if the method has nothing to go on."""
+    closeness: Closeness | None
+    disagrees: np.ndarray
+    """For each text, whether its mark is far from its estimate."""
+    to_mark: Sequence[int] = ()
+    scorer: Scorer | None = None
+
+
+class Method(Protocol):
+    def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
+        """`marks` is NaN for a text that has none."""
+
+
+def marks_to_ask_for(marks: np.ndarray) -> int:
+    given = int(np.isfinite(marks).sum())
+    return min(FIRST_MARKS - given if given < FIRST_MARKS else FURTHER_MARKS, len(marks) - given)
+
+
+@dataclass(frozen=True)
+class GaussianProcess:
+    scale: Scale
+    language: Language
+    encoder: TextEncoder | None
+    prior: Prior
+    references: Sequence[str] = ()
+
+    def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
+        measures = measure(texts, self.language, self.encoder)
+        references = measure(self.references, self.language, self.encoder)
+        scorer = Scorer(self.scale, self.prior).fit(measures, marks, references)
+        unmarked = np.flatnonzero(np.isnan(marks))
+        to_mark = unmarked[scorer.choose(measures[unmarked], marks_to_ask_for(marks))].tolist()
+        informed = self.prior.informed or len(unmarked) < len(marks)
+        return Opinion(
+            scorer.estimates_ if informed else None, scorer.closeness_, scorer.slips_, to_mark, scorer
+        )
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A scorer that was fitted earlier. Marks are compared with it, and do not change it."""
+
+    scorer: Scorer
+    language: Language
+    encoder: TextEncoder | None
+
+    def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
+        estimates = self.scorer.predict(measure(texts, self.language, self.encoder))
+        return Opinion(estimates, self.scorer.closeness_, too_far(marks, estimates, self.scorer.scale))
+
+
+@dataclass(frozen=True)
+class Keywords:
+    scale: Scale
+    language: Language
+    references: Sequence[str]
+
+    def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
+        estimates, closeness = keyword_estimates(texts, marks, self.references, self.scale, self.language)
+        ranked = [row for row in np.argsort(estimates.values, kind="stable") if np.isnan(marks[row])]
+        spread = np.linspace(0, len(ranked) - 1, marks_to_ask_for(marks)).round().astype(int)
+        to_mark = [int(ranked[place]) for place in spread]
+        return Opinion(estimates, closeness, too_far(marks, estimates, self.scale), to_mark)

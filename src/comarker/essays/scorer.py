@@ -1,0 +1,167 @@
+"""The default scorer: one Gaussian process for no marks, twenty, or thousands."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from comarker.essays import gp
+from comarker.essays.estimates import Closeness, Estimates, margins
+from comarker.essays.kernels import Frame, Points, kernels_between, kernels_with_self
+from comarker.essays.measures import Measures
+from comarker.essays.prior import Prior
+from comarker.records import Scale
+
+REFERENCE_MARK, REFERENCE_SD = 0.95, 0.15
+"""A model essay counts as a loose mark near the top of the scale."""
+
+# The next five were set with `benchmarks.few_marks --development`.
+SLIP_DEVIATIONS = 3.0
+MIN_MARKS_FOR_SLIPS = 5
+MAX_STRETCH = 1.4
+STRETCH_SHARE = 1.0
+SLIP_ROUNDS = 3
+
+MAX_CANDIDATES = 1000
+CHUNK = 1000
+
+
+class Scorer:
+    """Fit it to a whole class, with NaN for the essays that have no mark.
+
+    After `fit`, `slips_` says which marks were too far from what the others predict to be learnt from,
+    and `estimates_` covers the class. A marked essay's estimate there is made without its own mark.
+    """
+
+    def __init__(self, scale: Scale, prior: Prior) -> None:
+        self.scale, self.prior = scale, prior
+
+    def fit(self, essays: Measures, marks: np.ndarray, references: Measures | None = None) -> "Scorer":
+        qualities = self.prior.qualities(essays)
+        self.frame_ = Frame.of(essays, qualities)
+        self.level_ = self.prior.class_level(qualities)
+        marked = np.flatnonzero(~np.isnan(marks))
+        points, seen = self._observe(essays[marked], marks[marked], references or essays[:0])
+        kept, self.posterior_ = self._fit_without_slips(seen, len(marked))
+        self.support_ = points[kept]
+        self.slips_ = np.isin(np.arange(len(essays)), np.delete(marked, kept[kept < len(marked)]))
+
+        mean, variance = np.empty(len(essays)), np.empty(len(essays))
+        learnt = marked[kept[kept < len(marked)]]
+        others = np.delete(np.arange(len(essays)), learnt)
+        mean[others], variance[others] = self._regress(essays[others])
+        misses, doubts = (part[: len(learnt)] for part in self.posterior_.leave_one_out())
+        mean[learnt] = self._share(marks[learnt]) - misses
+        variance[learnt] = doubts - self._rounding_variance()
+        self._fit_stretch(mean, variance, len(learnt))
+
+        # A set-aside mark may be a slip or a real miss. It counts as a miss of the size that sets one aside.
+        values = self._stretched(mean)[marked]
+        reach = SLIP_DEVIATIONS * np.sqrt(variance[marked] + self._rounding_variance()) * self.scale.span
+        counted = np.where(
+            self.slips_[marked], np.clip(marks[marked], values - reach, values + reach), marks[marked]
+        )
+        self.closeness_ = Closeness.of(counted, values, self.scale)
+        self.estimates_ = self._estimates(mean, variance)
+        return self
+
+    @property
+    def calibrated(self) -> bool:
+        return self.closeness_ is not None and self.closeness_.calibrated
+
+    def predict(self, essays: Measures) -> Estimates:
+        return self._estimates(*self._regress(essays))
+
+    def choose(self, essays: Measures, count: int) -> list[int]:
+        """The essays whose marks would most reduce the variance of all the others, best first."""
+        points = self._place(essays[:MAX_CANDIDATES])
+        hyper = self.posterior_.hyper
+        explained = self.posterior_.explained(hyper.covariance(kernels_between(points, self.support_)))
+        covariance = hyper.covariance(kernels_between(points, points)) - explained.T @ explained
+        noise = hyper.spread**2 * hyper.noise + self._rounding_variance()
+        chosen: list[int] = []
+        for _ in range(min(count, len(points))):
+            own = np.diag(covariance)
+            gain = ((covariance**2).sum(axis=0) - own**2) / (own + noise)
+            gain[chosen] = -np.inf
+            best = int(np.argmax(gain))
+            covariance = covariance - np.outer(covariance[best], covariance[best]) / (own[best] + noise)
+            chosen.append(best)
+        return chosen
+
+    def _share(self, marks: np.ndarray) -> np.ndarray:
+        return (marks - self.scale.low) / self.scale.span
+
+    def _rounding_variance(self) -> float:
+        return (self.scale.step / self.scale.span) ** 2 / 12
+
+    def _place(self, essays: Measures) -> Points:
+        return self.frame_.place(essays, self.prior.qualities(essays))
+
+    def _observe(
+        self, marked: Measures, marks: np.ndarray, references: Measures
+    ) -> tuple[Points, gp.Observations]:
+        points = self._place(marked).followed_by(self._place(references))
+        shares = np.append(self._share(marks), np.full(len(references), REFERENCE_MARK))
+        known = np.repeat([self._rounding_variance(), REFERENCE_SD**2], [len(marks), len(references)])
+        trend = points.qualities @ self.prior.mix
+        return points, gp.Observations(shares - self.level_, trend, known, kernels_between(points, points))
+
+    def _fit_without_slips(self, seen: gp.Observations, marks: int) -> tuple[np.ndarray, gp.Posterior]:
+        """A slip inflates the fitted noise and so hides. Each suspect is judged by a fit without it."""
+
+        def fitted(rows: np.ndarray) -> gp.Posterior:
+            part = seen[rows]
+            return gp.Posterior.given(part, gp.tune(part, self.prior.usual))
+
+        kept = np.arange(len(seen.marks))
+        fit = fitted(kept)
+        for _ in range(SLIP_ROUNDS):
+            judged = kept < marks
+            if judged.sum() < MIN_MARKS_FOR_SLIPS:
+                break
+            misses, variances = fit.leave_one_out()
+            deviations = np.abs(misses) / np.sqrt(variances) * judged
+            suspects = deviations >= min(SLIP_DEVIATIONS, deviations.max())
+            hyper = gp.tune(seen[kept[~suspects]], self.prior.usual)
+            misses, variances = gp.Posterior.given(seen[kept], hyper).leave_one_out()
+            # One step is never a slip, however well the other marks are predicted.
+            limit = np.maximum(SLIP_DEVIATIONS * np.sqrt(variances), 1.5 * self.scale.step / self.scale.span)
+            slips = suspects & (np.abs(misses) > limit)
+            if not slips.any():
+                break
+            kept = kept[~slips]
+            fit = gp.Posterior.given(seen[kept], hyper) if slips.sum() == suspects.sum() else fitted(kept)
+            if marks > 100:  # among so many, no slip is large enough to hide another
+                break
+        return kept, fit
+
+    def _regress(self, essays: Measures) -> tuple[np.ndarray, np.ndarray]:
+        def chunks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            for start in range(0, max(len(essays), 1), CHUNK):
+                points = self._place(essays[start : start + CHUNK])
+                cross, own = kernels_between(points, self.support_), kernels_with_self(points)
+                yield self.posterior_.predict(points.qualities @ self.prior.mix, cross, own)
+
+        mean, variance = map(np.concatenate, zip(*chunks(), strict=True))
+        return mean + self.level_, variance
+
+    def _fit_stretch(self, mean: np.ndarray, variance: np.ndarray, marks: int) -> None:
+        """Regression shrinks to the mean. Give the estimates the spread that the marks should have.
+
+        That spread is the model's own, not the marked essays', which may have been chosen for their range.
+        """
+        self.centre_ = float(mean.mean())
+        hyper = self.posterior_.hyper
+        unexplained = variance.mean() if marks else hyper.spread**2 * hyper.noise
+        wanted = np.sqrt(1 + STRETCH_SHARE * unexplained / max(mean.var(), 1e-12))
+        self.stretch_ = float(min(wanted, MAX_STRETCH)) if marks else 1.0
+
+    def _stretched(self, mean: np.ndarray) -> np.ndarray:
+        share = self.centre_ + self.stretch_ * (mean - self.centre_)
+        return self.scale.low + self.scale.span * np.clip(share, 0, 1)
+
+    def _estimates(self, mean: np.ndarray, variance: np.ndarray) -> Estimates:
+        values = self._stretched(mean)
+        moved = self._share(values) - np.clip(mean, 0, 1)
+        sd = np.sqrt(variance + moved**2) * self.scale.span
+        return Estimates(values, margins(sd, len(self.support_), self.calibrated, self.scale))

@@ -1,0 +1,171 @@
+"""The sheet that a teacher types marks into: what is written there, and what is read back."""
+
+import hashlib
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from comarker.formats import columns
+from comarker.formats.columns import find_columns, header_key
+from comarker.formats.essays import Columns, is_result_sheet, mark_role, plain_id, text_hash, typed_mark
+from comarker.formats.table_output import Cell, Output, cell_text
+from comarker.formats.tables import Row, Table, read_tables
+from comarker.records import Essay, Result, Scale
+
+RESULT_COLUMNS = ("score", "low", "high", "estimate", "basis", "flags", "review", "mark_next", "reason")
+MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "check")
+OPENING_CHARACTERS = 60
+_CHECK = re.compile(r"#([0-9a-f]{8}):(.*):([0-9a-f]*)")
+_SEALED = MACHINE_COLUMNS[1:-1]
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    place: str
+    id: str
+    mark: str
+    notes: Mapping[str, str]
+    """The cells in columns that a person added."""
+    seen_hash: str = ""
+    """Of the essay's text when this row was written, if Comarker wrote it."""
+    typed_score: str = ""
+    """What a person typed over the machine's score."""
+    typed_over: tuple[str, ...] = ()
+    """The other columns of the machine's in which a person typed."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    rows: tuple[SheetRow, ...]
+    note_headers: tuple[str, ...]
+    has_marks_column: bool
+    beyond_rows: str
+    """What else the file holds, which writing its rows again would lose."""
+
+
+def short_hash(text: str) -> str:
+    return text_hash(text)[:8]
+
+
+def _comparable(cell: str) -> str:
+    """A spreadsheet may save 9.50 as 9,5."""
+    try:
+        return f"{float(cell.replace(',', '.')):.6g}"
+    except ValueError:
+        return " ".join(cell.split())
+
+
+def _seal(cell: str) -> str:
+    """Three digits that show whether a cell is as it was written."""
+    return hashlib.sha256(_comparable(cell).encode()).hexdigest()[:3]
+
+
+def result_sheet(
+    essays: Sequence[Essay],
+    results: Sequence[Result],
+    scale: Scale,
+    notes: Mapping[str, Mapping[str, str]],
+    note_headers: Sequence[str],
+    marked_hashes: Mapping[str, str],
+) -> Output:
+    """`marked_hashes` keeps the old hash of an essay that has changed, until its mark is confirmed."""
+
+    def shown(mark: float | None) -> Cell:
+        if mark is None or scale.labels:
+            return None if mark is None else scale.show(mark)
+        return int(mark) if mark.is_integer() else mark
+
+    rows = []
+    for essay, result in zip(essays, results, strict=True):
+        row: dict[str, Cell] = {
+            "id": result.id,
+            "mark": None if result.mark is None else scale.show(result.mark),
+            "score": shown(result.score),
+            "low": shown(result.low),
+            "high": shown(result.high),
+            "estimate": None if result.estimate is None else round(result.estimate, 3),
+            "basis": result.basis,
+            "flags": ";".join(result.flags),
+            "review": "yes" if result.review else "no",
+            "mark_next": result.mark_next,
+            "reason": result.reason,
+            "name": essay.name,
+            "opening": " ".join(essay.text.split())[:OPENING_CHARACTERS].strip(),
+        }
+        seals = "".join(_seal(cell_text(row[header])) for header in _SEALED)
+        seen = marked_hashes.get(essay.id) or short_hash(essay.text)
+        rows.append({**row, "check": f"#{seen}:{cell_text(row['score'])}:{seals}", **notes.get(essay.id, {})})
+    named = any(row["name"] for row in rows)
+    machine = [header for header in MACHINE_COLUMNS if header != "name" or named]
+    headers = ["id", "mark", *machine, *(header for header in note_headers if header not in machine)]
+    return Output(headers, rows, {"flags": 18, "reason": 50, "opening": 55, "name": 18}, ("id", "mark"))
+
+
+def read_sheet(path: Path, chosen: Columns) -> Sheet:
+    """Any table of ids and marks, whether Comarker wrote it or a teacher did."""
+    roles = [columns.ID, columns.ID.named(chosen.id), columns.NAME, columns.MARK.named(chosen.mark)]
+    rows: list[SheetRow] = []
+    note_headers: dict[str, None] = {}
+    has_marks, beyond, sheets = False, _beyond_cells(path) if path.is_file() else "", 0
+    for table in read_tables(path, [*roles, columns.MARK]):
+        id_role = columns.ID.named(chosen.id)
+        if is_result_sheet(table) or not id_role.candidates(table.headers):
+            id_role = columns.ID.named("id") if is_result_sheet(table) else columns.ID
+        if not id_role.candidates(table.headers):  # files are often called after their students
+            id_role = columns.Role("id", columns.NAME.names, columns.NAME.fallbacks)
+        found = find_columns(table.headers, [id_role, mark_role(table, chosen.mark)], table.place)
+        if "id" not in found:
+            beyond = "a table without an id column"
+            continue
+        sheets += 1
+        beyond = beyond or ("text above the header" if table.title else "several sheets" * (sheets > 1))
+        has_marks |= "mark" in found
+        ours = is_result_sheet(table)
+        machine = {header_key(h): h for h in table.headers if ours and header_key(h) in _MACHINE_KEYS}
+        added = [header for header in table.headers if header not in (*found.values(), *machine.values())]
+        note_headers |= dict.fromkeys(added)
+        rows += _sheet_rows(table, found, machine, added)
+    return Sheet(path, tuple(rows), tuple(note_headers), has_marks, beyond)
+
+
+_MACHINE_KEYS = frozenset(map(header_key, MACHINE_COLUMNS))
+
+
+def _sheet_rows(
+    table: Table, found: Mapping[str, str], machine: Mapping[str, str], added: Sequence[str]
+) -> Iterator[SheetRow]:
+    def written(row: Row, column: str) -> str:
+        return row.get(machine.get(header_key(column)))
+
+    for row in table.rows:
+        notes = {header: row.get(header) for header in added if row.get(header)}
+        seen, typed_score, typed_over = "", "", []
+        if check := _CHECK.fullmatch(written(row, "check")):
+            seen, score, seals = check.groups()
+            if _comparable(written(row, "score")) != _comparable(score):
+                typed_score = written(row, "score")
+            typed_over = [
+                column
+                for place, column in enumerate(_SEALED)
+                if written(row, column) and _seal(written(row, column)) != seals[3 * place : 3 * place + 3]
+            ]
+        if "name" in typed_over:  # a name that the teacher filled in is theirs to keep
+            typed_over.remove("name")
+            notes["name"] = written(row, "name")
+        id_, mark = plain_id(row.get(found["id"])), typed_mark(row, found.get("mark"))
+        yield SheetRow(row.place, id_, mark, notes, seen, typed_score, tuple(typed_over))
+
+
+def _beyond_cells(path: Path) -> str:
+    if path.suffix.lower() != ".xlsx" or not zipfile.is_zipfile(path):
+        return ""
+    with zipfile.ZipFile(path) as book:
+        for name in book.namelist():
+            if re.search(r"(?i)comments?\d*\.xml$|^xl/(media|charts)/.", name):
+                return "comments, charts or pictures"
+            if name.startswith("xl/worksheets/") and re.search(rb"<(\w+:)?f[ >]", book.read(name)):
+                return "formulas"
+    return ""

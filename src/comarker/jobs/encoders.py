@@ -1,0 +1,49 @@
+"""The `comarker encoders` tasks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from comarker.errors import ComarkerError
+from comarker.formats.table_output import Cell, Output
+from comarker.storage import check_writable
+from comarker.text.encoder_store import GRAPH, EncoderCard, export_encoders, install, installed, is_export
+from comarker.text.languages import LANGUAGES
+
+
+def _defaults(code: str) -> dict[str, str]:
+    """The encoders that a language's work uses, and what for."""
+    language = LANGUAGES[code]
+    return {language.essay_encoder: f"{language.name} essays"}
+
+
+def encoder_table() -> Output:
+    uses = {name: use for code in LANGUAGES for name, use in _defaults(code).items()}
+    sizes = {card.name: round((card.folder / GRAPH).stat().st_size / 1e6) for card in installed()}
+    rows: list[dict[str, Cell]] = [
+        {
+            "name": n,
+            "default_for": uses.get(n),
+            "installed": "yes" if n in sizes else "no",
+            "megabytes": sizes.get(n),
+        }
+        for n in {**uses, **sizes}
+    ]
+    return Output(list(rows[0]), rows)
+
+
+def download_encoders(names: Sequence[str]) -> list[EncoderCard]:
+    wanted = [
+        each for name in names or LANGUAGES for each in (_defaults(name) if name in LANGUAGES else [name])
+    ]
+    return [install(name) for name in dict.fromkeys(wanted)]
+
+
+def pack_encoders(archive: Path, names: Sequence[str]) -> list[EncoderCard]:
+    check_writable(archive)
+    if archive.exists() and not is_export(archive):
+        raise ComarkerError(f"{archive} exists and is not a file of encoders. Choose another name.")
+    cards = download_encoders(names) if names else installed()
+    if not cards:
+        raise ComarkerError("No encoder is on this computer yet. Run `comarker encoders download` first.")
+    export_encoders(cards, archive)
+    return cards

@@ -1,0 +1,89 @@
+"""Gathering a class's essays from whatever the caller gave."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from comarker.errors import ComarkerError
+from comarker.formats.essays import Columns, essay_files, identified, read_document, read_essay_files
+from comarker.formats.marksheet import read_sheet
+from comarker.formats.table_output import Output, check_output, write_table
+from comarker.formats.tables import read_tables
+from comarker.records import Essay
+
+File = str | os.PathLike[str]
+EssaySource = File | Iterable[File | Essay]
+
+ESSAY_HEADERS = ("id", "text", "mark", "cohort", "prompt")
+
+
+@dataclass(frozen=True)
+class Gathered:
+    essays: list[Essay]
+    files: list[Path]
+
+
+def paths(files: File | Iterable[File] | None) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | os.PathLike) else [Path(file) for file in files or ()]
+
+
+def in_id_order(essays: Iterable[Essay]) -> list[Essay]:
+    """As a person would sort them: s2 before s10."""
+    return sorted(essays, key=lambda e: (re.sub(r"\d+", lambda n: n[0].zfill(30), e.id.casefold()), e.id))
+
+
+def gather(source: EssaySource, columns: Columns, apart_from: Collection[Path] = ()) -> Gathered:
+    given = [source] if isinstance(source, str | os.PathLike) else list(source)
+    files = essay_files((Path(item) for item in given if not isinstance(item, Essay)), apart_from)
+    # A caller's marks and ids are often numbers, and a missing mark None.
+    essays = [
+        replace(item, id=str(item.id), mark="" if item.mark is None else str(item.mark))
+        for item in given
+        if isinstance(item, Essay)
+    ]
+    essays += read_essay_files(files, columns)
+    if not essays:
+        raise ComarkerError("There are no essays to read.")
+    return Gathered(identified(essays), files)
+
+
+def read_text(path: Path) -> str:
+    """A prompt or a model essay."""
+    try:
+        text = read_document(path)
+    except ValueError as error:
+        raise ComarkerError(f"{path} cannot be read: {error}.") from error
+    if not text:
+        raise ComarkerError(f"{path} is empty. Put the text in it, or leave it out.")
+    return text
+
+
+def essay_table(essays: Sequence[Essay]) -> Output:
+    extra = [header for header in ("name", "unreadable") if any(getattr(essay, header) for essay in essays)]
+    return Output([*ESSAY_HEADERS, *extra], list(map(vars, essays)), {"text": 80}, ("id", "mark"))
+
+
+def read_essays(
+    source: EssaySource, *, columns: Columns | None = None, output: File | None = None
+) -> list[Essay]:
+    """The essays in files and folders, as the other functions see them. `output` saves them as a table."""
+    columns = columns or Columns()
+    gathered = gather(source, columns)
+    for path in paths(output):
+        check_output(path, gathered.files)
+        check_replaces_own_table(path, ESSAY_HEADERS, ("name", "unreadable"))
+        kept = {(essay.id, essay.mark) for essay in gathered.essays}
+        for row in read_sheet(path, Columns()).rows if path.exists() else ():
+            if row.mark and (row.id, row.mark) not in kept:
+                raise ComarkerError(f"{row.place} holds a mark that would be lost. Write to another file.")
+        write_table(essay_table(gathered.essays), path)
+    return gathered.essays
+
+
+def check_replaces_own_table(output: Path, headers: Sequence[str], optional: Sequence[str] = ()) -> None:
+    """A command may replace an earlier output of its own, but no other table, nor one with added columns."""
+    for table in read_tables(output, []) if output.exists() else ():
+        if set(table.headers) - set(optional) != set(headers):
+            raise ComarkerError(f"{output} holds other data, which would be lost. Write to another file.")

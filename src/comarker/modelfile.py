@@ -1,0 +1,67 @@
+"""The saved-model format: a zip of JSON and safetensors. Opening one runs no code."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from comarker.errors import ComarkerError
+from comarker.storage import replacing
+
+FORMAT_VERSION = 1
+SETTINGS, ARRAYS = "model.json", "arrays.safetensors"
+MAX_UNPACKED_BYTES = 2 << 30
+_DAMAGE = (zipfile.BadZipFile, zlib.error, SafetensorError, EOFError, OSError, RuntimeError)
+_MISFIT = (LookupError, ValueError, TypeError, AttributeError)
+
+
+def write_model(path: Path, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+    parts = {
+        SETTINGS: json.dumps({"format": FORMAT_VERSION, "kind": kind, **settings}, indent=1).encode(),
+        ARRAYS: safetensors.numpy.save({name: np.ascontiguousarray(a) for name, a in arrays.items()}),
+    }
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as packed:
+        for name, data in parts.items():  # an entry without a date, so the same model gives the same bytes
+            packed.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def check_replaceable(path: Path) -> None:
+    """A model may replace a model, but never somebody's sheet or essay."""
+    if not path.exists() or path.stat().st_size == 0:
+        return
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as packed:
+            if SETTINGS in packed.namelist():
+                return
+    raise ComarkerError(f"{path} exists and is not a model. Choose another name, such as class.comarker.")
+
+
+@contextmanager
+def open_model(path: Path, *kinds: str) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
+    """A model's settings and arrays. If the block finds that they do not fit together, it is damaged."""
+    if not path.is_file():
+        raise ComarkerError(f"{path} does not exist. Check the name.")
+    try:
+        with zipfile.ZipFile(path) as packed:
+            if sum(entry.file_size for entry in packed.infolist()) > MAX_UNPACKED_BYTES:
+                raise ComarkerError(f"{path} unpacks to more than the limit of 2 GB for a model.")
+            settings = json.loads(packed.read(SETTINGS))
+            if settings["format"] > FORMAT_VERSION:
+                raise ComarkerError(f"{path} was saved by a newer Comarker. Upgrade Comarker to use it.")
+            if settings["kind"] not in kinds:
+                raise ComarkerError(f"{path} holds a model of the kind {settings['kind']}, not {kinds[0]}.")
+            arrays = safetensors.numpy.load(packed.read(ARRAYS))
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise ValueError("an array holds a value that is not a number")
+        yield settings, arrays
+    except (*_DAMAGE, *_MISFIT) as error:
+        raise ComarkerError(
+            f"{path} is damaged, or is not a Comarker model. Copy or train it again."
+        ) from error

@@ -1,0 +1,67 @@
+"""Where Comarker keeps its own files, and how any file is replaced without risk."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from comarker.errors import ComarkerError
+
+
+def _private_folder(name: str, default: Path) -> Path:
+    folder = Path(os.environ.get("COMARKER_HOME") or default) / name
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def encoders_folder() -> Path:
+    # Not in the cache: a computer without a network could not fetch them again after a clean-up.
+    return _private_folder("encoders", platformdirs.user_data_path("comarker", appauthor=False))
+
+
+def cache_folder() -> Path:
+    return _private_folder("cache", platformdirs.user_cache_path("comarker", appauthor=False))
+
+
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output before any work is spent on it."""
+    if path.is_dir():
+        raise ComarkerError(f"{path} is a folder. Name a file to write.")
+    if not path.parent.is_dir():
+        raise ComarkerError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    if not path.exists():
+        return
+    if any(source.exists() and path.samefile(source) for source in inputs):
+        raise ComarkerError(f"{path} is also an input, and would be overwritten. Write to another file.")
+    # Excel and WPS drop the first two characters of longer names; LibreOffice has its own form.
+    locks = (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#")
+    for lock in filter(Path.exists, map(path.with_name, locks)):
+        raise ComarkerError(
+            f"Close {path.name}: it is open in a spreadsheet program. If it is not, delete {lock}."
+        )
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        raise ComarkerError(f"Close {path.name}: it is open in another program, or read-only.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file to write, which takes the place of `path` only once it is whole."""
+    path = path.resolve()
+    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
+        scratch.replace(path)
+    except OSError as error:
+        raise ComarkerError(f"{path} was not written: {error.strerror or error}.") from error
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Languages, tokens, TF-IDF, and the encoder with its cache."""

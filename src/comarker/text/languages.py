@@ -1,0 +1,139 @@
+"""Everything that differs between English and Chinese, one object for each."""
+
+import math
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+import rjieba
+import Stemmer
+import wordfreq
+
+from comarker.errors import ComarkerError
+from comarker.text import wordlists
+from comarker.text.characters import HAN, tidy
+
+Span = tuple[int, int]
+
+
+class Language(ABC):
+    code: str
+    name: str
+    essay_encoder: str
+    ngram_sizes: tuple[int, ...]
+    word_classes: Mapping[str, frozenset[str]]
+    """Closed sets of words, under the same names in every language."""
+    stop_words: frozenset[str]
+    _letters: re.Pattern[str]
+    _sentence_end: re.Pattern[str]
+
+    @abstractmethod
+    def prepare(self, text: str) -> str:
+        """The text as it is measured: one form of each punctuation mark, one line a paragraph."""
+
+    @abstractmethod
+    def words(self, text: str) -> list[str]:
+        """The words of prepared text, in lower case, without numbers or punctuation."""
+
+    @abstractmethod
+    def stem(self, word: str) -> str: ...
+
+    def terms(self, text: str) -> list[str]:
+        """The stems of the words that carry content."""
+        return [self.stem(word) for word in self.words(text) if word not in self.stop_words]
+
+    def sentence_spans(self, text: str) -> list[Span]:
+        """Spans that cover prepared text from end to end, one for each sentence."""
+        ends = [match.end() for match in self._sentence_end.finditer(text) if match.end() < len(text)]
+        return list(zip([0, *ends], [*ends, len(text)], strict=True))
+
+    def sentences(self, text: str) -> list[str]:
+        return [text[start:end].strip() for start, end in self.sentence_spans(text)]
+
+    def amount(self, text: str) -> int:
+        """About how many words of this language's script a text holds."""
+        return len(self._letters.findall(text))
+
+    @cached_property
+    def zipf(self) -> Mapping[str, float]:
+        """log10 of each known word's uses in a billion words: about 7.7 for "the", 1 for the rarest."""
+        frequencies = wordfreq.get_frequency_dict(self.code)
+        return {word: math.log10(frequency) + 9 for word, frequency in frequencies.items()}
+
+
+class English(Language):
+    code, name = "en", "English"
+    essay_encoder = "FacebookAI/roberta-base"
+    ngram_sizes = (3, 4, 5)
+    word_classes = wordlists.ENGLISH_CLASSES
+    stop_words = wordlists.ENGLISH_STOP_WORDS
+    _letters = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+(?:'[A-Za-z]+)?")
+    # A stop with no space after it ends a sentence too, unless it sits in 3.5, e.g. or U.S.
+    _sentence_end = re.compile(
+        r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bvs)(?<!\b[A-Za-z]\.[A-Za-z])"
+        r"""[.!?]+["')]*(?:\s+|(?=[A-Za-z]{2}|[IA] )(?!com\b|org\b))|\n"""
+    )
+    _wide_stop = re.compile(r" ?([，。！？；：、]) ?")
+    _plain = str.maketrans("‘’`´“”。、", "''''\"\".,")
+    _wrapped = re.compile(r"""(?<![.!?:"')])\n""")
+
+    def prepare(self, text: str) -> str:
+        text = self._wide_stop.sub(r"\1 ", tidy(text)).translate(self._plain)
+        return self._wrapped.sub(" ", tidy(unicodedata.normalize("NFKC", text)))
+
+    def words(self, text: str) -> list[str]:
+        return self._letters.findall(text.lower())
+
+    def stem(self, word: str) -> str:
+        return _english_stem(word)
+
+
+@lru_cache(maxsize=200_000)
+def _english_stem(word: str) -> str:
+    return Stemmer.Stemmer("english").stemWord(word)  # a stemmer cannot be shared between threads
+
+
+class Chinese(Language):
+    code, name = "zh", "Chinese"
+    essay_encoder = "google-bert/bert-base-chinese"
+    ngram_sizes = (1, 2, 3)
+    word_classes = wordlists.CHINESE_CLASSES
+    stop_words = wordlists.CHINESE_STOP_WORDS
+    _letters = re.compile(f"[{HAN}]{{1,2}}")
+    _sentence_end = re.compile(rf"(?:[。!?]+|\.+(?=[{HAN}\s]))[”’\")」』]*\s*|\n")
+    _wrapped = re.compile(r"""(?<![。.!?:”"’)」』])\n""")
+    _gap = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
+
+    def prepare(self, text: str) -> str:
+        text = tidy(unicodedata.normalize("NFKC", tidy(text)))
+        return self._gap.sub("", self._wrapped.sub(" ", text))
+
+    def words(self, text: str) -> list[str]:
+        return [word for word in rjieba.cut(text.lower()) if word.isalpha()]
+
+    def stem(self, word: str) -> str:
+        return word
+
+
+ENGLISH, CHINESE = English(), Chinese()
+LANGUAGES: Mapping[str, Language] = {"en": ENGLISH, "zh": CHINESE}
+
+
+def language_named(name: str) -> Language:
+    for language in LANGUAGES.values():
+        if name.lower() in (language.code, language.name.lower()):
+            return language
+    raise ComarkerError(f"There is no language {name!r}. Choose from: {', '.join(LANGUAGES)}.")
+
+
+def language_of(text: str) -> Language | None:
+    """The language whose script most of the text is in, or None if it holds no word of any."""
+    language = max(LANGUAGES.values(), key=lambda language: language.amount(text))
+    return language if language.amount(text) else None
+
+
+def commonest_language(texts: Iterable[str]) -> Language:
+    found = [language_of(text[:1000]) for text in texts]
+    return max(LANGUAGES.values(), key=found.count)

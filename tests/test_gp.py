@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import approx_fprime
+from sklearn.metrics import cohen_kappa_score
+
+from comarker.essays import gp
+from comarker.essays.agreement import quadratic_weighted_kappa
+
+HYPER = gp.Hyperparameters(0.2, 0.3, np.array([0.5, 0.1]))
+
+
+def observations(seed, count=12):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(count, 3))
+    kernels = np.array([x @ x.T, np.exp(-((x[:, None] - x) ** 2).sum(axis=2))])
+    return gp.Observations(random.normal(0, 0.2, count), x[:, 0], np.full(count, 0.001), kernels)
+
+
+@given(st.integers(0, 1000))
+def test_leave_one_out_equals_fitting_without_the_mark(seed):
+    seen = observations(seed)
+    misses, variances = gp.Posterior.given(seen, HYPER).leave_one_out()
+    without = gp.Posterior.given(seen[np.arange(1, 12)], HYPER)
+    mean, variance = without.predict(seen.trend[:1], seen.kernels[:, :1, 1:], seen.kernels[:, 0, :1])
+    assert (misses[0], variances[0]) == pytest.approx((seen.marks[0] - mean[0], variance[0] + 0.001))
+
+
+@given(st.integers(0, 1000))
+def test_the_gradient_is_that_of_the_cost(seed):
+    seen, usual, at = observations(seed), HYPER.logs(), HYPER.logs() + 0.3
+    numeric = approx_fprime(at, lambda logs: gp._cost(logs, seen, usual)[0], 1e-6)
+    assert gp._cost(at, seen, usual)[1] == pytest.approx(numeric, abs=1e-3)
+
+
+@given(st.integers(0, 1000))
+def test_kappa_matches_scikit_learn_when_a_level_is_unused(seed):
+    first, second = np.random.default_rng(seed).choice([0, 1, 2, 5], (2, 40))
+    expected = cohen_kappa_score(first, second, labels=range(6), weights="quadratic")
+    assert quadratic_weighted_kappa(first, second) == pytest.approx(expected)

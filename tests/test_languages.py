@@ -1,0 +1,56 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from comarker.essays.features import surface_features
+from comarker.text.languages import CHINESE, ENGLISH, language_of
+from comarker.text.ngrams import BUCKETS, character_ngrams, sketch
+
+
+def test_learner_punctuation_is_counted_rightly():
+    text = ENGLISH.prepare(
+        "I like tea，she likes milk。We agree.It costs 3.5 dollars！Mr. Li pays, e.g. today"
+    )
+    assert ENGLISH.sentences(text) == [
+        "I like tea, she likes milk.",
+        "We agree.",
+        "It costs 3.5 dollars!",
+        "Mr. Li pays, e.g. today",
+    ]
+    assert ENGLISH.words("We agree.It isn't") == ["we", "agree", "it", "isn't"]
+
+
+def test_how_a_file_was_saved_leaves_no_trace():
+    saved = "\ufeff  It’s a  fine\r\nday.\r\n\r\n\r\n\tWe\u00a0went out. \u200b\r\n"
+    assert ENGLISH.prepare(saved) == "It's a fine day.\nWe went out."
+
+
+def test_radicals_from_a_pdf_equal_the_plain_characters():
+    assert CHINESE.prepare("⼈⺠⻓⼤，⻔⼾ ⻛⾬。") == CHINESE.prepare("人民长大,门户风雨。")
+
+
+def test_chinese_is_cut_into_sentences_and_words():
+    text = CHINESE.prepare("我们喜欢劳动。他说：“真累！”然后回家")
+    assert CHINESE.sentences(text) == ["我们喜欢劳动。", "他说:“真累!”", "然后回家"]
+    assert CHINESE.terms("我们喜欢劳动") == ["喜欢", "劳动"]
+
+
+def test_a_few_foreign_words_do_not_change_the_language():
+    assert language_of("我每天用 iPhone 和朋友聊天") is CHINESE
+    assert language_of("We eat 饺子 at the new year") is ENGLISH
+    assert language_of("123 ?") is None
+
+
+@given(st.text(max_size=200), st.sampled_from([ENGLISH, CHINESE]))
+def test_any_text_has_finite_features_and_sentences_that_cover_it(text, language):
+    text = language.prepare(text)
+    assert np.isfinite(list(surface_features(text, language).values())).all()
+    assert "".join(text[start:end] for start, end in language.sentence_spans(text)) == text
+
+
+def test_sketches_estimate_the_cosine_of_ngram_sets(texts):
+    some = [text.lower().replace("\n", " ") for text in list(texts.values())[:6]]
+    sets = [{text[i : i + n] for n in (3, 4, 5) for i in range(len(text) - n + 1)} for text in some]
+    exact = np.array([[len(a & b) / (len(a) * len(b)) ** 0.5 for a in sets] for b in sets])
+    sketches = sketch(character_ngrams(some, (3, 4, 5)), np.ones(BUCKETS, bool))
+    assert np.abs(sketches @ sketches.T - exact).max() < 0.04
