@@ -16,14 +16,14 @@ from comarker.essays.prior import Prior
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
-SURFACE_PENALTY, VECTOR_PENALTY = 0.05, 3.0
+SURFACE_PENALTY, VECTOR_PENALTY = 0.05, 1.5
 HABITS = ("paragraphs", "capitals", "numbers")
 """ASAP has no paragraph breaks, and both corpora mask names; ASAP also masks numbers."""
 
 # Set with `benchmarks.few_marks --development`, in the order of kernels.KERNELS.
 NOISE = 0.3
-WEIGHTS = (0.1, 0.03, 0.03, 0.03, 0.03, 0.05, 0.15)
-MIX = {"asap": 0.7, "ellipse": 0.45}
+WEIGHTS = (0.3, 0.1, 0.1, 0.06, 0.03, 0.08, 0.6)
+MIX = {"asap": 0.75, "ellipse": 0.4}
 
 
 @dataclass

@@ -6,7 +6,6 @@
 probable values, under log-normal priors that hold them in place when there are few marks.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,12 +31,10 @@ class Hyperparameters:
     def from_logs(cls, logs: np.ndarray) -> "Hyperparameters":
         return cls(float(np.exp(logs[0])), float(np.exp(logs[1])), np.exp(logs[2:]))
 
-    def covariance(self, kernels: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    def covariance(self, kernels: np.ndarray) -> np.ndarray:
         """Between the noiseless marks of essays, from the value of each kernel between them."""
-        total = np.full(kernels[0].shape, LEVEL_SD**2)
-        for weight, kernel in zip(self.weights, kernels, strict=True):
-            total += self.spread**2 * weight * kernel
-        return total
+        weights = (self.spread**2 * self.weights).astype(kernels.dtype)
+        return np.tensordot(weights, kernels, 1).astype(float) + LEVEL_SD**2
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Observations:
     kernels: np.ndarray
 
     def __getitem__(self, rows: np.ndarray) -> "Observations":
-        kernels = self.kernels[:, rows[:, None], rows]
+        kernels = self.kernels.take(rows, axis=1).take(rows, axis=2)
         return Observations(self.marks[rows], self.trend[rows], self.known_variance[rows], kernels)
 
 
@@ -80,7 +77,7 @@ class Posterior:
         return linalg.solve_triangular(self.factor, cross.T, lower=True, check_finite=False)
 
     def predict(
-        self, trend: np.ndarray, cross: Sequence[np.ndarray] | np.ndarray, own: np.ndarray
+        self, trend: np.ndarray, cross: np.ndarray, own: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Mean and variance of new marks, from their kernels with the marked essays and themselves."""
         covariance = self.hyper.covariance(cross)
@@ -109,6 +106,7 @@ def _cost(logs: np.ndarray, seen: Observations, usual: np.ndarray) -> tuple[floa
 
 
 def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
+    """The most probable hyperparameters, given the marks and their `usual` values."""
     count = len(seen.marks)
     if count < 2:
         return usual
@@ -116,13 +114,17 @@ def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
         seen = seen[np.linspace(0, count - 1, MAX_TUNING_MARKS).astype(int)]
     centre = usual.logs()
     start = replace(usual, spread=float(np.sqrt(usual.spread * max(seen.marks.std(), 0.03)))).logs()
+
+    def cost_per_mark(logs: np.ndarray) -> tuple[float, np.ndarray]:  # so that the first step is modest
+        cost, gradient = _cost(logs, seen, centre)
+        return cost / count, gradient / count
+
     found = optimize.minimize(
-        _cost,
+        cost_per_mark,
         start,
-        args=(seen, centre),
         jac=True,
         method="L-BFGS-B",
         bounds=list(zip(centre - 4, centre + 4, strict=True)),
-        options={"gtol": 0.02 * np.sqrt(count), "maxiter": 40},
+        options={"gtol": 0.02 / np.sqrt(count), "maxiter": 40},
     )
     return Hyperparameters.from_logs(found.x)

@@ -14,12 +14,12 @@ from comarker.records import Scale
 REFERENCE_MARK, REFERENCE_SD = 0.95, 0.15
 """A model essay counts as a loose mark near the top of the scale."""
 
-# The next five were set with `benchmarks.few_marks --development`.
+# These were set with `benchmarks.few_marks --development`.
 SLIP_DEVIATIONS = 3.0
 MIN_MARKS_FOR_SLIPS = 5
-MAX_STRETCH = 1.4
-STRETCH_SHARE = 1.0
-SLIP_ROUNDS = 3
+MAX_STRETCH = 1.5
+MAX_SLIP_SHARE = 0.1
+MAX_MARKS_HIDING_A_SLIP = 100
 
 MAX_CANDIDATES = 1000
 CHUNK = 1000
@@ -72,17 +72,25 @@ class Scorer:
         return self._estimates(*self._regress(essays))
 
     def choose(self, essays: Measures, count: int) -> list[int]:
-        """The essays whose marks would most reduce the variance of all the others, best first."""
+        """Essays to mark, best first: one from each of `count` bands of estimate, weakest to strongest.
+
+        Each in turn is the one, from the bands that are left, whose mark tells most about the others.
+        """
         points = self._place(essays[:MAX_CANDIDATES])
         hyper = self.posterior_.hyper
-        explained = self.posterior_.explained(hyper.covariance(kernels_between(points, self.support_)))
+        cross = hyper.covariance(kernels_between(points, self.support_))
+        mean = hyper.spread * points.qualities @ self.prior.mix + cross @ self.posterior_.alpha
+        if not self.prior.informed and not len(self.support_):
+            mean = points.surface[:, 0]  # with no view on quality, take essays of every length
+        bands = np.argsort(np.argsort(mean, kind="stable")) * min(count, len(points)) // max(len(points), 1)
+        explained = self.posterior_.explained(cross)
         covariance = hyper.covariance(kernels_between(points, points)) - explained.T @ explained
         noise = hyper.spread**2 * hyper.noise + self._rounding_variance()
         chosen: list[int] = []
         for _ in range(min(count, len(points))):
             own = np.diag(covariance)
             gain = ((covariance**2).sum(axis=0) - own**2) / (own + noise)
-            gain[chosen] = -np.inf
+            gain[np.isin(bands, bands[chosen])] = -np.inf
             best = int(np.argmax(gain))
             covariance = covariance - np.outer(covariance[best], covariance[best]) / (own[best] + noise)
             chosen.append(best)
@@ -107,32 +115,27 @@ class Scorer:
         return points, gp.Observations(shares - self.level_, trend, known, kernels_between(points, points))
 
     def _fit_without_slips(self, seen: gp.Observations, marks: int) -> tuple[np.ndarray, gp.Posterior]:
-        """A slip inflates the fitted noise and so hides. Each suspect is judged by a fit without it."""
+        """The rows of `seen` that are learnt from, and the fit to them. The first `marks` rows are marks."""
 
-        def fitted(rows: np.ndarray) -> gp.Posterior:
-            part = seen[rows]
-            return gp.Posterior.given(part, gp.tune(part, self.prior.usual))
+        def far_off(fit: gp.Posterior) -> np.ndarray:
+            """Each mark's miss, over the miss that makes a slip. One step never does."""
+            misses, variances = fit.leave_one_out()
+            limit = np.maximum(SLIP_DEVIATIONS * np.sqrt(variances), 1.5 * self.scale.step / self.scale.span)
+            return np.abs(misses) / limit * (kept < marks)
 
         kept = np.arange(len(seen.marks))
-        fit = fitted(kept)
-        for _ in range(SLIP_ROUNDS):
-            judged = kept < marks
-            if judged.sum() < MIN_MARKS_FOR_SLIPS:
+        fit = gp.Posterior.given(seen, gp.tune(seen, self.prior.usual))
+        if marks > MAX_MARKS_HIDING_A_SLIP:
+            kept = kept[far_off(fit) <= 1]
+            return kept, gp.Posterior.given(seen[kept], fit.hyper)
+        # Among few marks, a slip inflates the fitted noise and so hides. Tune without the worst, then judge it.
+        while (kept < marks).sum() >= max(MIN_MARKS_FOR_SLIPS, marks * (1 - MAX_SLIP_SHARE)):
+            worst = np.argmax(far_off(fit))
+            others = np.delete(kept, worst)
+            hyper = gp.tune(seen[others], self.prior.usual)
+            if far_off(gp.Posterior.given(seen[kept], hyper))[worst] <= 1:
                 break
-            misses, variances = fit.leave_one_out()
-            deviations = np.abs(misses) / np.sqrt(variances) * judged
-            suspects = deviations >= min(SLIP_DEVIATIONS, deviations.max())
-            hyper = gp.tune(seen[kept[~suspects]], self.prior.usual)
-            misses, variances = gp.Posterior.given(seen[kept], hyper).leave_one_out()
-            # One step is never a slip, however well the other marks are predicted.
-            limit = np.maximum(SLIP_DEVIATIONS * np.sqrt(variances), 1.5 * self.scale.step / self.scale.span)
-            slips = suspects & (np.abs(misses) > limit)
-            if not slips.any():
-                break
-            kept = kept[~slips]
-            fit = gp.Posterior.given(seen[kept], hyper) if slips.sum() == suspects.sum() else fitted(kept)
-            if marks > 100:  # among so many, no slip is large enough to hide another
-                break
+            kept, fit = others, gp.Posterior.given(seen[others], hyper)
         return kept, fit
 
     def _regress(self, essays: Measures) -> tuple[np.ndarray, np.ndarray]:
@@ -143,6 +146,10 @@ class Scorer:
                 yield self.posterior_.predict(points.qualities @ self.prior.mix, cross, own)
 
         mean, variance = map(np.concatenate, zip(*chunks(), strict=True))
+        if not len(self.support_):
+            # The usual weights are generous, so that marks can move the fit. On a task that it has not
+            # seen, the prior alone explains about half of the variance within a class.
+            variance = np.minimum(variance, gp.LEVEL_SD**2 + self.prior.usual.spread**2 / 2)
         return mean + self.level_, variance
 
     def _fit_stretch(self, mean: np.ndarray, variance: np.ndarray, marks: int) -> None:
@@ -151,9 +158,7 @@ class Scorer:
         That spread is the model's own, not the marked essays', which may have been chosen for their range.
         """
         self.centre_ = float(mean.mean())
-        hyper = self.posterior_.hyper
-        unexplained = variance.mean() if marks else hyper.spread**2 * hyper.noise
-        wanted = np.sqrt(1 + STRETCH_SHARE * unexplained / max(mean.var(), 1e-12))
+        wanted = np.sqrt(1 + variance.mean() / max(mean.var(), 1e-12))
         self.stretch_ = float(min(wanted, MAX_STRETCH)) if marks else 1.0
 
     def _stretched(self, mean: np.ndarray) -> np.ndarray:
