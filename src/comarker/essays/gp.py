@@ -76,9 +76,7 @@ class Posterior:
         """V, such that the marks take V'V off the covariance of the essays in `cross`'s rows."""
         return linalg.solve_triangular(self.factor, cross.T, lower=True, check_finite=False)
 
-    def predict(
-        self, trend: np.ndarray, cross: np.ndarray, own: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, trend: np.ndarray, cross: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Mean and variance of new marks, from their kernels with the marked essays and themselves."""
         covariance = self.hyper.covariance(cross)
         variance = self.hyper.covariance(own) - (self.explained(covariance) ** 2).sum(axis=0)
