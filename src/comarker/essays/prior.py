@@ -12,6 +12,10 @@ from comarker.essays.measures import Measures
 
 MIN_CLASS_VARIANCE = 0.2
 """How much the mean quality of ordinary classes varies, in units of the variance between essays."""
+USUAL_VARIANCE = 0.7
+"""Of the mixed quality within an ordinary class."""
+RELIABILITY = 0.6
+"""The share of the variance of marks that the mixed quality explains."""
 
 
 @dataclass(frozen=True)
@@ -39,19 +43,30 @@ class Prior:
             qualities += measures.vectors @ self.weights[surface:]
         return qualities
 
+    def uniformity(self, qualities: np.ndarray) -> float:
+        """From 0 for a class with the usual spread of quality, to 1 for one with none, or one essay."""
+        return max(0, 1 - float((qualities @ self.mix).var()) / USUAL_VARIANCE) if self.informed else 0
+
     def class_level(self, qualities: np.ndarray) -> float:
         """The expected mean mark of a class.
 
         A high mean quality comes partly from the task and partly from the students. A class with the
-        usual spread is probably an ordinary one on such a task. The less of that spread it shows (one
-        essay shows none), the more of it lies in the class's mean, by the law of total variance.
+        usual spread is probably an ordinary one on such a task. The less of that spread it shows, the
+        more of it lies in the class's mean. And many essays that agree need not be regressed to the mean
+        as one essay is, because their errors average out.
         """
         if not self.informed:
             return self.level
-        quality = qualities @ self.mix
-        own = max(MIN_CLASS_VARIANCE, 1 - quality.var() / self.mix.sum() ** 2)
-        share = own / (own + self.task_variance)
-        return float(np.clip(self.level + self.usual.spread * share * quality.mean(), 0.05, 0.95))
+        uniformity = self.uniformity(qualities)
+        own = max(MIN_CLASS_VARIANCE, uniformity)
+        slope = (
+            own
+            / (own + self.task_variance)
+            * (1 + (1 / RELIABILITY - 1) * uniformity * (1 - 1 / len(qualities)))
+        )
+        return float(
+            np.clip(self.level + self.usual.spread * slope * (qualities @ self.mix).mean(), 0.1, 0.9)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -40,6 +40,7 @@ class Scorer:
         self.frame_ = Frame.of(essays, qualities)
         self.level_ = self.prior.class_level(qualities)
         marked = np.flatnonzero(~np.isnan(marks))
+        self.marks_ = len(marked)
         points, seen = self._observe(essays[marked], marks[marked], references or essays[:0])
         kept, self.posterior_ = self._fit_without_slips(seen, len(marked))
         self.support_ = points[kept]
@@ -52,7 +53,7 @@ class Scorer:
         misses, doubts = (part[: len(learnt)] for part in self.posterior_.leave_one_out())
         mean[learnt] = self._share(marks[learnt]) - misses
         variance[learnt] = doubts - self._rounding_variance()
-        self._fit_stretch(mean, variance, len(learnt))
+        self._fit_stretch(mean, variance, self.prior.uniformity(qualities))
 
         # A set-aside mark may be a slip or a real miss. It counts as a miss of the size that sets one aside.
         values = self._stretched(mean)[marked]
@@ -128,7 +129,7 @@ class Scorer:
         if marks > MAX_MARKS_HIDING_A_SLIP:
             kept = kept[far_off(fit) <= 1]
             return kept, gp.Posterior.given(seen[kept], fit.hyper)
-        # Among few marks, a slip inflates the fitted noise and so hides. Tune without the worst, then judge it.
+        # Among few marks, a slip inflates the fitted noise and hides. Tune without the worst, then judge it.
         while (kept < marks).sum() >= max(MIN_MARKS_FOR_SLIPS, marks * (1 - MAX_SLIP_SHARE)):
             worst = np.argmax(far_off(fit))
             others = np.delete(kept, worst)
@@ -152,14 +153,15 @@ class Scorer:
             variance = np.minimum(variance, gp.LEVEL_SD**2 + self.prior.usual.spread**2 / 2)
         return mean + self.level_, variance
 
-    def _fit_stretch(self, mean: np.ndarray, variance: np.ndarray, marks: int) -> None:
+    def _fit_stretch(self, mean: np.ndarray, variance: np.ndarray, uniformity: float) -> None:
         """Regression shrinks to the mean. Give the estimates the spread that the marks should have.
 
         That spread is the model's own, not the marked essays', which may have been chosen for their range.
+        With no marks there is none to match, and small differences in a uniform class are half noise.
         """
         self.centre_ = float(mean.mean())
         wanted = np.sqrt(1 + variance.mean() / max(mean.var(), 1e-12))
-        self.stretch_ = float(min(wanted, MAX_STRETCH)) if marks else 1.0
+        self.stretch_ = float(min(wanted, MAX_STRETCH)) if self.marks_ else 1 - uniformity / 2
 
     def _stretched(self, mean: np.ndarray) -> np.ndarray:
         share = self.centre_ + self.stretch_ * (mean - self.centre_)
