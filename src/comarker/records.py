@@ -143,3 +143,17 @@ class Result:
     review: bool
     mark_next: int | None
     reason: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """A picture stands in the text as `[picture HASH]`, or as `[missing picture NAME]` if its bytes are absent."""
+
+    id: str
+    stem: str
+    options: tuple[str, ...] = ()
+    answer: str = ""
+    """The key: the letters of the right options, counted from A, or else its text."""
+    explanation: str = ""
+    place: str = ""
+    """Where it was read, for messages."""
