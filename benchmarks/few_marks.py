@@ -1,7 +1,7 @@
 """The teacher's loop in classes of 200: accuracy, intervals, slips, and the closeness that is claimed.
 
 Classes come from the essays that no setting was chosen on: ASAP outside fold 0's training part, and
-ELLIPSE's test part. With --development they come from the other essays.
+ELLIPSE's test part. With --development they come from the other ASAP essays.
 """
 
 from collections import defaultdict
@@ -9,22 +9,20 @@ from collections import defaultdict
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.fit_priors import english_corpora, fit_prior
+from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import (
-    Measured,
     arguments,
     interval_figures,
     length_only,
-    measured,
     print_header,
     print_row,
     qwk,
     rounded,
 )
+from benchmarks.screened import ScreenedCorpus, screened
 from comarker.essays.keywords import keyword_estimates
 from comarker.essays.methods import marks_to_ask_for
 from comarker.essays.prior import Prior
-from comarker.essays.scorer import Scorer
 from comarker.text.languages import LANGUAGES
 
 CLASS_SIZE, CLASSES = 200, 20
@@ -32,7 +30,7 @@ STAGES = (0, 10, 20, 30, 40, 50)
 REPORTED = (0, 10, 20, 50)
 
 
-def dropped_digit(marks: np.ndarray, item: Measured, random: np.random.Generator) -> np.ndarray | None:
+def dropped_digit(marks: np.ndarray, item: ScreenedCorpus, random: np.random.Generator) -> np.ndarray | None:
     """The marks with one digit of one left out, where that leaves another mark on the scale."""
     typos = [
         (row, float(digit))
@@ -46,10 +44,12 @@ def dropped_digit(marks: np.ndarray, item: Measured, random: np.random.Generator
     return np.where(np.arange(len(marks)) == row, typed, marks)
 
 
-def one_class(item: Measured, prior: Prior, pool: np.ndarray, seed: int, baselines: bool) -> dict[str, float]:
+def one_class(
+    item: ScreenedCorpus, prior: Prior, pool: np.ndarray, seed: int, baselines: bool
+) -> dict[str, float]:
     corpus, random = item.corpus, np.random.default_rng(seed)
     rows = item.in_run_order(random.choice(pool, CLASS_SIZE, replace=False))
-    essays, truth, marks = item.measures[rows], corpus.marks[rows], np.full(CLASS_SIZE, np.nan)
+    truth, marks = corpus.marks[rows], np.full(CLASS_SIZE, np.nan)
     outside = np.setdiff1d(pool, rows)
     best = outside[[np.argmax(corpus.marks[outside])]]
     figures: dict[str, float] = {}
@@ -62,17 +62,17 @@ def one_class(item: Measured, prior: Prior, pool: np.ndarray, seed: int, baselin
         while np.isfinite(marks).sum() < stage:
             row = queue.pop(0)
             marks[row] = truth[row]
-        scorer = Scorer(corpus.scale, prior).fit(essays, marks)
+        scorer, estimates = item.fit(prior, rows, marks)
         rest = np.flatnonzero(np.isnan(marks))
-        queue = queue or list(rest[scorer.choose(essays[rest], marks_to_ask_for(marks))])
-        estimates = scorer.estimates_
+        open_ = rest[~item.withheld[rows[rest]]]
+        queue = queue or list(open_[scorer.choose(item.measures[rows[open_]], marks_to_ask_for(marks))])
         figures[f"{stage} marks"] = accuracy(estimates.values)
         figures[f"inside at {stage}"], figures[f"width at {stage}"] = interval_figures(
             estimates, rest, truth[rest], corpus
         )
         if stage in (0, 20):
-            guided = Scorer(corpus.scale, prior).fit(essays, marks, item.measures[best])
-            figures[f"{stage} with a reference"] = accuracy(guided.estimates_.values)
+            guided = item.fit(prior, rows, marks, item.measures[best])[1]
+            figures[f"{stage} with a reference"] = accuracy(guided.values)
         if stage != 20:
             continue
         error, told = np.abs(rounded(estimates.values[rest], corpus) - truth[rest]).mean(), scorer.closeness_
@@ -84,8 +84,8 @@ def one_class(item: Measured, prior: Prior, pool: np.ndarray, seed: int, baselin
         figures["true below range"] = error < told.error_low
         figures["calibrated"], figures["false slips"] = told.calibrated, scorer.slips_.sum()
         if (typed := dropped_digit(marks, item, random)) is not None:
-            slipped = Scorer(corpus.scale, prior).fit(essays, typed)
-            figures["lost to a slip"] = figures["20 marks"] - accuracy(slipped.estimates_.values)
+            slipped, after = item.fit(prior, rows, typed)
+            figures["lost to a slip"] = figures["20 marks"] - accuracy(after.values)
             figures["slip found"] = slipped.slips_[np.nanargmax(np.abs(typed - marks))]
         if baselines:
             figures["length only"] = accuracy(length_only(item, np.delete(rows, rest), rows))
@@ -105,12 +105,12 @@ def averaged(runs: list[dict[str, float]]) -> dict[str, float]:
 
 def main() -> None:
     args = arguments(__doc__, "fast", "development")
-    items, sources = english_corpora(args.data, args.fast)
-    if not args.development:
-        items[-1] = measured(corpora.ellipse_test(args.data), args.fast)
-    results = {}
-    for item in items:
-        name, fold = item.corpus.name.removesuffix("-train"), item.corpus.folds[0]
+    sources, results = english_moments(args.data, args.fast), {}
+    for corpus in [
+        *corpora.asap(args.data),
+        *([] if args.development else [corpora.ellipse_test(args.data)]),
+    ]:
+        item, name, fold = screened(corpus, args.data, args.fast), corpus.name, corpus.folds[0]
         pool = np.arange(len(item.texts))
         if name != "ellipse":
             pool = fold["train"] if args.development else np.setdiff1d(pool, fold["train"])

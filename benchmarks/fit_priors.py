@@ -1,15 +1,13 @@
 """Fit the built-in priors and write them into the package."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-import comarker.essays
 from benchmarks import corpora
-from benchmarks.harness import Measured, arguments, measured
+from benchmarks.harness import Measured, arguments, measured, write_fitted
 from comarker.essays.features import feature_names
 from comarker.essays.gp import Hyperparameters
 from comarker.essays.prior import Prior
@@ -79,22 +77,19 @@ def fit_prior(sources: dict[str, Moments], measuring: str = "") -> Prior:
     return Prior(weights, -means.mean(axis=0), mix, float((means @ mix).var()), float(level), usual)
 
 
-def english_corpora(data: Path, fast: bool) -> tuple[list[Measured], dict[str, Moments]]:
-    """The ASAP prompts and ELLIPSE's training part, and what the priors are fitted from."""
-    items = [measured(corpus, fast) for corpus in (*corpora.asap(data), corpora.ellipse_train(data))]
-    return items, {item.corpus.name: Moments.of(item) for item in items}
+def english_moments(data: Path, fast: bool) -> dict[str, Moments]:
+    """What the priors are fitted from: the ASAP prompts and ELLIPSE's training part."""
+    return {c.name: Moments.of(measured(c, fast)) for c in (*corpora.asap(data), corpora.ellipse_train(data))}
 
 
 def main() -> None:
     data = arguments(__doc__).data
     stored = {"language": ENGLISH.code, "fingerprint": Encoder(ENGLISH.essay_encoder).fingerprint}
     for name, fast in (("surface", True), ("encoder", False)):
-        prior = fit_prior(english_corpora(data, fast)[1])
+        prior = fit_prior(english_moments(data, fast))
         short = np.vectorize(lambda value: float(f"{value:.7g}"))
         stored[name] = replace(prior, weights=short(prior.weights)).to_json()
-    path = Path(comarker.essays.__file__).with_name("priors.json")
-    path.write_text(json.dumps(stored, separators=(",", ":")) + "\n", encoding="utf-8")
-    print(f"Wrote {path}")
+    write_fitted("priors", stored)
 
 
 if __name__ == "__main__":

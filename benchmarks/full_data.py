@@ -6,34 +6,32 @@ As in a real run, the scorer sees the text of the essays that it scores, and nev
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.fit_priors import english_corpora, fit_prior
+from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import (
-    Measured,
     arguments,
     interval_figures,
     length_only,
-    measured,
     print_header,
     print_row,
     qwk,
 )
+from benchmarks.screened import ScreenedCorpus, screened
 from comarker.essays.keywords import keyword_estimates
 from comarker.essays.prior import Prior, builtin_prior
-from comarker.essays.scorer import Scorer
 from comarker.text.languages import LANGUAGES
 
 COLUMNS = ("QWK", "train only", "length only", "keywords", "inside interval", "width")
 
 
-def one_fold(item: Measured, prior: Prior, fold: dict[str, np.ndarray]) -> list[float]:
+def one_fold(item: ScreenedCorpus, prior: Prior, fold: dict[str, np.ndarray]) -> list[float]:
     corpus, rows = item.corpus, item.in_run_order(np.arange(len(item.texts)))
-    tested, essays = np.isin(rows, fold["test"]), item.measures[rows]
+    tested = np.isin(rows, fold["test"])
     test, known = rows[tested], rows[~tested]
     marks = np.where(tested, np.nan, corpus.marks[rows])
-    estimates = from_train = Scorer(corpus.scale, prior).fit(essays, marks).estimates_
+    estimates = from_train = item.fit(prior, rows, marks)[1]
     if len(fold["dev"]):
         train_marks = np.where(np.isin(rows, fold["train"]), marks, np.nan)
-        from_train = Scorer(corpus.scale, prior).fit(essays, train_marks).estimates_
+        from_train = item.fit(prior, rows, train_marks)[1]
     texts, best = [item.texts[row] for row in rows], item.texts[known[np.argmax(corpus.marks[known])]]
     keywords, _ = keyword_estimates(texts, marks, [best], corpus.scale, LANGUAGES[corpus.language])
     values = (estimates.values, from_train.values, length_only(item, known, rows), keywords.values)
@@ -43,20 +41,22 @@ def one_fold(item: Measured, prior: Prior, fold: dict[str, np.ndarray]) -> list[
     ]
 
 
-def report(name: str, item: Measured, prior: Prior) -> np.ndarray:
-    figures = np.mean([one_fold(item, prior, fold) for fold in item.corpus.folds], axis=0)
-    print_row(name, figures)
-    return figures
-
-
 def main() -> None:
     args = arguments(__doc__, "fast")
-    items, sources = english_corpora(args.data, args.fast)
+    sources = english_moments(args.data, args.fast)
+
+    def report(corpus: corpora.Corpus, prior: Prior) -> np.ndarray:
+        item = screened(corpus, args.data, args.fast)
+        figures = np.mean([one_fold(item, prior, fold) for fold in corpus.folds], axis=0)
+        print_row(corpus.name, figures)
+        return figures
+
     print_header(["", *COLUMNS])
-    asap = [report(item.corpus.name, item, fit_prior(sources, item.corpus.name)) for item in items[:-1]]
-    print_row("ASAP mean", np.mean(asap, axis=0))
-    report("ELLIPSE", measured(corpora.ellipse_test(args.data), args.fast), fit_prior(sources, "ellipse"))
-    report("ACEA", measured(corpora.acea(args.data), args.fast), builtin_prior("zh", None))
+    print_row(
+        "ASAP mean", np.mean([report(c, fit_prior(sources, c.name)) for c in corpora.asap(args.data)], axis=0)
+    )
+    report(corpora.ellipse_test(args.data), fit_prior(sources, "ellipse"))
+    report(corpora.acea(args.data), builtin_prior("zh", None))
 
 
 if __name__ == "__main__":

@@ -2,18 +2,22 @@
 
 import argparse
 import hashlib
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+import comarker
 from benchmarks.corpora import Corpus
 from comarker.essays.agreement import quadratic_weighted_kappa
 from comarker.essays.estimates import Estimates
 from comarker.essays.measures import Measures, measure
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
+
+FITTED = Path(comarker.__file__).with_name("fitted")
 
 
 def arguments(description: str | None, *switches: str) -> argparse.Namespace:
@@ -76,3 +80,9 @@ def print_header(names: Sequence[str]) -> None:
     print()
     print_row(names[0], names[1:])
     print("|---" * len(names) + "|")
+
+
+def write_fitted(name: str, content: dict, folder: Path = FITTED) -> None:
+    path = folder / f"{name}.json"
+    path.write_text(json.dumps(content, separators=(",", ":"), ensure_ascii=False) + "\n", encoding="utf-8")
+    print(f"Wrote {path}")

@@ -14,8 +14,9 @@ from hypothesis import settings
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from comarker import Essay
+from comarker import ComarkerError, Essay
 from comarker.cli import main
+from comarker.text.encoder_store import install
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -105,6 +106,14 @@ def cli(capsys):
         return Run(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+def default_encoder(name):
+    """Some tests need a real encoder, and so the network the first time."""
+    try:
+        install(name)
+    except ComarkerError as error:
+        pytest.skip(str(error))
 
 
 def make_encoder(folder, model_type="bert", seed=0):

@@ -11,6 +11,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 if TYPE_CHECKING:
     from comarker.errors import ComarkerError
     from comarker.formats.essays import Columns
+    from comarker.jobs.offtopic import find_off_topic, train_off_topic
     from comarker.jobs.reading import read_essays
     from comarker.jobs.scoring import Marking, score, train_scorer
     from comarker.records import Essay, Result, Scale
@@ -22,8 +23,10 @@ __all__ = [
     "Marking",
     "Result",
     "Scale",
+    "find_off_topic",
     "read_essays",
     "score",
+    "train_off_topic",
     "train_scorer",
 ]
 
@@ -31,6 +34,7 @@ _HOMES = {
     "errors": ("ComarkerError",),
     "records": ("Essay", "Result", "Scale"),
     "formats.essays": ("Columns",),
+    "jobs.offtopic": ("find_off_topic", "train_off_topic"),
     "jobs.reading": ("read_essays",),
     "jobs.scoring": ("Marking", "score", "train_scorer"),
 }

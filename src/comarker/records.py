@@ -112,6 +112,8 @@ class Essay:
     cohort: str = ""
     prompt: str = ""
     name: str = ""
+    off_topic: str = ""
+    """A person's yes or no, for training."""
     place: str = ""
     """Where it was read, for messages: a file and perhaps a row."""
     unreadable: str = ""

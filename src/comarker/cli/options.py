@@ -57,6 +57,8 @@ def essay_options(
     marks: Annotated[
         Path | None, typer.Option(help="A table of `id` and `mark`, such as an earlier output.")
     ] = None,
+    prompt: Annotated[str | None, typer.Option(help="The task's wording, with any passage.")] = None,
+    prompt_file: Annotated[Path | None, typer.Option(help="A file that holds the prompt.")] = None,
     reference: Annotated[
         list[Path] | None, typer.Option(help="A model essay. Repeat it for several.")
     ] = None,
@@ -67,6 +69,8 @@ def essay_options(
     given = {
         "scale": scale,
         "marks": marks,
+        "prompt": prompt,
+        "prompt_file": prompt_file,
         "references": reference,
         "language": language,
         "encoder": encoder,

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,4 +29,24 @@ def scorer(
         raise ComarkerError(f"There is no method {method!r}. Choose gp.")
     marking = comarker.train_scorer(inputs, output, **options)
     tell(training_summary(marking.results, marking.closeness, marking.scale))
+    tell(f"Wrote {output}.")
+
+
+@app.command()
+@with_options(essay_options, column_options)
+def offtopic(
+    inputs: Essays,
+    options: Options,
+    output: ModelOut,
+    method: Annotated[str, typer.Option(help="divergence, fixed or estimated.")] = "divergence",
+    corpus: Annotated[
+        list[Path] | None, typer.Option(help="Background essays, for IDF and word2vec.")
+    ] = None,
+    vectors: Annotated[Path | None, typer.Option(help="A word2vec file, text or .bin.")] = None,
+) -> None:
+    """Fit a published off-topic method to essays with `cohort` and `off_topic` columns.
+
+    comarker train offtopic labelled.csv -o topics.comarker
+    """
+    tell(comarker.train_off_topic(inputs, output, method=method, corpus=corpus, vectors=vectors, **options))
     tell(f"Wrote {output}.")

@@ -24,6 +24,9 @@ class Estimates:
     margins: np.ndarray
     """Half the width of the 90% interval."""
 
+    def followed_by(self, other: "Estimates") -> "Estimates":
+        return Estimates(np.append(self.values, other.values), np.append(self.margins, other.margins))
+
 
 @dataclass(frozen=True)
 class Closeness:
@@ -62,4 +65,5 @@ def margins(sd: np.ndarray, marks: int, calibrated: bool, scale: Scale) -> np.nd
 
 def too_far(marks: np.ndarray, estimates: Estimates, scale: Scale) -> np.ndarray:
     """Marks well outside their intervals. One step is never too far, however narrow the interval."""
-    return np.abs(marks - estimates.values) > np.maximum(FAR_MARGINS * estimates.margins, 1.5 * scale.step)
+    values, margins = estimates.values[: len(marks)], estimates.margins[: len(marks)]
+    return np.abs(marks - values) > np.maximum(FAR_MARGINS * margins, 1.5 * scale.step)

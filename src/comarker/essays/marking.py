@@ -31,12 +31,13 @@ class Entry:
 def mark_class(entries: Sequence[Entry], scale: Scale, method: Method) -> tuple[list[Result], Opinion]:
     """A result for each entry. The method sees them in an order of their own, so row order cannot matter."""
     scored = sorted(
-        (entry for entry in entries if not entry.screened.withheld),
-        key=lambda entry: (hashlib.sha256(entry.screened.text.encode()).digest(), entry.id),
+        (entry for entry in entries if entry.screened.whole),
+        key=lambda e: (e.screened.withheld, hashlib.sha256(e.screened.text.encode()).digest(), e.id),
     )
-    marks = np.array([math.nan if entry.mark is None or entry.doubt else entry.mark for entry in scored])
-    texts = [entry.screened.text for entry in scored]
-    opinion = method.assess(texts, marks) if scored else Opinion(None, None, np.zeros(0, bool))
+    sound = [entry for entry in scored if not entry.screened.withheld]
+    marks = np.array([math.nan if entry.mark is None or entry.doubt else entry.mark for entry in sound])
+    texts = [entry.screened.scored_text for entry in scored]
+    opinion = method.assess(texts, marks) if sound else Opinion(None, None, np.zeros(0, bool))
     rows = {entry.id: row for row, entry in enumerate(scored)}
     wanted = [scored[row].id for row in opinion.to_mark if scored[row].mark is None]
     turns = {id_: turn for turn, id_ in enumerate(wanted, 1)}
@@ -56,7 +57,9 @@ def _result(
     estimate = low = high = None
     doubt = ""
     calibrated = opinion.closeness is not None and opinion.closeness.calibrated
-    if row is not None and opinion.estimates:
+    if row is not None and entry.screened.withheld:
+        estimate = float(opinion.estimates.values[row]) if opinion.estimates else None
+    elif row is not None and opinion.estimates:
         estimate, margin = float(opinion.estimates.values[row]), float(opinion.estimates.margins[row])
         low, high = scale.nearest(estimate - margin), scale.nearest(estimate + margin)
         if opinion.disagrees[row]:
@@ -74,7 +77,7 @@ def _result(
     elif row is not None:
         doubt = "There is no score until some essays are marked."
     reasons = [finding.reason for finding in findings] + [doubt] * bool(doubt and entry.mark is None)
-    machine_score = None if estimate is None else scale.nearest(estimate)
+    machine_score = None if estimate is None or entry.screened.withheld else scale.nearest(estimate)
     return Result(
         id=entry.id,
         mark=entry.mark,

@@ -31,7 +31,7 @@ class Opinion:
 
 class Method(Protocol):
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
-        """`marks` is NaN for a text that has none."""
+        """Estimate every text. `marks` covers the first ones, with NaN for no mark; the rest teach nothing."""
 
 
 def marks_to_ask_for(marks: np.ndarray) -> int:
@@ -50,13 +50,14 @@ class GaussianProcess:
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
         measures = measure(texts, self.language, self.encoder)
         references = measure(self.references, self.language, self.encoder)
-        scorer = Scorer(self.scale, self.prior).fit(measures, marks, references)
+        scorer = Scorer(self.scale, self.prior).fit(measures[: len(marks)], marks, references)
         unmarked = np.flatnonzero(np.isnan(marks))
         to_mark = unmarked[scorer.choose(measures[unmarked], marks_to_ask_for(marks))].tolist()
         informed = self.prior.informed or len(unmarked) < len(marks)
-        return Opinion(
-            scorer.estimates_ if informed else None, scorer.closeness_, scorer.slips_, to_mark, scorer
+        estimates = (
+            scorer.estimates_.followed_by(scorer.predict(measures[len(marks) :])) if informed else None
         )
+        return Opinion(estimates, scorer.closeness_, scorer.slips_, to_mark, scorer)
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,11 @@ class Keywords:
     references: Sequence[str]
 
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
-        estimates, closeness = keyword_estimates(texts, marks, self.references, self.scale, self.language)
-        ranked = [row for row in np.argsort(estimates.values, kind="stable") if np.isnan(marks[row])]
+        padded = np.append(marks, np.full(len(texts) - len(marks), np.nan))
+        estimates, closeness = keyword_estimates(texts, padded, self.references, self.scale, self.language)
+        ranked = [
+            row for row in np.argsort(estimates.values[: len(marks)], kind="stable") if np.isnan(marks[row])
+        ]
         spread = np.linspace(0, len(ranked) - 1, marks_to_ask_for(marks)).round().astype(int)
         to_mark = [int(ranked[place]) for place in spread]
         return Opinion(estimates, closeness, too_far(marks, estimates, self.scale), to_mark)

@@ -1,12 +1,11 @@
 """What the scorer expects before it has seen a mark. docs/model-card.md says how it was fitted."""
 
-import json
 from dataclasses import dataclass
-from importlib import resources
 from typing import Any
 
 import numpy as np
 
+from comarker.builtin import builtin
 from comarker.essays.gp import Hyperparameters
 from comarker.essays.measures import Measures
 
@@ -90,7 +89,7 @@ class Prior:
 
 
 def builtin_prior(language: str, encoder_fingerprint: str | None) -> Prior:
-    stored = json.loads(resources.files(__package__).joinpath("priors.json").read_bytes())
+    stored = builtin("priors")
     if language != stored["language"]:
         return Prior.from_json(stored["surface"]).without_opinion()
     return Prior.from_json(stored["encoder" if encoder_fingerprint == stored["fingerprint"] else "surface"])

@@ -78,3 +78,4 @@ MARK = Role.called(
 )
 COHORT = Role.called("cohort", "", "class essay_set 班级 班級")
 PROMPT = Role.called("prompt", "essay_prompt 题目 作文题目 題目", "task question")
+OFF_TOPIC = Role.called("off_topic", "离题 跑题 是否离题 是否跑题")

@@ -132,6 +132,7 @@ def _from_table(path: Path, chosen: Columns) -> Iterator[Essay]:
         columns.ID.named(chosen.id),
         text,
         columns.NAME,
+        columns.OFF_TOPIC,
         columns.COHORT.named(chosen.cohort),
         columns.PROMPT.named(chosen.prompt),
     ]
@@ -157,7 +158,7 @@ def _from_table(path: Path, chosen: Columns) -> Iterator[Essay]:
                 plain_id(row.get(found.get("id"))),
                 row.get(found["text"]),
                 typed_mark(row, found.get("mark")),
-                **{name: row.get(found.get(name)) for name in ("cohort", "prompt", "name")},
+                **{name: row.get(found.get(name)) for name in ("cohort", "prompt", "name", "off_topic")},
                 place=row.place,
             )
 

@@ -13,7 +13,10 @@ from comarker.text.languages import LANGUAGES
 def _defaults(code: str) -> dict[str, str]:
     """The encoders that a language's work uses, and what for."""
     language = LANGUAGES[code]
-    return {language.essay_encoder: f"{language.name} essays"}
+    return {
+        language.essay_encoder: f"{language.name} essays",
+        language.topic_encoder: f"{language.name} topics",
+    }
 
 
 def encoder_table() -> Output:

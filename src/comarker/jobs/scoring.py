@@ -1,6 +1,6 @@
 """Scoring a class, and training a scorer to keep."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,39 +11,21 @@ from comarker.essays.marking import Entry, mark_class
 from comarker.essays.methods import GaussianProcess, Keywords, Method, Opinion, Trained
 from comarker.essays.prior import builtin_prior
 from comarker.essays.saved import SavedScorer
-from comarker.essays.screening import screen
-from comarker.formats.essays import Columns
 from comarker.formats.marksheet import read_sheet, result_sheet
 from comarker.formats.table_output import Output, check_output, write_table
 from comarker.jobs.carrying import CHANGED, Carried
-from comarker.jobs.reading import EssaySource, File, gather, in_id_order, paths, read_text
+from comarker.jobs.classes import Class, EssayOptions, read_class
+from comarker.jobs.reading import EssaySource, File, paths
 from comarker.modelfile import check_replaceable
-from comarker.records import Essay, Result, Scale
+from comarker.records import Result, Scale
 from comarker.reports.summary import scoring_summary
 from comarker.storage import check_writable
-from comarker.text.encoder import Encoder, TextEncoder
+from comarker.text.encoder import TextEncoder
 from comarker.text.encoder_store import installed
-from comarker.text.languages import Language, commonest_language, language_named, language_of
+from comarker.text.languages import language_named
 
 MAX_MARKS = 8000
 """The exact scorer's memory grows with the square of the marks: about 5 GB at this limit."""
-
-
-@dataclass(frozen=True)
-class EssayOptions:
-    """The keyword arguments of `score` and `train_scorer`. docs/python.md describes each."""
-
-    scale: str | Scale | None = None
-    marks: File | Mapping[str, object] | None = None
-    references: File | Iterable[File] | None = None
-    language: str | None = None
-    encoder: str | TextEncoder | None = None
-    fast: bool = False
-    columns: Columns = field(default_factory=Columns)
-
-    def files(self) -> list[Path]:
-        """The inputs that are not essays."""
-        return paths(self.references) + ([] if isinstance(self.marks, Mapping) else paths(self.marks))
 
 
 @dataclass(frozen=True)
@@ -54,17 +36,6 @@ class Marking:
     closeness: Closeness | None
     summary: str
     table: Output = field(repr=False)
-
-
-@dataclass(frozen=True)
-class _Class:
-    """A class as read and checked, before any long work."""
-
-    essays: list[Essay]
-    files: list[Path]
-    language: Language
-    references: list[str]
-    carried: Carried
 
 
 def score(
@@ -82,21 +53,27 @@ def score(
     saved = SavedScorer.load(Path(model)) if model else None
     if saved:
         chosen = _under_model(chosen, saved, method)
-    class_ = _read_class(essays, chosen, paths(model))
+    class_ = read_class(essays, chosen, paths(model))
+    carried = _carried(class_, chosen)
     for path in paths(output):
         check_output(path, class_.files)
-        _prepare_to_replace(path, class_, chosen)
+        if path.exists():
+            carried.prepare_to_replace(read_sheet(path, chosen.columns))
+    stamps = [_stamp(path) for path in paths(output)]
 
+    language = class_.language
     if saved:
-        scoring: Method = Trained(saved.scorer, saved.language, _model_encoder(saved, chosen))
+        encoder = _model_encoder(saved, chosen)
+        scoring: Method = Trained(saved.scorer, language, encoder)
     elif method == "keywords":
         if not class_.references:
             raise ComarkerError("--method keywords compares essays with a model essay. Add --reference FILE.")
-        scoring = Keywords(class_.carried.scale, class_.language, class_.references)
+        encoder = chosen.load_encoder(language.topic_encoder)
+        scoring = Keywords(carried.scale, language, class_.references)
     else:
-        scoring = _gaussian_process(class_, chosen)
-    stamps = [_stamp(path) for path in paths(output)]
-    marking, _ = _mark(class_, scoring)
+        scoring = process = _gaussian_process(class_, carried, chosen)
+        encoder = process.encoder
+    marking, _ = _mark(class_, carried, scoring, encoder)
     for path, stamp in zip(paths(output), stamps, strict=True):
         check_output(path, class_.files)
         if _stamp(path) != stamp:
@@ -108,16 +85,15 @@ def score(
 def train_scorer(essays: EssaySource, output: File, **options: Any) -> Marking:
     """Fit a scorer to marked essays and save it for `score(..., model=output)`."""
     chosen, path = EssayOptions(**options), Path(output)
-    class_ = _read_class(essays, chosen, [path])
+    class_ = read_class(essays, chosen, [path])
+    carried = _carried(class_, chosen)
     check_writable(path, class_.files)
     check_replaceable(path)
-    if not class_.carried.marks:
+    if not carried.marks:
         raise ComarkerError("No essay has a mark to train on. Add a `mark` column, or --marks FILE.")
-    method = _gaussian_process(class_, chosen)
-    marking, opinion = _mark(class_, method)
-    if opinion.scorer is None or not any(
-        r.mark is not None and r.estimate is not None for r in marking.results
-    ):
+    method = _gaussian_process(class_, carried, chosen)
+    marking, opinion = _mark(class_, carried, method, method.encoder)
+    if opinion.scorer is None or not opinion.scorer.marks_:
         raise ComarkerError("Every marked essay is empty or flagged, so there is nothing to train on.")
     encoder = (method.encoder.name, method.encoder.fingerprint) if method.encoder else (None, None)
     SavedScorer(opinion.scorer, class_.language, *encoder).save(path)
@@ -134,10 +110,8 @@ def _scale(scale: str | Scale | None) -> Scale:
     return Scale.parse(scale) if isinstance(scale, str) else scale
 
 
-def _read_class(source: EssaySource, options: EssayOptions, other_files: Sequence[Path]) -> _Class:
-    gathered = gather(source, options.columns, [*options.files(), *other_files])
-    essays = in_id_order(gathered.essays)
-    carried = Carried(essays, _scale(options.scale))
+def _carried(class_: Class, options: EssayOptions) -> Carried:
+    carried = Carried(class_.essays, _scale(options.scale))
     if isinstance(options.marks, Mapping):
         carried.add_marks(options.marks)
     elif options.marks:
@@ -146,39 +120,18 @@ def _read_class(source: EssaySource, options: EssayOptions, other_files: Sequenc
         raise ComarkerError(
             f"No essay has a mark in a column {options.columns.mark!r}. Correct --mark-column."
         )
-    texts = [essay.text for essay in essays]
-    language = language_named(options.language) if options.language else commonest_language(texts)
-    references = []
-    for path in paths(options.references):
-        references.append(language.prepare(read_text(path)))
-        if language_of(references[-1]) is not language:
-            raise ComarkerError(f"{path} is not in {language.name}, as the essays are. Choose another.")
-    return _Class(essays, gathered.files + paths(options.references), language, sorted(references), carried)
+    return carried
 
 
-def _prepare_to_replace(output: Path, class_: _Class, options: EssayOptions) -> None:
-    if output.exists():
-        class_.carried.prepare_to_replace(read_sheet(output, options.columns))
-
-
-def _encoder(options: EssayOptions, default: str) -> TextEncoder | None:
-    if options.fast and options.encoder:
-        raise ComarkerError("--fast uses no encoder. Leave out --fast or --encoder.")
-    if options.fast:
-        return None
-    encoder = options.encoder or default
-    return Encoder(encoder) if isinstance(encoder, str) else encoder
-
-
-def _gaussian_process(class_: _Class, options: EssayOptions) -> GaussianProcess:
-    if len(class_.carried.marks) > MAX_MARKS:
+def _gaussian_process(class_: Class, carried: Carried, options: EssayOptions) -> GaussianProcess:
+    if len(carried.marks) > MAX_MARKS:
         raise ComarkerError(
-            f"{len(class_.carried.marks):,} marks is over the limit of {MAX_MARKS:,}. "
+            f"{len(carried.marks):,} marks is over the limit of {MAX_MARKS:,}. "
             "Train a scorer on a sample, then score everyone with --model."
         )
-    encoder = _encoder(options, class_.language.essay_encoder)
+    encoder = options.load_encoder(class_.language.essay_encoder)
     prior = builtin_prior(class_.language.code, encoder.fingerprint if encoder else None)
-    return GaussianProcess(class_.carried.scale, class_.language, encoder, prior, class_.references)
+    return GaussianProcess(carried.scale, class_.language, encoder, prior, class_.references)
 
 
 def _under_model(options: EssayOptions, saved: SavedScorer, method: str) -> EssayOptions:
@@ -199,7 +152,7 @@ def _under_model(options: EssayOptions, saved: SavedScorer, method: str) -> Essa
 
 def _model_encoder(saved: SavedScorer, options: EssayOptions) -> TextEncoder | None:
     here = [card.name for card in installed() if card.fingerprint == saved.encoder_fingerprint]
-    encoder = _encoder(options, here[0] if here else saved.encoder_name or "")
+    encoder = options.load_encoder(here[0] if here else saved.encoder_name or "")
     if encoder and encoder.fingerprint != saved.encoder_fingerprint:
         raise ComarkerError(
             f"The model was trained with other weights ({saved.encoder_name}) than those of {encoder.name} "
@@ -208,8 +161,10 @@ def _model_encoder(saved: SavedScorer, options: EssayOptions) -> TextEncoder | N
     return encoder
 
 
-def _mark(class_: _Class, method: Method) -> tuple[Marking, Opinion]:
-    carried, scale = class_.carried, class_.carried.scale
+def _mark(
+    class_: Class, carried: Carried, method: Method, encoder: TextEncoder | None
+) -> tuple[Marking, Opinion]:
+    scale = carried.scale
     entries = [
         Entry(
             essay.id,
@@ -217,7 +172,7 @@ def _mark(class_: _Class, method: Method) -> tuple[Marking, Opinion]:
             carried.marks.get(essay.id),
             CHANGED if essay.id in carried.marked_hashes else None,
         )
-        for essay, screened in zip(class_.essays, screen(class_.essays, class_.language), strict=True)
+        for essay, screened in zip(class_.essays, class_.screen(encoder), strict=True)
     ]
     results, opinion = mark_class(entries, scale, method)
     table = result_sheet(

@@ -27,12 +27,9 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
 
 
 def scoring_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
-    bases = Counter(result.basis for result in results)
-    by_machine = bases["calibrated"] + bases["provisional"]
-    unscored = f", {bases['none']:,} without a score" if bases["none"] else ""
-    lines = [
-        f"{counted(len(results), 'essay')}: {bases['mark']:,} marked by you, {by_machine:,} scored{unscored}."
-    ]
+    marked, unscored = sum(r.mark is not None for r in results), sum(r.score is None for r in results)
+    by_machine, rest = len(results) - marked - unscored, f", {unscored:,} without a score" if unscored else ""
+    lines = [f"{counted(len(results), 'essay')}: {marked:,} marked by you, {by_machine:,} scored{rest}."]
     if closeness:
         lines.append(closeness_sentence(closeness, scale))
     elif by_machine:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import rjieba
 import Stemmer
@@ -17,11 +17,19 @@ from comarker.text.characters import HAN, tidy
 
 Span = tuple[int, int]
 
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_LATIN_SCRIPT = ("es", "fr", "de", "pt", "it", "nl", "pl", "ro", "tr", "id", "fil", "sv", "vi")
+
 
 class Language(ABC):
     code: str
     name: str
     essay_encoder: str
+    topic_encoder: str
+    shingle_size: int
+    """How many units in a row two texts must share before it is more than a common phrase."""
+    units_per_word: float
+    _unit: re.Pattern[str]
     ngram_sizes: tuple[int, ...]
     word_classes: Mapping[str, frozenset[str]]
     """Closed sets of words, under the same names in every language."""
@@ -39,6 +47,19 @@ class Language(ABC):
 
     @abstractmethod
     def stem(self, word: str) -> str: ...
+
+    @abstractmethod
+    def word_shapes(self, text: str) -> list[tuple[str, str]]:
+        """Each word, with a rough guess at its part of speech."""
+
+    @abstractmethod
+    def is_foreign(self, text: str) -> bool:
+        """Whether a text in this language's script is in another language that shares it."""
+
+    def units(self, text: str) -> tuple[list[str], list[int]]:
+        """What copying is measured in, words or Chinese characters, and where each starts."""
+        found = list(self._unit.finditer(text))
+        return [match[0].lower() for match in found], [match.start() for match in found]
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that carry content."""
@@ -66,6 +87,10 @@ class Language(ABC):
 class English(Language):
     code, name = "en", "English"
     essay_encoder = "FacebookAI/roberta-base"
+    topic_encoder = "sentence-transformers/all-MiniLM-L6-v2"
+    shingle_size, units_per_word = 6, 1
+    _unit = re.compile(r"[^\W_]+(?:'\w+)?")
+    _ending = re.compile(r"(ing|ed|ly|tion|ous|al|ive|er|'s|n't|s)$")
     ngram_sizes = (3, 4, 5)
     word_classes = wordlists.ENGLISH_CLASSES
     stop_words = wordlists.ENGLISH_STOP_WORDS
@@ -89,6 +114,22 @@ class English(Language):
     def stem(self, word: str) -> str:
         return _english_stem(word)
 
+    def word_shapes(self, text: str) -> list[tuple[str, str]]:
+        return [(word, found[0] if (found := self._ending.search(word)) else "") for word in self.words(text)]
+
+    def is_foreign(self, text: str) -> bool:
+        words = self.words(text)
+        own = sum(word in _commonest_words(self.code) for word in words)
+        if own > 0.35 * len(words):  # English itself has about 0.6
+            return False
+        others = (sum(word in _commonest_words(code) for word in words) for code in _LATIN_SCRIPT)
+        return max(others) > max(1.5 * own, 0.3 * len(words), 3)
+
+
+@cache
+def _commonest_words(code: str) -> frozenset[str]:
+    return frozenset(wordfreq.top_n_list(code, 300, wordlist="small"))
+
 
 @lru_cache(maxsize=200_000)
 def _english_stem(word: str) -> str:
@@ -98,6 +139,9 @@ def _english_stem(word: str) -> str:
 class Chinese(Language):
     code, name = "zh", "Chinese"
     essay_encoder = "google-bert/bert-base-chinese"
+    topic_encoder = MULTILINGUAL_ENCODER
+    shingle_size, units_per_word = 10, 1.6
+    _unit = re.compile(f"[{HAN}]|[A-Za-z0-9]+")
     ngram_sizes = (1, 2, 3)
     word_classes = wordlists.CHINESE_CLASSES
     stop_words = wordlists.CHINESE_STOP_WORDS
@@ -115,6 +159,12 @@ class Chinese(Language):
 
     def stem(self, word: str) -> str:
         return word
+
+    def word_shapes(self, text: str) -> list[tuple[str, str]]:
+        return [(word, tag[0]) for word, tag in rjieba.tag(text.lower()) if word.isalpha()]
+
+    def is_foreign(self, text: str) -> bool:
+        return len(re.findall("[\u3041-\u30ff]", text)) > 0.3 * self.amount(text)  # Japanese kana
 
 
 ENGLISH, CHINESE = English(), Chinese()

@@ -1,0 +1,248 @@
+"""Examples for the topic models. Their labels come from how the cohorts were built."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import corpora
+from benchmarks.logistic import Examples, logistic
+from benchmarks.tasks import (
+    ACEA_FOLD,
+    Cohort,
+    Task,
+    all_tasks,
+    built_cohort,
+    ellipse_cohorts,
+    fitted_part,
+    others,
+    padding,
+)
+from comarker.essays.topic import evidence
+from comarker.essays.topic.common_ground import CommonGround
+from comarker.essays.topic.contents import Contents, cut_up, piece_spans
+from comarker.essays.topic.drift import Drift
+from comarker.logistic import Features
+from comarker.text.encoder import Encoder
+from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, Language
+from comarker.text.tfidf import Vocabulary
+
+# Model-written summaries of the ASAP prompts, for prompts in another language than the essays.
+CHINESE_PROMPTS = (
+    "给报社写一封信，谈谈电脑对人们的影响。",
+    "图书馆是否应该撤下令人反感的书籍、音乐和电影？",
+    "文中的环境对骑车人有什么影响？",
+    "作者为什么以春天大雁归来、木槿发芽时再去考试来结束故事？",
+    "描述作者在这篇关于移民家庭的回忆录中营造的氛围。",
+    "帝国大厦的建造者想让飞艇停靠，遇到了哪些障碍？",
+    "写一个关于耐心的故事。",
+    "讲一个关于欢笑的真实故事。",
+)
+
+
+def opening_pieces(text: str, language: Language) -> str:
+    return text[: piece_spans(text, language)[:4][-1][1]].strip()
+
+
+class RememberingDrift(Drift):
+    """Most runs of pieces come up again in every fold."""
+
+    def passage_evidence(self, inside: np.ndarray, rest: np.ndarray, weight: float) -> Features:
+        seen, key = vars(self).setdefault("seen", {}), (inside.tobytes(), rest.tobytes())
+        if key not in seen:
+            seen[key] = super().passage_evidence(inside, rest, weight)
+        return {**seen[key], "weight": float(np.log1p(weight))}
+
+
+def topic_logistic(name: str, examples: Sequence[Examples], without: int) -> dict[str, float]:
+    """Being more like the topic never counts against an essay, so the models carry over to other classes."""
+
+    def sign(feature: str) -> int:
+        if feature.endswith(("length", "best", "rest", "share", "ending")) or feature == "weight":
+            return 0
+        return 1 if name.startswith("united") else -1
+
+    return logistic(examples, without, sign)
+
+
+@dataclass
+class Drifting:
+    drift: Drift
+    padded: np.ndarray
+    """For each piece, whether it is mostly padding."""
+    folds: np.ndarray
+    task: Task
+
+
+class Grounds:
+    """What essays have in common, from every task but one fold's."""
+
+    def __init__(self, data: Path, language: Language) -> None:
+        tasks = [fitted_part(task) for task in all_tasks(data) if task.language is language]
+        groups = [(task.fold, task.texts) for task in tasks if len(task.texts) >= 10]
+        if language.code == "zh":
+            groups += [(ACEA_FOLD, native_essays(data))] * 4  # as much weight as four of HSK's prompts
+        encoder, self.parts = Encoder(language.topic_encoder), []
+        for fold, texts in groups:
+            vectors = np.vstack([each.vectors for each in cut_up(texts[:100], Vocabulary(language), encoder)])
+            users = Counter(term for text in texts for term in set(language.terms(text)))
+            self.parts.append(
+                (fold, {t: n / len(texts) for t, n in users.items()}, vectors.mean(axis=0), np.cov(vectors.T))
+            )
+        self.fit = cache(self._fit)
+
+    def _fit(self, without: int) -> CommonGround:
+        _, shares, means, covariances = zip(*(part for part in self.parts if part[0] != without), strict=True)
+        total, tasks = sum(map(Counter, shares), Counter()), Counter(term for own in shares for term in own)
+        common = {
+            t: share / len(shares)
+            for t, share in sorted(total.items())
+            if tasks[t] > 4 and share > 0.003 * len(shares)
+        }
+        spreads, axes = np.linalg.eigh(np.mean(covariances, axis=0))
+        whitening = axes * np.sqrt(spreads.mean() / (spreads + spreads.mean()))
+        return CommonGround.from_arrays(CommonGround(common, np.mean(means, axis=0), whitening).to_arrays())
+
+
+def native_essays(data: Path) -> list[str]:
+    """Chinese essays on many prompts, beside HSK's by learners."""
+    return [*map(LANGUAGES["zh"].prepare, corpora.acea(data).texts[::8])]
+
+
+class TopicData:
+    """A task's examples are measured against the common ground of the other folds, as a user's will be."""
+
+    def __init__(self, data: Path, fast: bool, grounds: dict[str, Grounds]) -> None:
+        self.grounds = grounds
+        self.data, self.fast, self.random = data, fast, np.random.default_rng(2)
+        self.tasks = [fitted_part(task) for task in all_tasks(data)]
+        self.examples: dict[str, list[Examples]] = defaultdict(list)
+        self.drifting: dict[str, list[Drifting]] = defaultdict(list)
+        for language in LANGUAGES.values():
+            self._gather(language, [task for task in self.tasks if task.language is language])
+        if not fast:
+            self._across_languages()
+
+    def _gather(self, language: Language, tasks: list[Task]) -> None:
+        random, encoder = self.random, None if self.fast else Encoder(language.topic_encoder)
+        native = native_essays(self.data) if language.code == "zh" else []
+        padded = {task: [self._padded(task, row) for row in range(len(task.texts))[:200:2]] for task in tasks}
+        prompts = {task: language.prepare(task.prompt) for task in tasks}
+        texts = [*(text for task in tasks for text in task.texts), *native]
+        short = {text: opening_pieces(text, language) for text in texts}
+        texts += [
+            *short.values(),
+            *prompts.values(),
+            *(text for own in padded.values() for text, _, _ in own),
+        ]
+        vocabulary, ground = Vocabulary(language), self.grounds[language.code].fit
+        pieces = dict(zip(texts, cut_up(texts, vocabulary, encoder), strict=True))
+        idf = cache(lambda fold: ground(fold).idf(vocabulary.words, language))
+
+        def contents(task: Task, chosen: Sequence[str], short_share: float = 0) -> Contents:
+            """The corpora's essays are long, and many classes' are not, so some are cut short."""
+            chosen = [short[text] for text in chosen] if random.random() < short_share else chosen
+            return Contents.weighed(
+                [pieces[text] for text in chosen], vocabulary.words, idf(task.fold), ground(task.fold)
+            )
+
+        for cohort in self._cohorts(tasks):
+            self._class(
+                cohort,
+                contents(cohort.task, cohort.texts, 0.15),
+                contents(cohort.task, [prompts[cohort.task]]),
+            )
+        for task in tasks:
+            for _ in range(4 if task.corpus == "ellipse" else 16):
+                cohort = built_cohort(task, tasks, 12, 12, random)
+                model, *essays = cohort.texts
+                given = [[prompts[task]], [prompts[task]], [model], [prompts[task], model]][
+                    random.integers(4)
+                ]
+                features = evidence.anchor_evidence(contents(task, essays, 0.3), contents(task, given))
+                self.examples[f"alone_{language.code}"].append(
+                    Examples(features, cohort.off_topic[1:], cohort.folds[1:])
+                )
+            if len(task.texts) >= 20:
+                essays = contents(task, [*task.texts, *(text for text, _, _ in padded[task])])
+                self._drift(task, padded[task], essays, contents(task, [prompts[task]]))
+        for _ in range(400):
+            task = tasks[random.integers(len(tasks))]
+            chosen = random.permutation([task, *others(task, tasks)])[: random.integers(5, 30)]
+            free = [each.texts[random.integers(len(each.texts))] for each in chosen]
+            if native and random.random() < 0.5:
+                free = random.choice(native, random.integers(5, 30), replace=False).tolist()
+            features = evidence.unity_evidence(contents(task, free, 0.3))
+            self.examples[f"united_{language.code}"].append(
+                Examples(features, np.zeros(1), np.array([task.fold, ACEA_FOLD if native else task.fold]))
+            )
+
+    def _cohorts(self, tasks: list[Task]) -> Iterator[Cohort]:
+        random = self.random
+        yield from ellipse_cohorts(self.data) if tasks[0].language.code == "en" else []
+        for task in (task for task in tasks if len(task.texts) >= 15):
+            for _ in range(2 if task.corpus == "ellipse" else 12):
+                yield built_cohort(task, tasks, random.integers(25, 60), random.integers(4), random)
+                yield built_cohort(task, tasks, random.integers(5, 15), random.integers(2), random)
+            for _ in range(1 if task.corpus == "ellipse" else 3):
+                yield built_cohort(task, tasks, random.integers(20, 50), 5, random, alike=True)
+
+    def _class(self, cohort: Cohort, essays: Contents, prompt: Contents) -> None:
+        features = evidence.class_evidence(essays)
+        anchored = {**features, **evidence.anchor_evidence_in_class(essays, prompt)}
+        self.examples["class"].append(Examples(features, cohort.off_topic, cohort.folds))
+        self.examples["class_and_anchors"].append(Examples(anchored, cohort.off_topic, cohort.folds))
+        united = Examples(evidence.unity_evidence(essays), np.ones(1), cohort.folds[0])
+        self.examples[f"united_{cohort.task.language.code}"].append(united)
+
+    def _padded(self, task: Task, row: int) -> tuple[str, tuple[int, int], int]:
+        """An essay with another topic put in, usually at its end; where that is; and the lender's fold."""
+        text, language = task.texts[row], task.language
+        lender, extra = padding(
+            task, self.tasks, language.amount(text) * self.random.uniform(0.25, 0.9), self.random
+        )
+        starts = [start for start, _ in language.sentence_spans(text)]
+        at = len(text) if self.random.random() < 0.7 else starts[self.random.integers(len(starts))]
+        return f"{text[:at]} {extra} {text[at:]}".rstrip(), (at, at + len(extra) + 1), lender.fold
+
+    def _drift(self, task: Task, padded: list, essays: Contents, prompt: Contents) -> None:
+        by_class, by_prompt, clean = {}, {}, len(task.texts)
+        for name, view in essays.views.items():
+            centre = evidence.Centre.of_class(view[:clean])
+            by_class[name] = replace(centre, members=np.pad(centre.members, (0, len(padded))))
+            by_prompt[name] = evidence.Centre.of_anchors(view, prompt.views[name])
+        places = [((0, 0), task.fold)] * clean + [(span, fold) for _, span, fold in padded]
+        for row, ((start, end), fold) in enumerate(places):
+            inside = np.array([start <= (a + b) / 2 < end for a, b in essays.pieces[row].spans])
+            for setting, centres in (("class", by_class), ("alone", by_prompt)):
+                drift = RememberingDrift(essays, row, centres)
+                self.drifting[setting].append(Drifting(drift, inside, np.array([task.fold, fold]), task))
+
+    def _across_languages(self) -> None:
+        encoder, asap = Encoder(MULTILINGUAL_ENCODER), [task for task in self.tasks if task.corpus == "asap"]
+        for task, prompt in zip(asap, CHINESE_PROMPTS, strict=True):
+            cohort = built_cohort(task, asap, 15, 15, np.random.default_rng(task.fold))
+            features = evidence.similarity_across(cohort.texts, prompt, task.language, encoder)
+            self.examples["across_languages"].append(Examples(features, cohort.off_topic, cohort.folds))
+
+    @cached_property
+    def _pieces(self) -> dict[str, list[Examples]]:
+        return {
+            setting: [Examples(e.drift.piece_evidence, e.padded, e.folds) for e in essays if e.padded.any()]
+            for setting, essays in self.drifting.items()
+        }
+
+    def fit(self, without: int) -> dict[str, dict[str, float]]:
+        models = {name: topic_logistic(name, examples, without) for name, examples in self.examples.items()}
+        for setting, essays in self.drifting.items():
+            piece = models[f"piece_{setting}"] = topic_logistic("piece", self._pieces[setting], without)
+            passages = [
+                Examples(features, np.array([essay.padded[inside].mean() > 0.5]), essay.folds)
+                for essay in essays
+                for inside, features in essay.drift.candidates(piece)
+            ]
+            models[f"passage_{setting}"] = topic_logistic("passage", passages, without)
+        return models

@@ -1,0 +1,22 @@
+"""The fitted models that ship with the package. docs/model-card.md describes each."""
+
+import json
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+
+def _read(file: str) -> bytes:
+    return resources.files("comarker").joinpath("fitted", file).read_bytes()
+
+
+@cache
+def builtin(name: str) -> dict[str, Any]:
+    return json.loads(_read(f"{name}.json"))
+
+
+def builtin_arrays(name: str) -> dict[str, np.ndarray]:
+    return safetensors.numpy.load(_read(f"{name}.safetensors"))

@@ -1,0 +1,93 @@
+"""Whether a text is prose in the class's language: not key mashing, word lists or shuffled words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from comarker.builtin import builtin
+from comarker.records import Finding
+from comarker.text.languages import Language, language_of
+
+# Set with `benchmarks.attacks --development`.
+MASHED_SHARE = 0.5
+LIST_WORDS = 14
+SHUFFLED_EVIDENCE, STUFFED_EVIDENCE = 3.0, 9.0
+"""In nats: how much likelier the words must be in random order than as prose."""
+RARE_BELOW_ZIPF = 3.8
+RARE = "<rare>"
+
+
+def symbols(text: str, language: Language, own_symbols: Mapping[str, int]) -> list[str]:
+    """A common word stands for itself, and any other for its shape and whether it is rare."""
+
+    def symbol(word: str, shape: str) -> str:
+        if word in own_symbols:
+            return word
+        rare = 0 < language.zipf.get(word, 0) < RARE_BELOW_ZIPF and len(word) * language.units_per_word**2 > 6
+        return f"{RARE if rare else '<word>'}{shape}"
+
+    return [symbol(word, shape) for word, shape in language.word_shapes(text)]
+
+
+@dataclass(frozen=True)
+class WordOrder:
+    """log P(b follows a) / P(b) for pairs of symbols. Its sum over a text weighs prose against a shuffle."""
+
+    places: Mapping[str, int]
+    table: np.ndarray
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "WordOrder":
+        table = np.pad(np.array(data["tenths"]) / 10, (0, 1))  # an unseen symbol is no evidence
+        return cls({symbol: place for place, symbol in enumerate(data["symbols"])}, table)
+
+    def evidence(self, sequence: Sequence[str]) -> np.ndarray:
+        places = np.array([self.places.get(symbol, -1) for symbol in sequence], int)
+        return self.table[places[:-1], places[1:]]
+
+
+@cache
+def builtin_word_order(language: str) -> WordOrder:
+    return WordOrder.from_json(builtin("word_order")[language])
+
+
+def worst_run(values: np.ndarray) -> tuple[int, int, float]:
+    """The start, end and sum of the run of values whose sum is highest."""
+    totals = np.concatenate([[0], np.cumsum(values)])
+    end = int(np.argmax(totals - np.minimum.accumulate(totals)))
+    start = int(np.argmin(totals[: end + 1]))
+    return start, end, float(totals[end] - totals[start])
+
+
+def illegible(text: str, language: Language, order: WordOrder) -> Finding | None:
+    """What makes a prepared text impossible to mark, if anything does."""
+    letters = sum(map(str.isalpha, text))
+    if not letters:
+        return Finding("empty", "There are no words to mark.", True)
+    words = language.words(text)
+    if language_of(text) is not language or sum(map(len, words)) < letters / 2 or language.is_foreign(text):
+        return Finding("wrong_language", f"It is not in {language.name}.", True)
+    fault = _nonsense(words, symbols(text, language, order.places), language, order)
+    return Finding("gibberish", fault, True) if fault else None
+
+
+def _nonsense(words: list[str], sequence: list[str], language: Language, order: WordOrder) -> str:
+    unknown = sum(len(word) for word in words if language.zipf.get(word, 0) < 2)
+    if unknown > MASHED_SHARE * sum(map(len, words)):
+        return "Most of it is not words."
+    runs = (list(run) for stop, run in groupby(words, language.stop_words.__contains__) if not stop)
+    longest = max(runs, key=len, default=[])
+    if len(longest) >= LIST_WORDS * language.units_per_word**2:
+        return f"It holds a list of {len(longest)} words in place of sentences: “{' '.join(longest[:6])}…”"
+    evidence = order.evidence(sequence)
+    if evidence.sum() < -SHUFFLED_EVIDENCE:
+        return "Its words are not in the order of sentences."
+    rare = np.array([symbol.startswith(RARE) for symbol in sequence])
+    if evidence[rare[:-1] | rare[1:]].sum() < -STUFFED_EVIDENCE:
+        examples = [word for word, is_rare in zip(words, rare, strict=False) if is_rare][:4]
+        return f"Rare words stand where they do not fit: {', '.join(examples)}."
+    return ""

@@ -1,0 +1,1 @@
+"""Whether essays, or passages of them, are off topic."""
