@@ -95,7 +95,7 @@ def _table(place: str, lines: Sequence[Line], roles: Sequence[Role]) -> Table:
     return Table(place, tuple(used), tuple(rows), title)
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     return (cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell).strip()
 
 
@@ -106,7 +106,7 @@ def _delimited(path: Path, text: str, roles: Sequence[Role]) -> Table:
     def split(source: str, delimiter: str, strict: bool) -> Iterator[Line]:
         file = io.StringIO(source, newline=None)
         rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        return ((number, [_unguarded(cell) for cell in row]) for number, row in enumerate(rows, 1))
+        return ((number, [unguarded(cell) for cell in row]) for number, row in enumerate(rows, 1))
 
     def fit(delimiter: str) -> int:
         return _header([line for line in split(text[:20_000], delimiter, False) if any(line[1])], roles)[0]
@@ -129,7 +129,7 @@ def _delimited(path: Path, text: str, roles: Sequence[Role]) -> Table:
     return _table(str(path), lines, roles)
 
 
-def _sheet_cell(value: object) -> str:
+def sheet_cell(value: object) -> str:
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return DateCell(value)
     return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
@@ -141,14 +141,14 @@ def _sheets(path: Path) -> Iterator[tuple[str, list[Line]]]:
             for name in book.sheet_names:
                 rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 place = f"{path}, sheet {name}" if len(book.sheet_names) > 1 else str(path)
-                yield place, [(number, [*map(_sheet_cell, row)]) for number, row in enumerate(rows, 1)]
+                yield place, [(number, [*map(sheet_cell, row)]) for number, row in enumerate(rows, 1)]
     except CalamineError as error:
         raise ComarkerError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx, without a password."
         ) from error
 
 
-def _json_cell(value: object) -> str:
+def json_cell(value: object) -> str:
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace").decode().strip()  # JSON can spell half of a surrogate pair
 
@@ -161,7 +161,7 @@ def _json_lines(path: Path, text: str) -> Table:
         place = f"{path}, line {number}"
         try:
             record = json.loads(line)
-            rows.append(Row(place, {key.strip(): _json_cell(value) for key, value in record.items()}))
+            rows.append(Row(place, {key.strip(): json_cell(value) for key, value in record.items()}))
         except (ValueError, AttributeError, RecursionError) as error:
             raise ComarkerError(
                 f"{place} is not a JSON object. Put one whole object on each line."

@@ -1,0 +1,40 @@
+"""What the formats that are plain text share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from comarker.formats.banks.bank import Part
+from comarker.formats.splicing import Edit, encoded_like, line_ending, lines_of, spliced
+
+_BLANK_LINES = re.compile(r"(?:[^\S\r\n]*(?:\r\n|\r|\n))*")
+
+
+class Line(NamedTuple):
+    number: int
+    start: int
+    end: int
+    text: str
+    """Without the space round it."""
+
+
+def numbered_lines(text: str) -> Iterator[Line]:
+    return (Line(number, *line.span(), line[0].strip()) for number, line in enumerate(lines_of(text), 1))
+
+
+def cut(text: str, first: Line, last: Line) -> Edit:
+    """The removal of these lines and of the blank ones after them."""
+    blank = _BLANK_LINES.match(text, last.end)
+    return Edit(first.start, blank.end() if blank else last.end)
+
+
+def joined(parts: Sequence[Part], edits: Callable[[Part], Iterable[Edit]], gap: int = 1) -> bytes:
+    """The edited texts end to end, `gap` blank lines apart, saved as the first one was."""
+    texts = [spliced(part.source.text, edits(part)) for part in parts]
+    if len(texts) > 1:
+        ending = line_ending(parts[0].source.text)
+        whole = [
+            re.sub(r"\r\n|\r|\n", ending, text.rstrip("\r\n")) + ending for text in texts if text.strip()
+        ]
+        texts = [(ending * gap).join(whole)]
+    return encoded_like(parts[0].source.data, texts[0])
