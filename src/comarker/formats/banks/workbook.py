@@ -54,7 +54,7 @@ def _sheets(source: Source) -> Iterator[tuple[str, str, Layout | None, list[Reco
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(source.data)) as book:
             for name, part in parts.items():
-                sheet = book.get_sheet_by_name(name, load_merged_cells=b"mergeCell" in source.files[part])
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
                 place = f"{source.path}, sheet {name}" if len(parts) > 1 else str(source.path)
                 layout, above, records = rows.find_layout(
                     _records(source, sheet, part), source.columns, place
