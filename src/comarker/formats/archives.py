@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -14,7 +15,7 @@ from lxml import etree
 from comarker.formats.decoding import decode
 from comarker.formats.splicing import Edit, encoded_like, spliced
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 2 * 2**30
@@ -162,7 +163,7 @@ def edited_xml(
     The text is cut, not written again, so CDATA, quoting, line ends and the encoding all stay.
     """
     gone, text, edits = set(removed), decode(data), []
-    unicode = root.getroottree().docinfo.encoding.upper() == "UTF-8" and not data.isascii()
+    unicode = root.getroottree().docinfo.encoding.upper() == "UTF-8"
     addition = "".join(
         etree.tostring(new, encoding="unicode") if unicode else etree.tostring(new).decode() for new in added
     )

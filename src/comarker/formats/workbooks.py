@@ -250,10 +250,11 @@ class _Deletion:
             heir = next(row for row in range(int(found[2]), LAST_ROW) if row not in self.gone)
             old, new = cells.get(found[1] + found[2]), cells.get(f"{found[1]}{heir}")
             if old is not None and len(old):
-                if new is None:
+                if (row := sheet.find(f"{{*}}sheetData/{{*}}row[@r='{heir}']")) is None:
                     raise ValueError(f"the merged cells {found[0]} would lose their value")
-                old.set("r", new.get("r"))
-                new.getparent().replace(new, old)
+                old.set("r", f"{found[1]}{heir}")
+                kept = [old, *(cell for cell in row if cell is not new)]
+                row[:] = sorted(kept, key=lambda cell: (len(cell.get("r", "")), cell.get("r", "")))
 
     def anchors(self, drawing: Element) -> None:
         for corner in [*drawing.iter("{*}from")]:
