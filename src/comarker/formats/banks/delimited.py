@@ -27,8 +27,8 @@ def _split(text: str, delimiter: str, strict: bool, quoted: bool = True) -> Iter
             end = line.end()
             yield line[0].rstrip("\r\n") + "\n"
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict, quoting=quoting)
+    quote = '"' if quoted else None
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict, quotechar=quote)
     for number, cells in enumerate(reader, 1):
         if start or not _SEPARATOR_LINE.match(text):
             yield Record(number, (start, end), cells)

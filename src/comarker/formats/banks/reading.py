@@ -8,14 +8,20 @@ from pathlib import Path
 from types import ModuleType
 
 from comarker.errors import ComarkerError
-from comarker.formats.archives import folder_files, is_clutter
-from comarker.formats.banks import delimited, jsonlines, workbook
+from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
+from comarker.formats.banks import aiken, delimited, gift, jsonlines, moodle, numbered, qti, word, workbook
 from comarker.formats.banks.bank import Bank, QuestionColumns, Source
 
 FORMATS: dict[str, ModuleType] = {
     "csv": delimited,
     "jsonl": jsonlines,
     "xlsx": workbook,
+    "moodle": moodle,
+    "gift": gift,
+    "aiken": aiken,
+    **dict.fromkeys(("qti", "qti-zip", "qti-folder"), qti),
+    "text": numbered,
+    "docx": word,
 }
 """Each has `read(source, bank)` and `write(parts)`, and may have `check(source, bank)`."""
 
@@ -28,8 +34,9 @@ _SUFFIXES = {
 }
 _UNREAD_SUFFIXES = (".xls", ".doc", ".wps", ".et", ".ods", ".odt", ".rtf", ".pdf")
 """Files that may well be banks. A folder yields them, so that they are refused and not overlooked."""
-_QTI_ROOT = re.compile(rb"<(?:\w+:)?(?:questestinterop|assessmentItem)[\s>]")
+_QTI_ROOT = re.compile(rb"<(?:\w+:)?(?:questestinterop|assessmentItem|assessmentTest)[\s>]")
 _OPENING_BYTES = 8192
+_OPENING_CHARACTERS = 200_000
 
 
 def _is_qti(path: Path) -> bool:
@@ -39,16 +46,23 @@ def _is_qti(path: Path) -> bool:
         return bool(_QTI_ROOT.search(file.read(_OPENING_BYTES).replace(b"\0", b"")))
 
 
+def _may_be_bank(path: Path) -> bool:
+    known = path.suffix.lower() in (*_SUFFIXES, *_UNREAD_SUFFIXES)
+    return known and path.stem.lower() not in ("readme", "license") and path.is_file()
+
+
 def _banks_in(folder: Path) -> Iterator[Path]:
     entries = sorted(path for path in folder.iterdir() if not is_clutter(path.name))
-    files = [p for p in entries if p.is_file() and p.suffix.lower() in (*_SUFFIXES, *_UNREAD_SUFFIXES)]
-    if (folder / "imsmanifest.xml").is_file() or (files and all(map(_is_qti, files))):
+    under = (
+        p for p in folder.rglob("*") if _may_be_bank(p) and not is_clutter(p.relative_to(folder).as_posix())
+    )
+    if (folder / qti.MANIFEST).is_file() or (any(map(_may_be_bank, entries)) and all(map(_is_qti, under))):
         yield folder
         return
     for path in entries:
         if path.is_dir() and not path.is_symlink():
             yield from _banks_in(path)
-        elif path in files and path.stem.lower() not in ("readme", "license"):
+        elif _may_be_bank(path):
             yield path
 
 
@@ -87,7 +101,17 @@ def _format(source: Source) -> str:
             f"{source.path} is not a kind of bank that can be read. "
             "Save it as CSV, xlsx, JSON Lines, docx, text, GIFT, Moodle XML or QTI."
         )
-    # DETECT
+    if name == "qti":
+        root = local_name(parse_xml(source.data))
+        if root not in ("quiz", *qti.ROOTS):
+            raise ComarkerError(
+                f"{source.path} is neither Moodle XML nor QTI 1.2 or 2.x questions. "
+                "If it is part of a package, name the package's folder or zip."
+            )
+        return "moodle" if root == "quiz" else name
+    if name == "text":
+        opening = source.text[:_OPENING_CHARACTERS]
+        return "gift" if gift.fits(opening) else "aiken" if aiken.fits(opening) else name
     return name
 
 

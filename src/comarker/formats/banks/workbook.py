@@ -90,7 +90,8 @@ def check(source: Source, bank: Bank) -> None:
 def _merged(parts: Sequence[Part]) -> bytes:
     """The questions in one sheet, and each other sheet after it, all as text."""
     titles: list[list[str]] = []
-    tables, others = [], {}
+    others: dict[str, list[list[str]]] = {}
+    tables = []
     for part in parts:
         if lost := workbooks.beyond_values(part.source.files):
             raise ValueError(f"in {part.source.path.name}, {lost}")

@@ -1,0 +1,93 @@
+"""The lines of a typed question, and the marks that say what each one is."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from comarker.formats.banks.choices import typed_letters
+from comarker.formats.banks.plaintext import Line
+from comarker.formats.splicing import Edit
+
+KINDS = "单选|多选|单项选择|多项选择|不定项选择|不定项|选择|判断|是非|填空|简答|问答|论述|计算|解答|应用|名词解释|案例分析|單選|多選|選擇|判斷"
+HEADING = re.compile(
+    rf"[一二三四五六七八九十]+\s*[、.．].{{0,120}}|[(（][一二三四五六七八九十]+[)）].{{0,20}}"
+    rf"|第\s*[\d一二三四五六七八九十ⅠⅡⅢIV]+\s*(?:章|节|部分|单元|卷|套|课|篇)[^。？?]{{0,40}}"
+    rf"|\W*(?:{KINDS})题?\W*(?:[(（].*[)）])?|[-=*#—_]{{3}}(?:.*[-=*#—]{{3}})?|#+ .*"
+    r"|(?:(?i:part|section|chapter|unit) (?:\d+|[A-Z]|[IVX]+|One|Two|Three)\b[^?]{0,60})"
+    r"|(?i:multiple[- ]choice|true(?: or |/)false|short[- ]answer)(?i: questions)?\W*"
+)
+_BRACKETED_KEY = re.compile(r"[(（](?:正确|参考)?答案[:：]([^()（）]*)[)）]")
+_KEY_WORD = r"(?:正确|参考|标准|正確|參考)答案"
+_EXPLANATION_WORD = r"(?:答案|试题|题目)?(?:解析|详解)"
+FIELD = re.compile(
+    rf"(?:\^\*\^)?(?:(?P<noise>(?:我的|你的|学生)答案[:：]|^[【\[]?(?:知识点|难度|难易程度|考点|分值|得分|题型|来源)[:：】\]]|^[\d.]+\s*分$)"
+    rf"|(?P<explanation>[【\[](?:{_EXPLANATION_WORD}|分析|解答|点评|点睛)[】\]][:：]?|{_EXPLANATION_WORD}\s*[:：]"
+    r"|^(?i:explanation|rationale|feedback|solution)\s*:)"
+    rf"|(?P<answer>[【\[](?:{_KEY_WORD}|答案)[】\]][:：]?|(?:{_KEY_WORD}|(?<![的出])答案)\s*[:：]|^答\s*[:：]"
+    rf"|{_KEY_WORD}(?=\s*[A-Ha-h]+$)|^(?:{_KEY_WORD}|答案)[是为]?[:：]?(?=\s*(?:[A-Ha-h,，、 ]*|[对错√×]|正确|错误)\W*$)"
+    r"|(?:^|(?<=\s\s)|(?<=\t))(?i:(?:correct |right )?answers?|ans|key)\s*[:：]|\b(?:Answer|ANSWER):(?=\s*\S)))"
+)
+
+
+def section_name(heading: str) -> str:
+    """What a heading among the answers has in common with the one over their questions."""
+    return re.split(r"[、.(]|(?<=章)|(?<=部分)", unicodedata.normalize("NFKC", heading))[0].strip()
+
+
+class Entry(NamedTuple):
+    """A key that stands apart from its question."""
+
+    number: int
+    text: str
+    span: tuple[int, int]
+    """What to cut with it. The entries of a run such as `1-5 ABCDA` share one span."""
+    shared: bool = False
+
+
+@dataclass
+class Passage:
+    lines: list[str]
+    numbers: range | None
+    """The questions that it serves. None for all until the next heading or passage."""
+
+
+@dataclass
+class Draft:
+    """A question's lines, not yet taken apart."""
+
+    first: Line
+    last: Line
+    number: int | None
+    section: str
+    passage: Passage | None
+    marked: bool = True
+    """Whether a number or a label says that it is a question."""
+    field_name: str = "body"
+    texts: dict[str, list[str]] = field(default_factory=lambda: {"body": []})
+    has_options: bool = False
+    entry: Entry | None = None
+    other_cuts: list[Edit] = field(default_factory=list)
+
+    def text(self, name: str) -> str:
+        return "\n".join(self.texts.get(name, ())).strip()
+
+    def take(self, line: Line, text: str) -> None:
+        self.last, done = line, 0
+        if bracketed := _BRACKETED_KEY.search(text):
+            self.texts.setdefault("answer", []).append(bracketed[1])
+            text = text.replace(bracketed[0], "")
+        for mark in FIELD.finditer(text):
+            self.texts[self.field_name].append(text[done : mark.start()])
+            self.field_name, done = str(mark.lastgroup), mark.end()
+            self.texts.setdefault(self.field_name, [])
+        self.texts[self.field_name].append(text[done:])
+
+    def wants_more(self) -> bool:
+        """Whether a line without any mark would be more of the same."""
+        if self.field_name == "body":
+            return not self.has_options
+        if self.field_name == "answer":
+            answer = self.text("answer")
+            return not self.has_options and not typed_letters(answer) and not 0 < len(answer) < 6
+        return self.field_name == "explanation"
