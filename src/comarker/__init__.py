@@ -10,30 +10,43 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from comarker.errors import ComarkerError
+    from comarker.formats.banks import QuestionColumns
     from comarker.formats.essays import Columns
+    from comarker.jobs.banks import read_questions
+    from comarker.jobs.deduping import dedupe
+    from comarker.jobs.matchers import train_matcher
     from comarker.jobs.offtopic import find_off_topic, train_off_topic
     from comarker.jobs.reading import read_essays
     from comarker.jobs.scoring import Marking, score, train_scorer
-    from comarker.records import Essay, Result, Scale
+    from comarker.records import Essay, Question, Result, Scale
 
 __all__ = [
     "Columns",
     "ComarkerError",
     "Essay",
     "Marking",
+    "Question",
+    "QuestionColumns",
     "Result",
     "Scale",
+    "dedupe",
     "find_off_topic",
     "read_essays",
+    "read_questions",
     "score",
+    "train_matcher",
     "train_off_topic",
     "train_scorer",
 ]
 
 _HOMES = {
     "errors": ("ComarkerError",),
-    "records": ("Essay", "Result", "Scale"),
+    "records": ("Essay", "Question", "Result", "Scale"),
+    "formats.banks": ("QuestionColumns",),
     "formats.essays": ("Columns",),
+    "jobs.banks": ("read_questions",),
+    "jobs.deduping": ("dedupe",),
+    "jobs.matchers": ("train_matcher",),
     "jobs.offtopic": ("find_off_topic", "train_off_topic"),
     "jobs.reading": ("read_essays",),
     "jobs.scoring": ("Marking", "score", "train_scorer"),

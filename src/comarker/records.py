@@ -159,3 +159,28 @@ class Question:
     explanation: str = ""
     place: str = ""
     """Where it was read, for messages."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A question, or another part of a bank, that was not read. Cleaning leaves it where it is."""
+
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A verdict on two questions."""
+
+    a: Question
+    b: Question
+    verdict: Literal["duplicate", "conflict", "variant", "unsure"]
+    probability: float
+    """That they are the same question."""
+    group: int | None
+    """The number that all copies of one question share."""
+    reason: str
+    decision: str = ""
+    removed: str = ""
+    """The id of the one that cleaning removes, if it removes one."""

@@ -19,6 +19,14 @@ Essays = Annotated[
         metavar="INPUT...", help="Typed essays: text files, folders of them, CSV, TSV, xlsx or JSONL."
     ),
 ]
+Banks = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="BANK...",
+        help="CSV, xlsx, JSONL, Moodle XML, GIFT, Aiken, QTI, docx or text, or folders of them.",
+    ),
+]
+Fast = Annotated[bool, typer.Option("--fast", help="No encoder and no download; less accurate.")]
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -50,6 +58,17 @@ def column_options(
     return {"columns": columns, **({"scale": scale} if scale else {})}
 
 
+def question_column_options(
+    id_column: Annotated[str | None, _column("ids")] = None,
+    stem_column: Annotated[str | None, _column("questions")] = None,
+    options_column: Annotated[str | None, _column("options, or several joined by commas")] = None,
+    answer_column: Annotated[str | None, _column("keys")] = None,
+) -> Options:
+    from comarker.formats.banks import QuestionColumns
+
+    return {"columns": QuestionColumns(id_column, stem_column, options_column, answer_column)}
+
+
 def essay_options(
     scale: Annotated[
         str | None, typer.Option(help="0-15, 1-5:0.5, or labels from the lowest: F,D,C,B,A.")
@@ -64,7 +83,7 @@ def essay_options(
     ] = None,
     language: Annotated[str | None, typer.Option(help="en or zh. Default: that of most essays.")] = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face model's name, or a folder.")] = None,
-    fast: Annotated[bool, typer.Option("--fast", help="No encoder and no download; less accurate.")] = False,
+    fast: Fast = False,
 ) -> Options:
     given = {
         "scale": scale,

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import comarker
-from comarker.cli.options import Essays, ModelOut, Options, column_options, essay_options, with_options
+from comarker.cli.options import Essays, Fast, ModelOut, Options, column_options, essay_options, with_options
 from comarker.cli.terminal import tell
 from comarker.errors import ComarkerError
 
@@ -49,4 +49,24 @@ def offtopic(
     comarker train offtopic labelled.csv -o topics.comarker
     """
     tell(comarker.train_off_topic(inputs, output, method=method, corpus=corpus, vectors=vectors, **options))
+    tell(f"Wrote {output}.")
+
+
+@app.command()
+def matcher(
+    pairs: Annotated[
+        list[Path], typer.Argument(metavar="PAIRS...", help="Tables of `text1`, `text2` and `label`.")
+    ],
+    output: ModelOut,
+    method: Annotated[str, typer.Option(help="auto, or the published siamese.")] = "auto",
+    corpus: Annotated[
+        list[Path] | None, typer.Option(help="Banks on the subject, for siamese's word2vec.")
+    ] = None,
+    fast: Fast = False,
+) -> None:
+    """Teach `dedupe` what you count as the same question.
+
+    comarker train matcher pairs.csv -o biology.comarker
+    """
+    tell(comarker.train_matcher(pairs, output, method=method, corpus=corpus, fast=fast))
     tell(f"Wrote {output}.")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from comarker.formats.archives import Archive
 from comarker.formats.decoding import decode
 from comarker.formats.pictures import Finder, beside
-from comarker.records import Question
+from comarker.records import Problem, Question
 
 Content = bytes | Mapping[str, bytes]
 """A file, or the files of a folder."""
@@ -24,14 +24,6 @@ class QuestionColumns:
     stem: str | None = None
     options: str | None = None
     answer: str | None = None
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A question, or another part of a bank, that was not read. Cleaning leaves it where it is."""
-
-    place: str
-    cause: str
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def _listed(cell: str) -> list[str] | None:
         return None
 
 
-def _options_in(cell: str) -> list[str]:
+def options_in(cell: str) -> list[str]:
     if (listed := _listed(cell)) is not None:
         return unlabelled(listed)
     before, options = split_options(cell)
@@ -215,7 +215,7 @@ def read_rows(bank: Bank, source: Source, layout: Layout, records: Iterable[Reco
         cells = cells + [""] * (width + 1 - len(cells))
         id, stem, listed, key, explanation, passage, pictures = (cells[n] for n in columns)
         if listed:
-            options = _options_in(listed)
+            options = options_in(listed)
         elif each:
             options = unlabelled([cells[n] for n in each])
         elif wrong:

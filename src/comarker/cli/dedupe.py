@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import comarker
+from comarker.cli.options import Banks, Fast, Options, Out, question_column_options, with_options
+from comarker.cli.terminal import show_table, tell
+
+ON_TERMINAL = ("id_a", "id_b", "verdict", "reason", "decision", "stem_a", "stem_b")
+
+
+@with_options(question_column_options)
+def dedupe(
+    banks: Banks,
+    options: Options,
+    output: Out = None,
+    against: Annotated[
+        list[Path] | None, typer.Option(help="An existing bank, which is only read. Repeat it for several.")
+    ] = None,
+    decisions: Annotated[
+        Path | None, typer.Option(help="An earlier output with `decision` filled in.")
+    ] = None,
+    clean: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Write the bank without its sure duplicates.")
+    ] = None,
+    method: Annotated[str, typer.Option(help="auto, or siamese (needs --model).")] = "auto",
+    model: Annotated[Path | None, typer.Option(help="A matcher saved by `comarker train matcher`.")] = None,
+    fast: Fast = False,
+) -> None:
+    """Find repeated questions and conflicting keys.
+
+    1. comarker dedupe bank.xlsx -o pairs.xlsx
+
+    2. Fill in `decision`: duplicate, keep a, keep b or keep both.
+
+    3. comarker dedupe bank.xlsx --decisions pairs.xlsx -o pairs.xlsx --clean cleaned.xlsx
+    """
+    found = comarker.dedupe(
+        banks,
+        against=against,
+        decisions=decisions,
+        clean=clean,
+        method=method,
+        model=model,
+        fast=fast,
+        output=output,
+        **options,
+    )
+    if output is None:
+        show_table(found.table, ON_TERMINAL)
+    tell(found.summary)
+    if output:
+        tell(f"Wrote {output}.")

@@ -1,0 +1,172 @@
+"""Finding a bank's duplicates, applying an editor's decisions, and cleaning it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from comarker.errors import ComarkerError
+from comarker.formats.banks import QuestionColumns
+from comarker.formats.pair_sheet import HEADERS, Decided, pair_table, question_hash, read_decisions
+from comarker.formats.table_output import Output, check_output, write_table
+from comarker.jobs.banks import BankSource, Cleaning, gather_banks, identified
+from comarker.jobs.matchers import load_matcher
+from comarker.jobs.reading import File, check_replaces_own_table, paths
+from comarker.progress import tracked
+from comarker.questions.cleaning import Decision, best_first, removals
+from comarker.questions.forms import Form
+from comarker.questions.groups import Grouping, Link, group, link
+from comarker.records import Pair, Problem, Question
+from comarker.reports.banks import pairs_summary, reading_summary, removals_summary
+from comarker.reports.summary import counted
+
+ORDER = ("conflict", "duplicate", "unsure", "variant")
+STALE = "not applied: one of these questions has changed, or is no longer in the bank"
+_SEEN_FROM_B: Mapping[Decision, Decision] = {"keep a": "keep b", "keep b": "keep a"}
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    pairs: list[Pair]
+    """Conflicts first."""
+    groups: list[list[Question]]
+    """The copies of each question, best first. `Pair.group` counts them from 1."""
+    removed: dict[str, str]
+    """For each id that cleaning removes, the id that is kept for it."""
+    problems: list[Problem]
+    summary: str
+    table: Output = field(repr=False)
+
+
+def dedupe(
+    banks: BankSource,
+    *,
+    against: BankSource | None = None,
+    decisions: File | None = None,
+    clean: File | None = None,
+    method: str = "auto",
+    model: File | None = None,
+    fast: bool = False,
+    columns: QuestionColumns | None = None,
+    output: File | None = None,
+) -> Duplicates:
+    """Find the duplicates, conflicts and variants in banks, and between them and the banks `against`."""
+    new, existing = gather_banks(banks, columns), gather_banks(against, columns)
+    for path in {b.path.resolve() for b in new if b.format} & {
+        b.path.resolve() for b in existing if b.format
+    }:
+        raise ComarkerError(f"{path} is given both as a bank and with --against. Leave one out.")
+    read = identified([*existing, *new])
+    questions, old = read.questions, sum(len(bank.questions) for bank in existing)
+    inputs = [*(bank.path for bank in (*existing, *new)), *paths(model)]
+    decided = read_decisions(Path(decisions)) if decisions else []
+    applied, stale = _located(decided, questions)
+    for path in paths(output):
+        _check_sheet(path, inputs, decided)
+    cleaning = Cleaning(new, Path(clean)) if clean else None
+    if cleaning:
+        cleaning.check([*inputs, *paths(decisions), *paths(output)])
+    matcher, meanings = load_matcher(method, model, fast)
+    if cleaning and not matcher.tells_variants and not decisions:
+        raise ComarkerError(
+            "The siamese method counts variants as duplicates, so --clean needs your --decisions."
+        )
+
+    forms = [Form.of(question) for question in tracked(questions, "Reading questions", len(questions))]
+    grouping = group(forms, best_first(questions, forms), old, matcher, meanings)
+    for pair, (decision, row) in applied.items():
+        if decision == "duplicate" and grouping.bench(*pair).verdict == "conflict":
+            raise ComarkerError(
+                f"{row.place}: these two have different keys. Say which is right: keep a, or keep b."
+            )
+    gone = removals(questions, grouping, {pair: decision for pair, (decision, _) in applied.items()}, old)
+    pairs = _pairs(questions, grouping, applied, gone)
+    removed = {questions[place].id: questions[kept].id for place, kept in gone.items()}
+    table = pair_table(pairs, [row.cells | {"reason": STALE, "removed": "", "group": ""} for row in stale])
+    lines = [reading_summary(len(questions), read.problems), pairs_summary(pairs, len(removed))]
+    lines += [f"{counted(len(stale), 'decision')} kept but {STALE}."] * bool(stale)
+    for path in paths(output):
+        _check_sheet(path, inputs, decided)  # the editor may have typed more meanwhile
+    if cleaning:
+        lines += [removals_summary(removed), cleaning.write((place - old for place in gone), removed)]
+    for path in paths(output):
+        write_table(table, path)
+    groups = [[questions[place] for place in members] for members in grouping.groups]
+    return Duplicates(pairs, groups, removed, read.problems, "\n".join(lines), table)
+
+
+def _check_sheet(path: Path, inputs: Sequence[Path], decided: Sequence[Decided]) -> None:
+    check_output(path, inputs)
+    check_replaces_own_table(path, HEADERS)
+    known = {(row.ids, row.typed) for row in decided}
+    for row in read_decisions(path) if path.exists() else ():
+        if (row.ids, row.typed) not in known:
+            raise ComarkerError(
+                f"{row.place} holds a decision that would be lost. Run with --decisions {path}."
+            )
+
+
+def _located(
+    decided: Sequence[Decided], questions: Sequence[Question]
+) -> tuple[dict[Link, tuple[Decision, Decided]], list[Decided]]:
+    """Decisions follow their questions' text, since an id such as `quiz.txt:7` moves when the file is edited."""
+    by_id, by_hash = {question.id: place for place, question in enumerate(questions)}, defaultdict(list)
+    for place, question in enumerate(questions if decided else ()):
+        by_hash[question_hash(question)].append(place)
+
+    def locate(row: Decided, side: int) -> int | None:
+        named = by_id.get(row.ids[side])
+        if not row.checks:
+            if named is None:
+                raise ComarkerError(
+                    f"{row.place}: no question has the id {row.ids[side]!r}. Correct it, or delete the row."
+                )
+            return named
+        holders = by_hash.get(row.checks[side], [])
+        return named if named in holders else holders[0] if len(holders) == 1 else None
+
+    applied: dict[Link, tuple[Decision, Decided]] = {}
+    stale = []
+    for row in decided:
+        decision, a, b = row.decision, locate(row, 0), locate(row, 1)
+        if a is None or b is None or a == b:
+            stale.append(row)
+            continue
+        decision = decision if a < b else _SEEN_FROM_B.get(decision, decision)
+        earlier, other = applied.setdefault(link(a, b), (decision, row))
+        if earlier != decision:
+            raise ComarkerError(
+                f"{row.place} and {other.place} decide one pair differently. Clear one of them."
+            )
+    return applied, stale
+
+
+def _pairs(
+    questions: Sequence[Question],
+    grouping: Grouping,
+    applied: Mapping[Link, tuple[Decision, Decided]],
+    gone: Mapping[int, int],
+) -> list[Pair]:
+    numbers = {place: number for number, members in enumerate(grouping.groups, 1) for place in members}
+    pairs = []
+    for (a, b), judgement in sorted(
+        (grouping.links | {pair: grouping.bench(*pair) for pair in applied}).items()
+    ):
+        typed = ""
+        if (a, b) in applied:
+            decision, row = applied[a, b]
+            typed = row.typed if decision == row.decision else decision
+        merged = gone.get(a, a) == gone.get(b, b)
+        pairs.append(
+            Pair(
+                questions[a],
+                questions[b],
+                judgement.verdict or "variant",
+                round(judgement.probability, 3),
+                numbers.get(a) if numbers.get(a) == numbers.get(b) else None,
+                judgement.reason,
+                typed,
+                questions[b if b in gone else a].id if merged else "",
+            )
+        )
+    return sorted(pairs, key=lambda pair: (ORDER.index(pair.verdict), pair.group or 0, -pair.probability))

@@ -1,0 +1,1 @@
+"""Finding the questions that are the same, and those that only look it."""
