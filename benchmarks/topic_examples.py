@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +25,8 @@ from benchmarks.tasks import (
 from comarker.essays.topic import evidence
 from comarker.essays.topic.common_ground import CommonGround
 from comarker.essays.topic.contents import Contents, cut_up, piece_spans
-from comarker.essays.topic.drift import Drift
-from comarker.logistic import Features
+from comarker.essays.topic.drift import Drift, usual_odds
+from comarker.logistic import Features, Weights, log_odds
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, Language
 from comarker.text.tfidf import Vocabulary
@@ -239,10 +240,33 @@ class TopicData:
         models = {name: topic_logistic(name, examples, without) for name, examples in self.examples.items()}
         for setting, essays in self.drifting.items():
             piece = models[f"piece_{setting}"] = topic_logistic("piece", self._pieces[setting], without)
+            found = [essay.drift.candidates(piece) for essay in essays]
             passages = [
-                Examples(features, np.array([essay.padded[inside].mean() > 0.5]), essay.folds)
-                for essay in essays
-                for inside, features in essay.drift.candidates(piece)
+                [
+                    Examples(features, np.array([e.padded[inside].mean() > 0.5]), e.folds)
+                    for inside, features in own
+                ]
+                for e, own in zip(essays, found, strict=True)
             ]
-            models[f"passage_{setting}"] = topic_logistic("passage", passages, without)
+            passage = models[f"passage_{setting}"] = topic_logistic("passage", [*chain(*passages)], without)
+            if setting == "class":
+                models["passage_against_class"] = logistic(
+                    _against_class(essays, passages, passage), without, lambda _: 0
+                )
         return models
+
+
+def _against_class(
+    essays: Sequence[Drifting], passages: Sequence[list[Examples]], weights: Weights
+) -> list[Examples]:
+    odds = [[float(log_odds(weights, each.features)) for each in own] for own in passages]
+    clean = defaultdict(list)
+    for essay, own in zip(essays, odds, strict=True):
+        if not essay.padded.any():
+            clean[essay.task].append(own)
+    usual = {task: usual_odds(each) for task, each in clean.items()}
+    return [
+        replace(example, features={"own": own, "usual": usual[essay.task]})
+        for essay, examples, own_odds in zip(essays, passages, odds, strict=True)
+        for example, own in zip(examples, own_odds, strict=True)
+    ]

@@ -2,9 +2,11 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 from scipy import sparse
@@ -89,6 +91,14 @@ def opening(text: str, units: int = 8) -> str:
     """The first few words of a passage, in quotation marks."""
     found = re.match(rf"(?:\W*(?:[A-Za-z0-9']+|\w)){{1,{units}}}", text)
     return f"“{' '.join(found[0].split()) if found else ''}…”"
+
+
+def supplied_openings(texts: Sequence[str], language: Language) -> list[int]:
+    """Where each essay's own writing starts, after opening sentences that most of the class has."""
+    sentences = [[(text[a:b].strip(), b) for a, b in language.sentence_spans(text)[:-1]] for text in texts]
+    users = Counter(sentence for own in sentences for sentence in {each for each, _ in own[:20]})
+    supplied = [takewhile(lambda pair: users[pair[0]] > max(2, len(texts) / 2), own) for own in sentences]
+    return [max((end for _, end in own), default=0) for own in supplied]
 
 
 def long_runs(units: np.ndarray, at_least: float) -> np.ndarray:

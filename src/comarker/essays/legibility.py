@@ -14,7 +14,6 @@ from comarker.text.languages import Language, language_of
 
 # Set with `benchmarks.attacks --development`.
 MASHED_SHARE = 0.5
-LIST_WORDS = 14
 SHUFFLED_EVIDENCE, STUFFED_EVIDENCE = 3.0, 9.0
 """In nats: how much likelier the words must be in random order than as prose."""
 RARE_BELOW_ZIPF = 3.8
@@ -81,7 +80,7 @@ def _nonsense(words: list[str], sequence: list[str], language: Language, order: 
         return "Most of it is not words."
     runs = (list(run) for stop, run in groupby(words, language.stop_words.__contains__) if not stop)
     longest = max(runs, key=len, default=[])
-    if len(longest) >= LIST_WORDS * language.units_per_word**2:
+    if len(longest) > language.longest_list:
         return f"It holds a list of {len(longest)} words in place of sentences: “{' '.join(longest[:6])}…”"
     evidence = order.evidence(sequence)
     if evidence.sum() < -SHUFFLED_EVIDENCE:

@@ -76,7 +76,10 @@ def _result(
             doubt = "The interval is wide: this essay is unlike the marked ones."
     elif row is not None:
         doubt = "There is no score until some essays are marked."
-    reasons = [finding.reason for finding in findings] + [doubt] * bool(doubt and entry.mark is None)
+    doubts = filter(
+        None, [doubt, "" if findings else entry.screened.topic_doubt] if entry.mark is None else []
+    )
+    reasons = [*(finding.reason for finding in findings), *doubts]
     machine_score = None if estimate is None or entry.screened.withheld else scale.nearest(estimate)
     return Result(
         id=entry.id,

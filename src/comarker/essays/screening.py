@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from comarker.essays.copying import PEER_RULES, Shingled, ShingleIndex, long_runs, peer_copies
+from comarker.essays.copying import (
+    PEER_RULES,
+    Shingled,
+    ShingleIndex,
+    long_runs,
+    peer_copies,
+    supplied_openings,
+)
 from comarker.essays.legibility import WordOrder, illegible
 from comarker.essays.topic.check import MIN_CLASS, Verdict
 from comarker.progress import tracked
@@ -41,6 +48,12 @@ class Screened:
         return any(finding.withholds for finding in self.findings)
 
     @property
+    def topic_doubt(self) -> str:
+        """Why a person should look, where the topic check had something to go on and could not decide."""
+        unsure = self.topic and self.topic.off_topic == "unsure" and self.topic.relevance is not None
+        return f"Is it on topic? {self.topic.reason}" if self.topic and unsure else ""
+
+    @property
     def scored_text(self) -> str:
         """A withheld essay's estimate is for all of it: what it would get if the flag were wrong."""
         return self.whole if self.withheld else self.text
@@ -69,7 +82,7 @@ class Screen:
         self._drop_copies(legible, screened, ShingleIndex(shingled, cohorts))
         for rows in cohorts:
             members = [screened[row] for row in rows]
-            self._drop_off_topic([member for member in members if member.text], legible[rows[0]].prompt)
+            self._drop_off_topic([m for m in members if m.text and not m.withheld], legible[rows[0]].prompt)
             self._note_short(members)
         return results
 
@@ -148,17 +161,22 @@ class Screen:
         return units & copied, copied
 
     def _drop_off_topic(self, members: Sequence[Screened], prompt: str) -> None:
-        texts = [member.text for member in members]
-        for member, verdict in zip(
-            members, self.check_topic(texts, prompt, self.references) if texts else [], strict=True
-        ):
+        starts = supplied_openings([member.text for member in members], self.language)
+        texts = [member.text[start:] for member, start in zip(members, starts, strict=True)]
+        verdicts = self.check_topic(texts, prompt, self.references) if texts else []
+        for member, start, verdict in zip(members, starts, verdicts, strict=True):
             member.topic = verdict
             if verdict.off_topic == "yes":
                 member.findings.append(Finding("off_topic", verdict.reason, True))
             elif verdict.passages:
-                bounds = [0, *(edge for passage in verdict.passages for edge in passage), len(member.text)]
+                bounds = [
+                    0,
+                    *(start + edge for passage in verdict.passages for edge in passage),
+                    len(member.text),
+                ]
                 left = tidy("".join(member.text[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True)))
-                withholds = 1 - len(left) / len(member.text) >= OFF_TOPIC_SHARE_WITHHELD
+                lost = 1 - len(left) / len(member.text)
+                withholds = lost >= (OFF_TOPIC_SHARE_WITHHELD if verdict.sure else 1 - MIN_SHARE_LEFT)
                 member.findings.append(Finding("partly_off_topic", verdict.reason, withholds))
                 member.text = left
 

@@ -29,6 +29,8 @@ class Language(ABC):
     shingle_size: int
     """How many units in a row two texts must share before it is more than a common phrase."""
     units_per_word: float
+    longest_list: int
+    """More words in a row than this, with no stop word, are not a sentence. Classical Chinese has none."""
     _unit: re.Pattern[str]
     ngram_sizes: tuple[int, ...]
     word_classes: Mapping[str, frozenset[str]]
@@ -88,7 +90,7 @@ class English(Language):
     code, name = "en", "English"
     essay_encoder = "FacebookAI/roberta-base"
     topic_encoder = "sentence-transformers/all-MiniLM-L6-v2"
-    shingle_size, units_per_word = 6, 1
+    shingle_size, units_per_word, longest_list = 6, 1, 13
     _unit = re.compile(r"[^\W_]+(?:'\w+)?")
     _ending = re.compile(r"(ing|ed|ly|tion|ous|al|ive|er|'s|n't|s)$")
     ngram_sizes = (3, 4, 5)
@@ -140,7 +142,7 @@ class Chinese(Language):
     code, name = "zh", "Chinese"
     essay_encoder = "google-bert/bert-base-chinese"
     topic_encoder = MULTILINGUAL_ENCODER
-    shingle_size, units_per_word = 10, 1.6
+    shingle_size, units_per_word, longest_list = 10, 1.6, 60
     _unit = re.compile(f"[{HAN}]|[A-Za-z0-9]+")
     ngram_sizes = (1, 2, 3)
     word_classes = wordlists.CHINESE_CLASSES

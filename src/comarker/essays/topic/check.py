@@ -1,6 +1,6 @@
 """The default topic check. It uses whatever there is: the class, the prompt and the model essays."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,8 +9,8 @@ import numpy as np
 from comarker.builtin import builtin
 from comarker.essays.copying import opening
 from comarker.essays.topic.common_ground import CommonGround
-from comarker.essays.topic.contents import Contents
-from comarker.essays.topic.drift import Drift
+from comarker.essays.topic.contents import Contents, Pieces
+from comarker.essays.topic.drift import Drift, usual_odds
 from comarker.essays.topic.evidence import (
     Centre,
     anchor_evidence,
@@ -18,19 +18,26 @@ from comarker.essays.topic.evidence import (
     class_evidence,
     similarity_across,
     unity_evidence,
+    usual_likeness,
 )
 from comarker.essays.topic.prompts import could_be_a_label, names_a_topic
-from comarker.logistic import Weights, probability
+from comarker.logistic import Weights, log_odds, probability
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language, Span, language_of
+from comarker.text.tfidf import unit
 
 MIN_CLASS = 5
 # Probabilities of being off topic from which a verdict is `yes`, and `unsure`.
 IN_CLASS, IN_CLASS_DOUBT = 0.5, 0.25
 ALONE, ALONE_DOUBT = 0.8, 0.5
+TITLE_TERMS, ALONE_WITH_TITLE = 3, 0.95
 WHOLE_CLASS = 0.8
-PASSAGE = 0.4
+PASSAGE, SURE_PASSAGE = 0.55, 0.85
+WORDS_ALONE = 0.2
+"""Without an encoder, a good writer's fresh words can look like another topic, so a passage takes this much more."""
 SHARED_TOPIC = 0.5
+SHARED_THEME = 0.22
+"""Stories on one theme share few words. ACEA's essays, on many prompts, reach a median cosine of 0.17."""
 MOSTLY = 0.6
 """An essay with more than this share in off-topic passages is off topic, however it opens."""
 
@@ -46,6 +53,9 @@ class Verdict:
     threshold: float | None = None
     """An essay is off topic if its relevance is below this."""
     passages: tuple[Span, ...] = ()
+    """Those that leave the topic."""
+    sure: bool = False
+    """Whether one of them is beyond much doubt."""
 
 
 def builtin_topic_models(with_encoder: bool) -> TopicModels:
@@ -80,12 +90,8 @@ class TopicCheck:
         if anchors:
             alone = probability(self.models[f"alone_{self.language.code}"], anchor_evidence(essays, anchors))
         is_class = len(essays) >= MIN_CLASS
-        united = (
-            is_class
-            and probability(self.models[f"united_{self.language.code}"], unity_evidence(essays))
-            >= SHARED_TOPIC
-        )
-        if anchors and alone is not None and (not united or (firm and np.median(alone) >= WHOLE_CLASS)):
+        united = is_class and self._shares_a_topic(essays)
+        if anchors and alone is not None and (not united or (firm and self._ignored(essays, anchors, alone))):
             # Essays that differ from each other as well as from the prompt may be answering an open one.
             may_accuse = (united or not is_class) and (firm or alone.min() < ALONE_DOUBT)
             return self._by_anchors(essays, anchors, alone, bool(may_accuse), bool(united))
@@ -96,6 +102,24 @@ class TopicCheck:
             return [Verdict("no", "The class shares no topic, so no essay can stray from it.")] * len(essays)
         reason = f"There is no prompt to compare with, and fewer than {MIN_CLASS} essays. Give --prompt."
         return [Verdict("unsure", reason)] * len(essays)
+
+    def _ignored(self, essays: Contents, anchors: Contents, alone: np.ndarray) -> bool:
+        """No one story need echo a title such as "A day to remember", but the class's stories together do."""
+        centres = {name: unit(Centre.of_class(view).total)[None] for name, view in essays.views.items()}
+        evidence = anchor_evidence(replace(essays, views=centres), anchors)
+        together = probability(self.models[f"alone_{self.language.code}"], evidence)[0]
+        return bool(min(np.median(alone), together) >= WHOLE_CLASS)
+
+    def _shares_a_topic(self, essays: Contents) -> bool:
+        if "meaning" in essays.views and usual_likeness(essays.views["meaning"]) >= SHARED_THEME:
+            return True
+        return bool(
+            probability(self.models[f"united_{self.language.code}"], unity_evidence(essays)) >= SHARED_TOPIC
+        )
+
+    @property
+    def _caution(self) -> float:
+        return 0 if self.encoder else WORDS_ALONE
 
     def _by_class(self, essays: Contents, anchors: Contents | None) -> list[Verdict]:
         centres = {name: Centre.of_class(view) for name, view in essays.views.items()}
@@ -116,7 +140,8 @@ class TopicCheck:
             return _verdicts(
                 essays, off, ALONE_DOUBT, ALONE_DOUBT / 2, f"Most of the class ignores the task. {expected}"
             )
-        verdicts = _verdicts(essays, off, ALONE, ALONE_DOUBT, expected)
+        yes = ALONE if anchors.views["words"].nnz > TITLE_TERMS else ALONE_WITH_TITLE
+        verdicts = _verdicts(essays, off, yes, ALONE_DOUBT, expected)
         if not may_accuse:
             return [replace(v, off_topic="unsure") if v.off_topic == "yes" else v for v in verdicts]
         centres = {name: Centre.of_anchors(view, anchors.views[name]) for name, view in essays.views.items()}
@@ -135,27 +160,44 @@ class TopicCheck:
     def _with_passages(
         self, verdicts: list[Verdict], essays: Contents, centres: Mapping[str, Centre], setting: str
     ) -> list[Verdict]:
-        def checked(row: int, verdict: Verdict) -> Verdict:
-            pieces, drift = essays.pieces[row], Drift(essays, row, centres)
-            found = drift.passages(
-                self.models[f"piece_{setting}"], self.models[f"passage_{setting}"], PASSAGE
-            )
-            if not found:
-                return verdict
-            runs = sorted(np.flatnonzero(inside)[[0, -1]].tolist() for inside in found)
-            spans = tuple((pieces.spans[first][0], pieces.spans[last][1]) for first, last in runs)
-            share = sum(end - start for start, end in spans) / len(pieces.text)
-            named = ", and ".join(
-                f"from {opening(pieces.text[pieces.spans[first][0] :])} ({pieces.sizes[first : last + 1].sum():.0f} words)"
-                for first, last in runs
-            )
-            reason = f"{share:.0%} of it leaves the topic: {named}. {verdict.reason}"
-            if share > MOSTLY or verdict.off_topic == "yes":
-                relevance = min(verdict.relevance or 0, (verdict.threshold or 0) * (1 - share) / (1 - MOSTLY))
-                return replace(verdict, off_topic="yes", reason=reason, relevance=relevance, passages=spans)
-            return replace(verdict, reason=reason, passages=spans)
+        found = [
+            Drift(essays, row, centres).candidates(self.models[f"piece_{setting}"])
+            for row in range(len(essays))
+        ]
+        odds = [[float(log_odds(self.models[f"passage_{setting}"], e)) for _, e in own] for own in found]
+        usual = usual_odds(odds)
 
-        return [checked(row, verdict) for row, verdict in enumerate(verdicts)]
+        def passages(row: int) -> Iterator[tuple[np.ndarray, float]]:
+            for (inside, _), own in zip(found[row], odds[row], strict=True):
+                weights = self.models["passage_against_class"] if setting == "class" else {"own": 1}
+                if (
+                    chance := float(probability(weights, {"own": own, "usual": usual}))
+                ) >= PASSAGE + self._caution:
+                    yield inside, chance
+
+        return [
+            _naming(verdict, essays.pieces[row], [*passages(row)]) for row, verdict in enumerate(verdicts)
+        ]
+
+
+def _naming(verdict: Verdict, pieces: Pieces, passages: Sequence[tuple[np.ndarray, float]]) -> Verdict:
+    if not passages:
+        return verdict
+    runs = sorted(np.flatnonzero(inside)[[0, -1]].tolist() for inside, _ in passages)
+    spans = tuple((pieces.spans[first][0], pieces.spans[last][1]) for first, last in runs)
+    share = sum(end - start for start, end in spans) / len(pieces.text)
+    named = ", and ".join(
+        f"from {opening(pieces.text[pieces.spans[first][0] :])} ({pieces.sizes[first : last + 1].sum():.0f} words)"
+        for first, last in runs
+    )
+    reason = f"{share:.0%} of it leaves the topic: {named}. {verdict.reason}"
+    verdict = replace(
+        verdict, reason=reason, passages=spans, sure=max(c for _, c in passages) >= SURE_PASSAGE
+    )
+    if share > MOSTLY and verdict.off_topic != "yes":
+        relevance = min(verdict.relevance or 0, (verdict.threshold or 0) * (1 - share) / (1 - MOSTLY))
+        return replace(verdict, off_topic="yes", relevance=relevance)
+    return verdict
 
 
 def _verdicts(essays: Contents, off: np.ndarray, yes: float, unsure: float, expected: str) -> list[Verdict]:

@@ -1,6 +1,6 @@
 """Passages that leave the topic. Each piece is weighed, then the worst run of pieces is judged whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +8,15 @@ import numpy as np
 from comarker.essays.legibility import worst_run
 from comarker.essays.topic.contents import Contents
 from comarker.essays.topic.evidence import Centre
-from comarker.logistic import Features, Weights, log_odds, probability
+from comarker.logistic import Features, Weights, log_odds
 from comarker.text.tfidf import unit
 
 MIN_PASSAGE_WORDS = 14
 MAX_PASSAGES = 3
+LENIENCY = 0.5
+"""Added to each piece's log odds, so that a vague sentence does not cut an off-topic run in two."""
+USUAL_ODDS = (-8, -1.5)
+"""A class that wanders excuses an essay only so far, or enough padded essays would excuse each other."""
 
 
 class Drift:
@@ -72,7 +76,8 @@ class Drift:
         """The runs of pieces that look least on topic, worst first, each with its evidence."""
         if len(self.sizes) < 2:
             return []
-        odds = log_odds(piece_weights, self.piece_evidence) * np.sqrt(self.sizes / self.sizes.mean())
+        odds = log_odds(piece_weights, self.piece_evidence) + LENIENCY
+        odds *= np.sqrt(self.sizes / self.sizes.mean())
         taken, found = np.zeros(len(odds), bool), []
         for _ in range(MAX_PASSAGES):
             start, end, weight = worst_run(np.where(taken, -1e3, odds))
@@ -84,9 +89,10 @@ class Drift:
             found.append((inside, self.passage_evidence(inside, ~taken, weight)))
         return found
 
-    def passages(self, piece_weights: Weights, passage_weights: Weights, at: float) -> list[np.ndarray]:
-        found = self.candidates(piece_weights)
-        return [inside for inside, evidence in found if probability(passage_weights, evidence) >= at]
+
+def usual_odds(essays: Sequence[Sequence[float]]) -> float:
+    """From the log odds of each essay's candidates, how far the median essay of a class wanders."""
+    return float(np.clip(np.median([max(odds, default=USUAL_ODDS[0]) for odds in essays]), *USUAL_ODDS))
 
 
 def _topic(centre: Centre, row: int, columns: np.ndarray | slice, own: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ def _key_term_use(essays: Contents) -> dict[str, np.ndarray]:
     users = np.bincount(words.indices, minlength=len(essays.idf))
 
     def keyness(users: np.ndarray, idf: np.ndarray) -> np.ndarray:
-        share = users / (len(essays) - 1)
+        share = np.maximum(users - min(FELLOW_STRAYS, len(essays) // 7), 0) / (len(essays) - 1)
         return share * np.maximum(np.log(share + 1e-3) + idf, 0)
 
     idf, rows = essays.idf[words.indices], np.repeat(np.arange(len(essays)), np.diff(words.indptr))
@@ -86,7 +86,7 @@ def _key_term_use(essays: Contents) -> dict[str, np.ndarray]:
     return {
         "key_terms": np.bincount(rows, keys, len(essays)) / max(everyone.sum(), 1e-9),
         "key_weight": np.bincount(rows, keys**2 * words.data, len(essays))
-        / max(np.linalg.norm(everyone**2), 1e-9),
+        / max(float(np.linalg.norm(everyone**2)), 1e-9),
     }
 
 
@@ -102,18 +102,20 @@ def class_evidence(essays: Contents) -> Features:
     return {**features, "length": np.clip(lengths - np.median(lengths), -2, 0.5)}
 
 
+def usual_likeness(view: Matrix) -> float:
+    """The median cosine between two essays."""
+    sample = view[:MAX_NEIGHBOURS_SEARCHED]
+    return float(np.median(cosines(sample, sample)[np.triu_indices(sample.shape[0], 1)]))
+
+
 def unity_evidence(essays: Contents) -> Features:
-    """How much a class's essays have in common."""
-    features = {}
-    for name, view in essays.views.items():
-        sample = view[:MAX_NEIGHBOURS_SEARCHED]
-        pairs = cosines(sample, sample)[np.triu_indices(sample.shape[0], 1)]
-        features[f"{name}_pairs"] = float(np.log(max(np.median(pairs), 0.005)))
+    """How far a class's essays share their words. Long ones share many on any topic."""
     present = (essays.views["words"][:MAX_NEIGHBOURS_SEARCHED] > 0).mean(axis=0)
-    # A shared topic shows as uncommon words that most of the essays use.
-    features["shared_terms"] = float(np.sort(present**2 * essays.idf)[-3:].sum() / 3)
-    features["length"] = float(np.log(np.median([pieces.sizes.sum() + 10 for pieces in essays.pieces])))
-    return features
+    return {
+        "words_pairs": float(np.log(max(usual_likeness(essays.views["words"]), 0.005))),
+        "shared_terms": float(np.sort(present**2 * essays.idf)[-3:].sum() / 3),
+        "length": float(np.log(np.median([pieces.sizes.sum() + 10 for pieces in essays.pieces]))),
+    }
 
 
 def anchor_evidence(essays: Contents, anchors: Contents) -> Features:
