@@ -118,6 +118,8 @@ class Essay:
     """Where it was read, for messages: a file and perhaps a row."""
     unreadable: str = ""
     """Why there is no text, if its file could not be read."""
+    remarks: tuple["Finding", ...] = ()
+    """What reading it showed, such as that the student handed in several files."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,10 @@ def encoders_folder() -> Path:
     return _private_folder("encoders", platformdirs.user_data_path("comarker", appauthor=False))
 
 
+def gradebooks_folder() -> Path:
+    return _private_folder("gradebooks", platformdirs.user_data_path("comarker", appauthor=False))
+
+
 def cache_folder() -> Path:
     return _private_folder("cache", platformdirs.user_cache_path("comarker", appauthor=False))
 

@@ -16,7 +16,8 @@ Command = Callable[..., None]
 Essays = Annotated[
     list[Path],
     typer.Argument(
-        metavar="INPUT...", help="Typed essays: text files, folders of them, CSV, TSV, xlsx or JSONL."
+        metavar="INPUT...",
+        help="docx, PDF, HTML, Markdown or text; folders, zips or LMS downloads of them; or tables.",
     ),
 ]
 Banks = Annotated[
@@ -77,7 +78,7 @@ def essay_options(
         Path | None, typer.Option(help="A table of `id` and `mark`, such as an earlier output.")
     ] = None,
     prompt: Annotated[str | None, typer.Option(help="The task's wording, with any passage.")] = None,
-    prompt_file: Annotated[Path | None, typer.Option(help="A file that holds the prompt.")] = None,
+    prompt_file: Annotated[Path | None, typer.Option(help="A document that holds the prompt.")] = None,
     reference: Annotated[
         list[Path] | None, typer.Option(help="A model essay. Repeat it for several.")
     ] = None,

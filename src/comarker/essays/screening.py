@@ -89,10 +89,11 @@ class Screen:
     def _read(self, essay: Essay) -> Screened:
         text = self.language.prepare(essay.text)
         if essay.unreadable:
-            return Screened("", "", [Finding("unreadable", f"Not read: {essay.unreadable}.", True)])
+            unread = Finding("unreadable", f"Not read: {essay.unreadable}.", True)
+            return Screened("", "", [unread, *essay.remarks])
         fault = illegible(text, self.language, self.word_order)
         text = "" if fault and fault.flag == "empty" else text
-        return Screened(text, text, [fault] if fault else [])
+        return Screened(text, text, [*filter(None, [fault]), *essay.remarks])
 
     def _units(self, words: int) -> float:
         return words * self.language.units_per_word

@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import unquote
@@ -42,30 +42,41 @@ def _check_size(entries: int, unpacked: int, packed: int) -> None:
     if entries > MAX_ENTRIES:
         raise ValueError(f"it holds more than {MAX_ENTRIES:,} files")
     if unpacked > min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_RATIO * packed)):
-        raise ValueError(f"it would unpack to {unpacked // 2**20:,} MB, which is too much")
+        raise ValueError(f"it would unpack to {unpacked // 2**20:,} MB, which is over the limit")
 
 
-def _entry_name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME and not name.isascii():
-        name = decode(entry.orig_filename.encode("cp437"))
-    return name.replace("\\", "/")
+def _entry_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
+    names = [entry.filename for entry in entries]
+    unmarked = [n for n, e in enumerate(entries) if not e.flag_bits & _UTF8_NAME and not e.filename.isascii()]
+    # Together, since one short name is too little to tell its encoding by.
+    joined = b"\n".join(entries[n].orig_filename.encode("cp437").replace(b"\n", b" ") for n in unmarked)
+    decoded = decode(joined).split("\n") if unmarked else []
+    for n, name in zip(unmarked, decoded, strict=True) if len(decoded) == len(unmarked) else ():
+        names[n] = name
+    return [name.replace("\\", "/") for name in names]
 
 
 class Archive(Mapping[str, bytes]):
     """The files of a zip, unpacked when asked for. Raises ValueError with the cause."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, source: bytes | Path) -> None:
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(data))
-        except (zipfile.BadZipFile, NotImplementedError) as error:
+            self._zip = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise ValueError("it is damaged, has a password, or is not what its name says") from error
-        entries = self._zip.infolist()
-        _check_size(len(entries), sum(entry.file_size for entry in entries), len(data))
-        self._entries = {_entry_name(entry): entry for entry in entries if not entry.is_dir()}
+        entries = [entry for entry in self._zip.infolist() if not entry.is_dir()]
+        packed = len(source) if isinstance(source, bytes) else source.stat().st_size
+        _check_size(len(entries), sum(entry.file_size for entry in entries), packed)
+        self._entries = dict(zip(_entry_names(entries), entries, strict=True))
+
+    def size(self, name: str) -> int:
+        return self._entries[name].file_size
 
     def __getitem__(self, name: str) -> bytes:
         entry = self._entries[name]
+        # zipfile bounds what it unpacks only for these, and they are all that Windows and macOS make.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError(f"{name} in it has a password or an unusual compression; unpack it first")
         try:
             with self._zip.open(entry) as file:
                 return file.read(entry.file_size + 1)  # never more than was declared and checked

@@ -62,10 +62,10 @@ def find_columns(headers: Sequence[str], roles: Sequence[Role], place: str) -> M
 ID = Role.called(
     "id",
     "student_id student_number student_no essay_id text_id candidate_id candidate_number identifier "
-    "学号 考号 准考证号 考生号 学生编号 作文编号 學號",
+    "学号 考号 准考证号 考生号 学生编号 作文编号 學號 标识符 识别码 識別碼",
     "no number file filename 编号 序号 座号 文件名 編號",
 )
-NAME = Role.called("name", "student_name full_name 姓名 学生姓名", "student pupil author 学生 名字")
+NAME = Role.called("name", "student_name full_name 姓名 学生姓名 全名", "student pupil author 学生 名字")
 TEXT = Role.called(
     "text",
     "essay essay_text full_text 作文 正文 作文内容 作文正文 文本",

@@ -1,25 +1,23 @@
-"""Essays from tables, text files and folders."""
+"""Essays from tables, documents, folders and zips."""
 
 import hashlib
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats import columns
 from comarker.formats.columns import Role, find_columns, header_key
-from comarker.formats.decoding import decode
+from comarker.formats.documents import too_long
+from comarker.formats.downloads import files_in
+from comarker.formats.gradebooks import Gradebook, is_gradebook, moodle_worksheet
+from comarker.formats.submissions import NOT_ESSAYS, Submission, one_each, owners, plain_id, read_submission
 from comarker.formats.tables import TABLE_SUFFIXES, DateCell, Row, Table, read_tables
+from comarker.formats.webpages import editor_text
+from comarker.progress import tracked
 from comarker.records import Essay
 from comarker.text.characters import tidy
-
-TEXT_SUFFIXES = (".txt", ".text", ".md", "")
-MAX_ESSAY_CHARACTERS = 100_000
-_CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
-_NOT_ESSAYS = (*TABLE_SUFFIXES, ".comarker")
-"""In a folder of essays, these are the teacher's own sheets and models."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +31,17 @@ class Columns:
     prompt: str | None = None
 
 
+@dataclass
+class Gathered:
+    essays: list[Essay] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    """What the teacher should know about how the files were read."""
+
+
 def text_hash(text: str) -> str:
     """The same for one essay, however it was saved."""
     return hashlib.sha256(" ".join(tidy(text).split()).encode()).hexdigest()
-
-
-def plain_id(typed: str) -> str:
-    return unicodedata.normalize("NFC", tidy(typed))  # macOS decomposes accents in file names
 
 
 def is_result_sheet(table: Table) -> bool:
@@ -69,74 +71,82 @@ def typed_mark(row: Row, header: str | None) -> str:
     return mark
 
 
-def read_document(path: Path) -> str:
-    """The text of one file. Raises ValueError with the cause."""
-    if path.suffix.lower() not in TEXT_SUFFIXES:
-        raise ValueError(f"{path.suffix} files cannot be read; typed text is needed, saved as .txt")
-    try:
-        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").strip()
-    except OSError as error:
-        raise ValueError(error.strerror) from error
+def read_essay_files(inputs: Iterable[Path], chosen: Columns, apart_from: Collection[Path] = ()) -> Gathered:
+    """The essays that the inputs hold. Files `apart_from` are passed over inside folders."""
+    given, passed_over = list(inputs), {path.resolve() for path in apart_from}
+    tables = [path for path in given if path.suffix.lower() in TABLE_SUFFIXES and not path.is_dir()]
+    found = [(path, file) for path in given if path not in tables for file in files_in(path, passed_over)]
+    handed = [
+        (path, file, owner)
+        for (path, file), owner in zip(found, owners([file for _, file in found]), strict=True)
+        if owner or file.suffix not in NOT_ESSAYS
+    ]
+    for path in sorted({*given} - {*tables} - {path for path, _, _ in handed}):
+        raise ComarkerError(f"{path} holds no essays. Put a document in it for each, or name a table itself.")
+    gathered = Gathered(files=[*tables, *dict.fromkeys(file.path for _, file, _ in handed)])
+    submissions: list[Submission] = []
+    marks: dict[str, str] = {}
+    for path in tables:
+        for sheet in _essay_tables(path, chosen):
+            if isinstance(sheet, Table):
+                gathered.essays += _from_table(sheet, chosen)
+                continue
+            submissions += _typed_in(sheet, alone=len(given) == 1)
+            own, notices = sheet.marks(vouched=sheet.is_named(chosen.mark))
+            marks |= own
+            gathered.notices += notices
+    submissions += (
+        read_submission(f, owner) for _, f, owner in tracked(handed, "Reading files", len(handed))
+    )
+    gathered.essays += (replace(essay, mark=marks.get(essay.id, "")) for essay in one_each(submissions))
+    return gathered
 
 
-def essay_files(inputs: Iterable[Path], apart_from: Collection[Path] = ()) -> list[Path]:
-    """The files that the inputs name or hold. Those `apart_from` are passed over inside folders."""
-    passed_over = {path.resolve() for path in apart_from}
-    files = []
-    for path in inputs:
-        if not path.exists():
-            raise ComarkerError(f"{path} does not exist. Check the name.")
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.is_file()
-            and file.suffix.lower() not in _NOT_ESSAYS
-            and file.resolve() not in passed_over
-            and not any(map(_is_clutter, file.relative_to(path).parts))
-        ]
-        if not inside:
-            raise ComarkerError(f"{path} holds no essays. Put a text file in it for each, or name a table.")
-        files += inside
-    return files
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _CLUTTER
-
-
-def read_essay_files(files: Sequence[Path], chosen: Columns) -> list[Essay]:
-    essays: list[Essay] = []
-    for path in files:
-        essays += _from_table(path, chosen) if path.suffix.lower() in TABLE_SUFFIXES else [_from_file(path)]
-    if len(files) == len(essays) == 1 and not essays[0].text and not essays[0].mark:
+def _typed_in(worksheet: Gradebook, alone: bool) -> list[Submission]:
+    typed = []
+    for student in worksheet.students:
+        if cell := student.row.get(worksheet.text):
+            essay = Essay(student.id, "", name=student.name, place=student.row.place)
+            try:
+                essay = replace(essay, text=editor_text(cell))
+            except ValueError as error:
+                essay = replace(essay, unreadable=str(error))
+            typed.append(Submission((student.id,), essay, "the online text", typed=True))
+    if alone and not typed:
         raise ComarkerError(
-            f"{files[0]}: {essays[0].unreadable or 'it is empty'}. There is no essay to read."
+            f"{worksheet.place} holds no typed essays. Give the zip from Download all submissions, "
+            "and this sheet after --gradebook."
         )
-    return essays
+    return typed
 
 
-def _from_file(path: Path) -> Essay:
-    essay = Essay(plain_id(path.stem.encode(errors="replace").decode()), "", place=str(path))
-    try:
-        return replace(essay, text=read_document(path))
-    except ValueError as error:
-        return replace(essay, unreadable=str(error))
-
-
-def _from_table(path: Path, chosen: Columns) -> Iterator[Essay]:
-    text = columns.TEXT.named(chosen.text)
-    roles = [
+def _roles(chosen: Columns) -> list[Role]:
+    return [
         columns.ID.named(chosen.id),
-        text,
+        columns.TEXT.named(chosen.text),
         columns.NAME,
         columns.OFF_TOPIC,
         columns.COHORT.named(chosen.cohort),
         columns.PROMPT.named(chosen.prompt),
     ]
-    tables = read_tables(path, [*roles, columns.MARK.named(chosen.mark)])
+
+
+def _essay_tables(path: Path, chosen: Columns) -> Sequence[Table | Gradebook]:
+    text = columns.TEXT.named(chosen.text)
+    tables = read_tables(path, [*_roles(chosen), columns.MARK.named(chosen.mark)])
+    if worksheets := [*filter(None, map(moodle_worksheet, tables))]:
+        return worksheets
+    for table in tables:
+        if is_gradebook(table):
+            raise ComarkerError(
+                f"{path} is a gradebook. Give the submissions' zip, and this after --gradebook."
+            )
+        # A result workbook shows each essay for reading, tidied and perhaps cut short.
+        ours = is_result_sheet(table) and {"check", "mark_next"} & {*table.headers}
+        if ours and {*text.candidates(table.headers)} <= {"essay"}:
+            raise ComarkerError(
+                f"{path} is a result sheet. Give the essays' own files, and this after --marks."
+            )
     with_text = [table for table in tables if text.candidates(table.headers)]
     if tables and not with_text:
         raise ComarkerError(
@@ -145,22 +155,27 @@ def _from_table(path: Path, chosen: Columns) -> Iterator[Essay]:
         )
     if not any(table.rows for table in with_text):
         raise ComarkerError(f"{path} is empty. It needs a header row, then a row for each essay.")
-    for table in with_text:
-        found = find_columns(table.headers, [*roles, mark_role(table, chosen.mark)], table.place)
-        for role in roles:
-            if role.chosen and role.name not in found:
-                raise ComarkerError(
-                    f"{table.place} has no column {role.names[0]} (it has {_listed(table.headers)}). "
-                    f"Correct --{role.name}-column."
-                )
-        for row in table.rows:
-            yield Essay(
-                plain_id(row.get(found.get("id"))),
-                row.get(found["text"]),
-                typed_mark(row, found.get("mark")),
-                **{name: row.get(found.get(name)) for name in ("cohort", "prompt", "name", "off_topic")},
-                place=row.place,
+    return with_text
+
+
+def _from_table(table: Table, chosen: Columns) -> Iterator[Essay]:
+    roles = _roles(chosen)
+    found = find_columns(table.headers, [*roles, mark_role(table, chosen.mark)], table.place)
+    for role in roles:
+        if role.chosen and role.name not in found:
+            raise ComarkerError(
+                f"{table.place} has no column {role.names[0]} (it has {_listed(table.headers)}). "
+                f"Correct --{role.name}-column."
             )
+    for row in table.rows:
+        yield Essay(
+            plain_id(row.get(found.get("id"))),
+            row.get(found["text"]),
+            typed_mark(row, found.get("mark")),
+            **{name: row.get(found.get(name)) for name in ("cohort", "prompt", "name", "off_topic")},
+            place=row.place,
+            remarks=(),
+        )
 
 
 def _listed(headers: Sequence[str]) -> str:
@@ -169,12 +184,6 @@ def _listed(headers: Sequence[str]) -> str:
 
 def identified(essays: Sequence[Essay]) -> list[Essay]:
     """The essays, each with an id of its own. A missing id comes from the content, never the row."""
-    for essay in essays:
-        if len(essay.text) > MAX_ESSAY_CHARACTERS:
-            raise ComarkerError(
-                f"{essay.place or essay.id}: {len(essay.text):,} characters is over the limit of "
-                f"{MAX_ESSAY_CHARACTERS:,} for one essay. Shorten it or leave it out."
-            )
     named = list(essays)
     twins: Counter[str] = Counter()
     for row, essay in sorted(enumerate(essays), key=lambda pair: (pair[1].mark, pair[1].prompt)):
@@ -188,4 +197,4 @@ def identified(essays: Sequence[Essay]) -> list[Essay]:
             places = f" ({first[essay.id].place}; {essay.place})" if essay.place else ""
             raise ComarkerError(f"Two essays have the id {essay.id!r}{places}. Give each its own.")
         first[essay.id] = essay
-    return named
+    return [replace(e, text="", unreadable=cause) if (cause := too_long(e.text)) else e for e in named]

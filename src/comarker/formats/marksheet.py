@@ -7,15 +7,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from comarker.errors import ComarkerError
 from comarker.formats import columns
 from comarker.formats.columns import find_columns, header_key
-from comarker.formats.essays import Columns, is_result_sheet, mark_role, plain_id, text_hash, typed_mark
-from comarker.formats.table_output import Cell, Output, cell_text
+from comarker.formats.essays import Columns, is_result_sheet, mark_role, text_hash, typed_mark
+from comarker.formats.gradebooks import Gradebook, find_gradebook, is_gradebook
+from comarker.formats.submissions import plain_id
+from comarker.formats.table_output import XLSX_CELL_CHARACTERS, Cell, Output, cell_text
 from comarker.formats.tables import Row, Table, read_tables
 from comarker.records import Essay, Result, Scale
+from comarker.text.characters import tidy
 
 RESULT_COLUMNS = ("score", "low", "high", "estimate", "basis", "flags", "review", "mark_next", "reason")
-MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "check")
+MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "essay", "check")
+_WORKBOOK_ORDER = (
+    "id name essay mark mark_next score review flags reason low high estimate basis check".split()
+)
+_WIDTHS = {"id": 10, "name": 16, "essay": 85, "mark": 8, "score": 8, "review": 9, "flags": 18, "reason": 45}
+_TO_REVIEW, _TO_MARK = "#FDEBD0", "#FFF176"
 OPENING_CHARACTERS = 60
 _CHECK = re.compile(r"#([0-9a-f]{8}):(.*):([0-9a-f]*)")
 _SEALED = MACHINE_COLUMNS[1:-1]
@@ -44,6 +53,8 @@ class Sheet:
     has_marks_column: bool
     beyond_rows: str
     """What else the file holds, which writing its rows again would lose."""
+    is_gradebook: bool = False
+    notices: Sequence[str] = ()
 
 
 def short_hash(text: str) -> str:
@@ -61,6 +72,21 @@ def _comparable(cell: str) -> str:
 def _seal(cell: str) -> str:
     """Three digits that show whether a cell is as it was written."""
     return hashlib.sha256(_comparable(cell).encode()).hexdigest()[:3]
+
+
+def _for_reading(text: str) -> str:
+    """Within what a cell holds, which Excel counts in UTF-16."""
+    units, room = (
+        tidy(text).replace("\n", "\n\n").encode("utf_16_le", "replace"),
+        2 * (XLSX_CELL_CHARACTERS - 100),
+    )
+    return units[:room].decode("utf_16_le", "ignore") + " [The rest does not fit here.]" * (len(units) > room)
+
+
+def _colour(row: Mapping[str, Cell], header: str) -> str | None:
+    if header == "mark" and row["mark_next"]:
+        return _TO_MARK
+    return _TO_REVIEW if row["review"] == "yes" else None
 
 
 def result_sheet(
@@ -94,23 +120,31 @@ def result_sheet(
             "reason": result.reason,
             "name": essay.name,
             "opening": " ".join(essay.text.split())[:OPENING_CHARACTERS].strip(),
+            "essay": _for_reading(essay.text),
         }
         seals = "".join(_seal(cell_text(row[header])) for header in _SEALED)
         seen = marked_hashes.get(essay.id) or short_hash(essay.text)
         rows.append({**row, "check": f"#{seen}:{cell_text(row['score'])}:{seals}", **notes.get(essay.id, {})})
     named = any(row["name"] for row in rows)
-    machine = [header for header in MACHINE_COLUMNS if header != "name" or named]
-    headers = ["id", "mark", *machine, *(header for header in note_headers if header not in machine)]
-    return Output(headers, rows, {"flags": 18, "reason": 50, "opening": 55, "name": 18}, ("id", "mark"))
+    added = [header for header in note_headers if header not in MACHINE_COLUMNS]
+    flat, to_mark_in = (
+        [*(header for header in own if header != "name" or named), *added]
+        for own in (["id", "mark", *(h for h in MACHINE_COLUMNS if h != "essay")], _WORKBOOK_ORDER)
+    )
+    return Output(
+        flat, rows, _WIDTHS, ("id", "mark"), to_mark_in, ("name", "essay", "flags", "reason"), _colour
+    )
 
 
 def read_sheet(path: Path, chosen: Columns) -> Sheet:
-    """Any table of ids and marks, whether Comarker wrote it or a teacher did."""
+    """Any table of ids and marks, whether Comarker wrote it, a teacher did or an LMS."""
     roles = [columns.ID, columns.ID.named(chosen.id), columns.NAME, columns.MARK.named(chosen.mark)]
     rows: list[SheetRow] = []
     note_headers: dict[str, None] = {}
     has_marks, beyond, sheets = False, _beyond_cells(path) if path.is_file() else "", 0
     for table in read_tables(path, [*roles, columns.MARK]):
+        if book := find_gradebook(table, chosen.mark, "--mark-column"):
+            return _from_gradebook(path, book, chosen)
         id_role = columns.ID.named(chosen.id)
         if is_result_sheet(table) or not id_role.candidates(table.headers):
             id_role = columns.ID.named("id") if is_result_sheet(table) else columns.ID
@@ -129,6 +163,19 @@ def read_sheet(path: Path, chosen: Columns) -> Sheet:
         note_headers |= dict.fromkeys(added)
         rows += _sheet_rows(table, found, machine, added)
     return Sheet(path, tuple(rows), tuple(note_headers), has_marks, beyond)
+
+
+def _from_gradebook(path: Path, book: Gradebook, chosen: Columns) -> Sheet:
+    if not book.is_named(chosen.mark):
+        raise ComarkerError(f"{path}: {book.how_to_vouch()}")
+    marks, notices = book.marks(vouched=True)
+    rows = tuple(SheetRow(s.row.place, s.id, marks.get(s.id, ""), {}) for s in book.students)
+    return Sheet(path, rows, (), True, "a gradebook", True, notices)
+
+
+def check_not_gradebook(output: Path) -> None:
+    if any(map(is_gradebook, read_tables(output, [columns.ID, columns.NAME]))):
+        raise ComarkerError(f"{output} is a gradebook, which would be lost. Fill in a copy with --gradebook.")
 
 
 _MACHINE_KEYS = frozenset(map(header_key, MACHINE_COLUMNS))

@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import xlsxwriter
@@ -16,6 +18,7 @@ from comarker.storage import check_writable, replacing
 
 OUTPUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 XLSX_CELL_CHARACTERS, XLSX_ROWS = 32_767, 1_048_575
+LINE_POINTS, XLSX_ROW_POINTS = 14.5, 409
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 Cell = str | int | float | None
@@ -29,6 +32,11 @@ class Output:
     """In characters, for the columns of a workbook that need more room."""
     text_columns: Sequence[str] = ("id",)
     """Where a spreadsheet must not turn a typed `007` into 7, or `12/15` into a date."""
+    workbook_headers: Sequence[str] = ()
+    """The columns of a workbook, if they are not `headers`."""
+    wrapped: Sequence[str] = ()
+    colour: Callable[[Mapping[str, Cell], str], str | None] = lambda row, header: None
+    """A cell's background in a workbook."""
 
 
 def cell_text(cell: Cell) -> str:
@@ -68,7 +76,8 @@ def csv_text(output: Output, delimiter: str = ",") -> str:
 
 
 def _workbook(output: Output, path: Path) -> bytes:
-    longest = max((len(cell_text(cell)) for row in output.rows for cell in row.values()), default=0)
+    headers = output.workbook_headers or output.headers
+    longest = max((len(cell_text(row.get(header))) for row in output.rows for header in headers), default=0)
     if longest > XLSX_CELL_CHARACTERS or len(output.rows) > XLSX_ROWS:
         raise ComarkerError(
             f"{path} was not written: xlsx holds {XLSX_ROWS:,} rows, and {XLSX_CELL_CHARACTERS:,} "
@@ -77,19 +86,38 @@ def _workbook(output: Output, path: Path) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
-        bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+
+        @cache
+        def style(header: str, colour: str | None = None) -> object:
+            settings = {"valign": "top", "text_wrap": header in output.wrapped}
+            settings |= {"num_format": "@"} if header in output.text_columns else {}
+            settings |= {"align": "left"} if output.wrapped else {}
+            # A fill hides the grid.
+            settings |= {"bg_color": colour, "border": 1, "border_color": "#C8C8C8"} if colour else {}
+            return book.add_format(settings)
+
+        bold = book.add_format({"bold": True, "bottom": 1})
         sheet.freeze_panes(1, 1)
-        sheet.autofilter(0, 0, len(output.rows), len(output.headers) - 1)
-        for column, header in enumerate(output.headers):
-            style = as_text if header in output.text_columns else None
-            sheet.set_column(column, column, output.widths.get(header, 12), style)
+        sheet.autofilter(0, 0, len(output.rows), len(headers) - 1)
+        for column, header in enumerate(headers):
+            sheet.set_column(column, column, output.widths.get(header, 12), style(header))
             sheet.write_string(0, column, header, bold)
-            for number, row in enumerate(output.rows, 1):
-                cell = row.get(header)
+        for number, row in enumerate(output.rows, 1):
+            if output.wrapped:
+                lines = max(_lines(cell_text(row.get(h)), output.widths.get(h, 12)) for h in output.wrapped)
+                sheet.set_row(number, min(XLSX_ROW_POINTS, LINE_POINTS * lines + 4))
+            for column, header in enumerate(headers):
+                cell, look = row.get(header), style(header, output.colour(row, header))
                 if cell is None or cell == "":
-                    sheet.write_blank(number, column, None, style)
+                    sheet.write_blank(number, column, None, look)
                 elif isinstance(cell, str):
-                    sheet.write_string(number, column, cell, style)
+                    # XlsxWriter takes <r>...</r> for its own markup, and would write it unescaped.
+                    sheet.write_string(number, column, cell + " " * cell.endswith("</r>"), look)
                 else:
-                    sheet.write_number(number, column, cell, style)
+                    sheet.write_number(number, column, cell, look)
     return file.getvalue()
+
+
+def _lines(text: str, width: int) -> int:
+    """About how many a wrapped cell needs. A Chinese character is two wide, as it is two bytes in GBK."""
+    return sum(math.ceil(len(line.encode("gbk", "replace")) / width) or 1 for line in text.split("\n"))

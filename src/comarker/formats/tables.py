@@ -1,10 +1,11 @@
-"""Reading CSV, TSV, xlsx and JSON Lines as tables of text."""
+"""Reading CSV, TSV, workbooks and JSON Lines as tables of text."""
 
 import csv
 import datetime
 import io
 import json
 import re
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +13,17 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from comarker.errors import ComarkerError
+from comarker.formats.archives import Archive
 from comarker.formats.columns import Role
 from comarker.formats.decoding import decode
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, ".jsonl", ".ndjson")
+MAX_TABLE_BYTES = 2 * 2**30
 HEADER_WITHIN_ROWS = 30
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """How a cell starts if a CSV must put an apostrophe before it, so that it stays text."""
+_SEPARATOR_LINE = re.compile(r"\Asep=.(?=[\r\n])")
 
 Line = tuple[int, list[str]]
 
@@ -31,6 +36,8 @@ class DateCell(str):
 class Row:
     place: str
     cells: Mapping[str, str]
+    """In the order of the columns."""
+    number: int = 0
 
     def get(self, header: str | None) -> str:
         return self.cells.get(header, "") if header else ""
@@ -50,19 +57,33 @@ def read_tables(path: Path, roles: Sequence[Role]) -> list[Table]:
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
         raise ComarkerError(f"{path} is not a table that can be read. Save it as CSV, TSV, xlsx or JSONL.")
-    if not path.is_file():
-        raise ComarkerError(f"{path} does not exist. Check the name.")
+    _check_file(path)
     if path.stat().st_size == 0:
         return []
-    if suffix == ".xlsx":
+    if suffix in WORKBOOK_SUFFIXES:
         tables = [_table(place, lines, roles) for place, lines in _sheets(path)]
+    elif suffix in (".csv", ".tsv"):
+        tables = [delimited_table(path, table_text(path), roles)]
     else:
-        try:
-            text = decode(path.read_bytes())
-        except ValueError as error:
-            raise ComarkerError(f"{path} cannot be read: {error}. Save it again as UTF-8.") from error
-        tables = [_delimited(path, text, roles) if suffix in (".csv", ".tsv") else _json_lines(path, text)]
+        tables = [_json_lines(path, table_text(path))]
     return [table for table in tables if table.headers]
+
+
+def _check_file(path: Path) -> None:
+    if not path.is_file():
+        raise ComarkerError(f"{path} does not exist. Check the name.")
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise ComarkerError(
+            f"{path} is over the limit of {MAX_TABLE_BYTES // 2**30} GB for a table. Split it."
+        )
+
+
+def table_text(path: Path) -> str:
+    _check_file(path)
+    try:
+        return decode(path.read_bytes())
+    except ValueError as error:
+        raise ComarkerError(f"{path} cannot be read: {error}. Save it again as UTF-8.") from error
 
 
 def _header(lines: Sequence[Line], roles: Sequence[Role]) -> tuple[int, int]:
@@ -89,7 +110,7 @@ def _table(place: str, lines: Sequence[Line], roles: Sequence[Role]) -> Table:
                 "Put quotation marks round any cell that holds the separator."
             )
         if cells != typed:  # the header again, as in files that were pasted together
-            rows.append(Row(f"{place}, row {number}", dict(zip(headers, cells, strict=False))))
+            rows.append(Row(f"{place}, row {number}", dict(zip(headers, cells, strict=False)), number))
     used = [h for h, own in zip(headers, typed, strict=True) if own or any(row.get(h) for row in rows)]
     title = " ".join(cell for _, cells in lines[:start] for cell in cells if cell)
     return Table(place, tuple(used), tuple(rows), title)
@@ -99,26 +120,29 @@ def unguarded(cell: str) -> str:
     return (cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell).strip()
 
 
-def _delimited(path: Path, text: str, roles: Sequence[Role]) -> Table:
+def _split(text: str, delimiter: str, strict: bool) -> Iterator[Line]:
     csv.field_size_limit(2**31 - 1)
-    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)
+    file = io.StringIO(_SEPARATOR_LINE.sub("", text), newline=None)
+    rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return ((number, [unguarded(cell) for cell in row]) for number, row in enumerate(rows, 1))
 
-    def split(source: str, delimiter: str, strict: bool) -> Iterator[Line]:
-        file = io.StringIO(source, newline=None)
-        rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        return ((number, [unguarded(cell) for cell in row]) for number, row in enumerate(rows, 1))
 
+def delimiter_of(path: Path, text: str, roles: Sequence[Role]) -> str:
     def fit(delimiter: str) -> int:
-        return _header([line for line in split(text[:20_000], delimiter, False) if any(line[1])], roles)[0]
+        return _header([line for line in _split(text[:20_000], delimiter, False) if any(line[1])], roles)[0]
 
-    delimiter = max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=fit)
+    return max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=fit)
+
+
+def delimited_table(path: Path, text: str, roles: Sequence[Role]) -> Table:
+    delimiter = delimiter_of(path, text, roles)
     lines: list[Line] = []
     try:
         # Strict, because a quotation mark that is never closed would swallow the essays after it.
-        for line in split(text, delimiter, True):
+        for line in _split(text, delimiter, True):
             lines.append(line)
     except csv.Error as error:
-        plain = [line.split("\t") for line in text.split("\n")]
+        plain = [line.split("\t") for line in _SEPARATOR_LINE.sub("", text).split("\n")]
         if delimiter != "\t" or len({len(cells) for cells in plain if "".join(cells).strip()}) > 1:
             raise ComarkerError(
                 f"{path}, row {len(lines) + 1}: a quotation mark is out of place ({error}). "
@@ -137,12 +161,14 @@ def sheet_cell(value: object) -> str:
 
 def _sheets(path: Path) -> Iterator[tuple[str, list[Line]]]:
     try:
+        if path.suffix.lower() != ".xls" and zipfile.is_zipfile(path):
+            Archive(path)  # for its limit on unpacked size
         with CalamineWorkbook.from_path(path) as book:
             for name in book.sheet_names:
                 rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 place = f"{path}, sheet {name}" if len(book.sheet_names) > 1 else str(path)
                 yield place, [(number, [*map(sheet_cell, row)]) for number, row in enumerate(rows, 1)]
-    except CalamineError as error:
+    except (CalamineError, ValueError) as error:
         raise ComarkerError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx, without a password."
         ) from error

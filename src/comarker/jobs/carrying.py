@@ -28,6 +28,7 @@ class Carried:
     """For each essay that has changed since it was marked, the hash of the text that was marked."""
     notes: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     note_headers: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
     _places: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -47,10 +48,13 @@ class Carried:
                 f"{sheet.path} needs a header row with an `id` and a `mark` column. "
                 "Add it, or name the columns with --id-column and --mark-column."
             )
+        if sheet.is_gradebook and not any(row.id in self._by_id for row in sheet.rows):
+            raise ComarkerError(f"{sheet.path}: no student in it has an essay's id. Is it this assignment's?")
+        self.notices += sheet.notices
         seen: dict[str, str] = {}
         for row, essay in self._matched(sheet):
             if essay is None:
-                if row.mark:
+                if row.mark and not sheet.is_gradebook:  # which has grades for those who handed nothing in
                     raise self._unknown(row.id, row.place)
                 continue
             if row.mark and seen.setdefault(essay.id, row.place) != row.place:

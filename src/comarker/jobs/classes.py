@@ -63,6 +63,7 @@ class Class:
     """Every input but the marks."""
     language: Language
     references: list[str]
+    notices: Sequence[str] = ()
 
     def screen(self, encoder: TextEncoder | None) -> list[Screened]:
         """`encoder` is the one that scores. The topic check's own is used only beside a default one."""
@@ -91,7 +92,7 @@ def read_class(source: EssaySource, options: EssayOptions, other_files: Sequence
     prompt = read_text(Path(options.prompt_file)) if options.prompt_file else options.prompt or ""
     essays = in_id_order(_with_prompts(gathered.essays, prompt))
     inputs = [*gathered.files, *paths(options.references), *paths(options.prompt_file)]
-    return Class(essays, inputs, language, sorted(references))
+    return Class(essays, inputs, language, sorted(references), gathered.notices)
 
 
 def _with_prompts(essays: Sequence[Essay], given: str) -> list[Essay]:

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats.essays import Columns, essay_files, identified, read_document, read_essay_files
+from comarker.formats.documents import document_text
+from comarker.formats.essays import Columns, Gathered, identified, read_essay_files
 from comarker.formats.marksheet import read_sheet
 from comarker.formats.table_output import Output, check_output, write_table
 from comarker.formats.tables import read_tables
@@ -17,12 +18,7 @@ File = str | os.PathLike[str]
 EssaySource = File | Iterable[File | Essay]
 
 ESSAY_HEADERS = ("id", "text", "mark", "cohort", "prompt")
-
-
-@dataclass(frozen=True)
-class Gathered:
-    essays: list[Essay]
-    files: list[Path]
+_WHERE_ANY = ("name", "unreadable", "remarks")
 
 
 def paths(files: File | Iterable[File] | None) -> list[Path]:
@@ -36,23 +32,30 @@ def in_id_order(essays: Iterable[Essay]) -> list[Essay]:
 
 def gather(source: EssaySource, columns: Columns, apart_from: Collection[Path] = ()) -> Gathered:
     given = [source] if isinstance(source, str | os.PathLike) else list(source)
-    files = essay_files((Path(item) for item in given if not isinstance(item, Essay)), apart_from)
+    gathered = read_essay_files((Path(i) for i in given if not isinstance(i, Essay)), columns, apart_from)
     # A caller's marks and ids are often numbers, and a missing mark None.
     essays = [
         replace(item, id=str(item.id), mark="" if item.mark is None else str(item.mark))
         for item in given
         if isinstance(item, Essay)
     ]
-    essays += read_essay_files(files, columns)
+    essays = identified([*essays, *gathered.essays])
     if not essays:
         raise ComarkerError("There are no essays to read.")
-    return Gathered(identified(essays), files)
+    only = essays[0]
+    if len(essays) == 1 and not only.text and not only.mark and (gathered.files or only.unreadable):
+        raise ComarkerError(
+            f"{only.place or only.id}: {only.unreadable or 'it is empty'}. There is no essay to read."
+        )
+    return replace(gathered, essays=essays)
 
 
 def read_text(path: Path) -> str:
     """A prompt or a model essay."""
+    if not path.is_file():
+        raise ComarkerError(f"{path} does not exist, or is a folder. Name one file.")
     try:
-        text = read_document(path)
+        text = document_text(path.name, path.stat().st_size, path.read_bytes)
     except ValueError as error:
         raise ComarkerError(f"{path} cannot be read: {error}.") from error
     if not text:
@@ -61,19 +64,20 @@ def read_text(path: Path) -> str:
 
 
 def essay_table(essays: Sequence[Essay]) -> Output:
-    extra = [header for header in ("name", "unreadable") if any(getattr(essay, header) for essay in essays)]
-    return Output([*ESSAY_HEADERS, *extra], list(map(vars, essays)), {"text": 80}, ("id", "mark"))
+    rows = [{**vars(essay), "remarks": " ".join(r.reason for r in essay.remarks)} for essay in essays]
+    extra = [header for header in _WHERE_ANY if any(row[header] for row in rows)]
+    return Output([*ESSAY_HEADERS, *extra], rows, {"text": 80}, ("id", "mark"))
 
 
 def read_essays(
     source: EssaySource, *, columns: Columns | None = None, output: File | None = None
 ) -> list[Essay]:
-    """The essays in files and folders, as the other functions see them. `output` saves them as a table."""
+    """The essays in files, folders and zips, as the other functions see them. `output` saves them as a table."""
     columns = columns or Columns()
     gathered = gather(source, columns)
     for path in paths(output):
         check_output(path, gathered.files)
-        check_replaces_own_table(path, ESSAY_HEADERS, ("name", "unreadable"))
+        check_replaces_own_table(path, ESSAY_HEADERS, _WHERE_ANY)
         kept = {(essay.id, essay.mark) for essay in gathered.essays}
         for row in read_sheet(path, Columns()).rows if path.exists() else ():
             if row.mark and (row.id, row.mark) not in kept:

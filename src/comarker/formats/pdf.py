@@ -1,0 +1,189 @@
+"""The paragraphs of a PDF, which stores only lines and where they stand on the page."""
+
+import ctypes
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from comarker.text.characters import HAN, tidy
+from comarker.text.languages import ENGLISH
+
+MAX_PAGES = 200
+MAX_CHARACTERS = 1_000_000
+SCAN_BYTES = 100
+"""A scanning app adds a few words of its own to the pictures."""
+# In points from the page's edge. Word and WPS start a header at 36 to 43, and LibreOffice a body at 57.
+MARGIN, HEADER_WITHIN = 52, 110
+HEADER_LINES, HEADER_BYTES = 3, 80
+USED_ZIPF, COMMON_ZIPF = 2.3, 3.0
+
+_PDFIUM = threading.Lock()
+"""PDFium must not be called from two threads at once, even for different files."""
+_LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
+"""PDFium gives U+0002, and no line break, for a hyphen that ends a line."""
+_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p\.|第)?\s*\d{1,3}\s*页?\W*(?:(?:of|共)?\s*\d{1,3}\s*页?)?\W*")
+_SENTENCE_END = re.compile(r"""[.!?:。！？：…]["'”’)）」』]*$""")
+_WIDE = re.compile(f"[{HAN}\u3000-\u303f\uff00-\uff65]")
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    left: float
+    right: float
+    top: float
+    bottom: float
+    """Like `top`, measured down from the top of the page."""
+    artifact: bool
+    """Whether the file itself says that this is no part of its content."""
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclass(frozen=True)
+class _Page:
+    lines: list[_Line]
+    width: float
+    height: float
+    has_picture: bool
+
+
+def pdf_text(data: bytes) -> str:
+    """One line a paragraph, without headers, footers and page numbers. Raises ValueError with the cause."""
+    try:
+        with _PDFIUM, pdfium.PdfDocument(data) as document:
+            pages = list(_pages(document))
+    except pdfium.PdfiumError as error:
+        locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+        raise ValueError("it has a password" if locked else "it is damaged, or is not a PDF") from error
+    text = _paragraphs(_bodies(pages))
+    if len(text.encode()) < SCAN_BYTES and any(page.has_picture for page in pages):
+        raise ValueError("it is a scan or a photo; typed text is needed")
+    return text
+
+
+def _pages(document: pdfium.PdfDocument) -> Iterator[_Page]:
+    if len(document) > MAX_PAGES:
+        raise ValueError(f"{len(document):,} pages is over the limit of {MAX_PAGES}")
+    characters = 0
+    for page in document:
+        text, (left, bottom, right, top) = page.get_textpage(), page.get_bbox()
+        characters += text.count_chars()
+        if characters > MAX_CHARACTERS:
+            raise ValueError("it is far over the limit of characters for one essay")
+        pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+        yield _Page(_lines(text, left, top), right - left, top - bottom, any(True for _ in pictures))
+        page.close()
+
+
+def _lines(page: pdfium.PdfTextPage, left: float, top: float) -> list[_Line]:
+    codes = (raw.FPDFText_GetUnicode(page, index) for index in range(page.count_chars()))
+    lines: list[_Line] = []
+    for found in _LINE.finditer("".join(chr(code if code <= 0x10FFFF else 0xFFFD) for code in codes)):
+        typed = found[0].rstrip()
+        first, last = (page.get_charbox(found.start() + n, loose=True) for n in (0, len(typed) - 1))
+        whole = typed.encode("utf_16", "surrogatepass").decode("utf_16", "ignore")
+        text = tidy(re.sub("[\x02\xad]$", "-", whole))
+        box = (first[0] - left, last[2] - left, top - first[3], top - first[1])
+        line = _Line(text, *box, _is_artifact(page, found.start()))
+        if lines and lines[-1].top < (line.top + line.bottom) / 2 < lines[-1].bottom:
+            # A superscript or a tab can split a line.
+            space = " " * (abs(line.left - lines[-1].right) > line.height / 6)
+            lines[-1] = replace(lines[-1], text=lines[-1].text + space + text, right=line.right)
+        elif text:
+            lines.append(line)
+    return lines
+
+
+def _is_artifact(page: pdfium.PdfTextPage, index: int) -> bool:
+    holder, name, size = raw.FPDFText_GetTextObject(page, index), (ctypes.c_ushort * 16)(), ctypes.c_ulong()
+    return any(
+        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(holder, n), name, ctypes.sizeof(name), size)
+        and bytes(name)[: size.value] == "Artifact\0".encode("utf_16_le")
+        for n in range(raw.FPDFPageObj_CountMarks(holder))
+    )
+
+
+def _bodies(pages: Sequence[_Page]) -> list[list[_Line]]:
+    """Each page's lines, less those of its header and footer."""
+
+    def pattern(line: _Line) -> tuple[str, int]:
+        return re.sub(r"\d+", "0", line.text), round(line.top / 5)
+
+    lines = [line for page in pages for line in page.lines]
+    seen = Counter(key for page in pages for key in set(map(pattern, page.lines)))
+    height = median([line.height for line in lines] or [0])
+    tagged = not all(line.artifact for line in lines)
+
+    def furniture(page: _Page, inward: list[tuple[float, _Line]]) -> Iterator[_Line]:
+        """`inward` has each line with its distance from one edge, nearest first."""
+        if inward and _PAGE_NUMBER.fullmatch(inward[0][1].text):
+            yield inward[0][1]
+        near = [line for distance, line in inward[:HEADER_LINES] if distance < HEADER_WITHIN]
+        yield from (line for line in near if (tagged and line.artifact) or seen[pattern(line)] > 1)
+        for line, (distance, _), (following, _) in zip(near, inward, inward[1:], strict=False):
+            prose = len(line.text.encode()) > HEADER_BYTES or _SENTENCE_END.search(line.text)
+            if prose or line.height > 1.1 * height:
+                return
+            if following - distance > 1.5 * line.height:
+                if inward[0][0] < MARGIN or line.left > 0.6 * page.width or line.height < 0.9 * height:
+                    yield from near[: near.index(line) + 1]
+                return
+
+    bodies = []
+    for page in pages:
+        down = sorted(page.lines, key=lambda line: line.top)
+        header = furniture(page, [(line.top, line) for line in down])
+        footer = furniture(page, [(page.height - line.bottom, line) for line in reversed(down)])
+        gone = {*header, *footer}
+        bodies.append([line for line in page.lines if line not in gone])
+    return bodies
+
+
+def _paragraphs(bodies: Sequence[Sequence[_Line]]) -> str:
+    lines = [line for body in bodies for line in body]
+    if not lines:
+        return ""
+    steps = sorted(b.bottom - a.bottom for a, b in pairwise(lines) if b.bottom > a.bottom)
+    leading = steps[len(steps) // 4] if steps else 0
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+
+    def ends_paragraph(line: _Line, following: _Line) -> bool:
+        if following.bottom - line.bottom > leading + 0.35 * line.height:
+            return True
+        room = right - line.right
+        first_word = 2 if _WIDE.match(following.text) else len(following.text.split()[0]) + 1
+        would_fit = room > first_word / len(following.text) * (following.right - following.left) + line.height
+        indented = following.left - line.left > 0.8 * line.height
+        if _SENTENCE_END.search(line.text):
+            return would_fit or indented
+        # A title, or a missing full stop, unless the next line plainly goes on.
+        return (room > 0.3 * (right - left) or (would_fit and indented)) and not following.text[0].islower()
+
+    pieces = [
+        line.text + "\n" if ends_paragraph(line, following) else _run_on(line.text, following.text)
+        for line, following in pairwise(lines)
+    ]
+    return "".join([*pieces, lines[-1].text])
+
+
+def _run_on(line: str, following: str) -> str:
+    """A line as it stands before the next one of its paragraph."""
+    head, tail = re.search(r"(\w{1,50})[-‐]$", line), re.match(r"\w+", following)
+    if not (head and tail):
+        return line if _WIDE.match(line[-1]) or _WIDE.match(following) else line + " "
+    first, second, whole = (ENGLISH.zipf.get(w.lower(), 0) for w in (head[1], tail[0], head[1] + tail[0]))
+    # exam-ple was split to fit the line, and well-known was not.
+    split = (
+        tail[0].islower() and head[1].isalpha() and (whole >= USED_ZIPF or min(first, second) < COMMON_ZIPF)
+    )
+    return line[:-1] if split else line
