@@ -17,6 +17,15 @@ def score(
     output: Out = None,
     model: Annotated[Path | None, typer.Option(help="A scorer saved by `comarker train scorer`.")] = None,
     method: Annotated[str, typer.Option(help="auto, or keywords (needs --reference).")] = "auto",
+    gradebook: Annotated[
+        tuple[Path, Path] | None,
+        typer.Option(
+            metavar="SHEET OUT", help="Your Moodle worksheet or Canvas gradebook, and its filled-in copy."
+        ),
+    ] = None,
+    assignment: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column of a Canvas gradebook.")
+    ] = None,
 ) -> None:
     """Score essays on your scale, from as few as 20 marks.
 
@@ -25,10 +34,22 @@ def score(
     2. Fill in `mark` for the rows that `mark_next` numbers.
 
     3. comarker score essays/ --scale 0-15 --marks class.xlsx -o class.xlsx
+
+    4. Add --gradebook worksheet.csv upload.csv, and upload that to Moodle or Canvas.
     """
-    marking = comarker.score(inputs, model=model, method=method, output=output, **options)
+    marking = comarker.score(
+        inputs,
+        model=model,
+        method=method,
+        output=output,
+        gradebook=gradebook,
+        assignment=assignment,
+        **options,
+    )
     if output is None:
         show_table(marking.table, ON_TERMINAL)
     tell(marking.summary)
     if output:
         tell(f"Wrote {output}.")
+    if marking.gradebook:
+        tell(marking.gradebook.summary)

@@ -11,13 +11,14 @@ from comarker.essays.marking import Entry, mark_class
 from comarker.essays.methods import GaussianProcess, Keywords, Method, Opinion, Trained
 from comarker.essays.prior import builtin_prior
 from comarker.essays.saved import SavedScorer
-from comarker.formats.marksheet import read_sheet, result_sheet
+from comarker.formats.marksheet import check_not_gradebook, read_sheet, result_sheet
 from comarker.formats.table_output import Output, check_output, write_table
 from comarker.jobs.carrying import CHANGED, Carried
 from comarker.jobs.classes import Class, EssayOptions, read_class
+from comarker.jobs.gradebook import Filling, check_gradebook, fill_gradebook
 from comarker.jobs.reading import EssaySource, File, paths
 from comarker.modelfile import check_replaceable
-from comarker.records import Result, Scale
+from comarker.records import Essay, Result, Scale
 from comarker.reports.summary import scoring_summary
 from comarker.storage import check_writable
 from comarker.text.encoder import TextEncoder
@@ -36,6 +37,9 @@ class Marking:
     closeness: Closeness | None
     summary: str
     table: Output = field(repr=False)
+    essays: list[Essay] = field(repr=False)
+    """In the order of `results`."""
+    gradebook: Filling | None = None
 
 
 def score(
@@ -44,12 +48,19 @@ def score(
     model: File | None = None,
     method: str = "auto",
     output: File | None = None,
+    gradebook: tuple[File, File] | None = None,
+    assignment: str | None = None,
     **options: Any,
 ) -> Marking:
-    """Score essays on the scale and standard of the marks given. `options` are those of EssayOptions."""
+    """Score essays on the scale and standard of the marks given. `options` are those of EssayOptions.
+
+    `gradebook` is a Moodle worksheet or a Canvas gradebook, and the filled-in copy to write.
+    """
     chosen = EssayOptions(**options)
     if method not in ("auto", "keywords"):
         raise ComarkerError(f"There is no method {method!r}. Choose auto or keywords.")
+    if assignment and not gradebook:
+        raise ComarkerError("--assignment names a column of a gradebook. Add --gradebook SHEET OUT.")
     saved = SavedScorer.load(Path(model)) if model else None
     if saved:
         chosen = _under_model(chosen, saved, method)
@@ -58,7 +69,11 @@ def score(
     for path in paths(output):
         check_output(path, class_.files)
         if path.exists():
+            check_not_gradebook(path)
             carried.prepare_to_replace(read_sheet(path, chosen.columns))
+    if gradebook:
+        others = [*class_.files, *chosen.marks_files(), *paths(model), *paths(output)]
+        check_gradebook(*gradebook, class_.essays, carried.scale, assignment=assignment, other_files=others)
     stamps = [_stamp(path) for path in paths(output)]
 
     language = class_.language
@@ -79,6 +94,11 @@ def score(
         if _stamp(path) != stamp:
             raise ComarkerError(f"{path} was saved while this run worked, so it was left alone. Run again.")
         write_table(marking.table, path)
+    if gradebook:
+        filling = fill_gradebook(
+            *gradebook, marking.essays, marking.results, marking.scale, assignment=assignment
+        )
+        return replace(marking, gradebook=filling)
     return marking
 
 
@@ -116,7 +136,7 @@ def _carried(class_: Class, options: EssayOptions) -> Carried:
         carried.add_marks(options.marks)
     elif options.marks:
         carried.add_sheet(read_sheet(Path(options.marks), options.columns))
-    if options.columns.mark and not carried.marks and not options.marks:
+    if options.columns.mark and not (carried.marks or options.marks or class_.notices):
         raise ComarkerError(
             f"No essay has a mark in a column {options.columns.mark!r}. Correct --mark-column."
         )
@@ -178,5 +198,6 @@ def _mark(
     table = result_sheet(
         class_.essays, results, scale, carried.notes, carried.note_headers, carried.marked_hashes
     )
-    summary = scoring_summary(results, opinion.closeness, scale)
-    return Marking(results, scale, opinion.closeness, summary, table), opinion
+    notices = dict.fromkeys([*class_.notices, *carried.notices])
+    summary = "\n".join([*notices, scoring_summary(results, opinion.closeness, scale)])
+    return Marking(results, scale, opinion.closeness, summary, table, class_.essays), opinion
