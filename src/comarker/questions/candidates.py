@@ -11,6 +11,7 @@ from sparse_dot_topn import sp_matmul_topn
 from comarker.progress import tracked
 from comarker.questions.differences import FRAME
 from comarker.questions.forms import Form
+from comarker.questions.normalising import Tokens
 from comarker.text.languages import ENGLISH
 from comarker.text.tfidf import unit, unit_rows
 
@@ -21,6 +22,8 @@ BY_WORDS, MIN_WORDS_COSINE = 10, 0.22
 BY_MEANING, MIN_MEANING_COSINE = 5, 0.75
 CELL_SIZE, CELLS_SEARCHED = 400, 4
 PAIR_WEIGHT, OPTION_WEIGHT = 0.6, 0.5
+LEAST_IDF = 2
+"""In a bank of a thousand copies, the words that all of them share must still count."""
 _BLOCK = 20_000
 
 
@@ -48,20 +51,19 @@ def _term_table(forms: Sequence[Form]) -> sparse.csr_array:
         (values**2, (owners[where], columns.astype(np.int32))), (len(forms), columns.max(initial=0) + 1)
     )
     holders = np.bincount(table.indices, minlength=table.shape[1])
-    table.data = np.sqrt(np.minimum(table.data, 2)) * np.log1p(
-        (len(forms) + 50) / holders[table.indices], dtype=np.float32
-    )
+    idf = LEAST_IDF + np.log((len(forms) + 50) / np.maximum(holders, 1), dtype=np.float32)
+    table.data = np.sqrt(np.minimum(table.data, 2)) * idf[table.indices]
     return unit_rows(table)
 
 
-def _first(table: sparse.csr_array, count: int, heaviest: bool) -> sparse.csr_array:
+def _first(table: sparse.csr_array, count: int, heaviest: bool) -> sparse.csr_matrix:
     """Only the first, or the heaviest, entries of each row."""
     sizes = np.diff(table.indptr)
     rows = np.repeat(np.arange(len(sizes)), sizes)
     order = np.argsort(2.0 * rows - table.data, kind="stable") if heaviest else np.arange(len(rows))
     kept = order[np.arange(len(rows)) - table.indptr[rows] < count]
     starts = np.append(0, np.cumsum(np.minimum(sizes, count))).astype(np.int32)
-    return sparse.csr_array((table.data[kept], table.indices[kept].astype(np.int32), starts), table.shape)
+    return sparse.csr_matrix((table.data[kept], table.indices[kept].astype(np.int32), starts), table.shape)
 
 
 def by_words(forms: Sequence[Form], searched: np.ndarray) -> np.ndarray:
@@ -76,6 +78,12 @@ def by_words(forms: Sequence[Form], searched: np.ndarray) -> np.ndarray:
         a, b = rows[nearest.row], nearest.col
         found.append(np.column_stack([a, b])[shared[a].multiply(shared[b]).sum(axis=1) >= MIN_WORDS_COSINE])
     return np.vstack(found)
+
+
+def by_stem(forms: Sequence[Form], searched: np.ndarray) -> np.ndarray:
+    first: dict[Tokens, int] = {}
+    firsts = np.array([first.setdefault(form.stem, place) for place, form in enumerate(forms)])
+    return np.column_stack([searched, firsts[searched]])
 
 
 def _nearest(vectors: np.ndarray, centres: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -115,9 +123,8 @@ def by_meaning(vectors: np.ndarray, searched: np.ndarray) -> np.ndarray:
 
 def candidate_pairs(forms: Sequence[Form], vectors: np.ndarray | None, searched: np.ndarray) -> np.ndarray:
     """Pairs of places in `forms`, the lower first. Each holds one of the `searched` ones."""
-    pairs = np.vstack(
-        [by_words(forms, searched), *([] if vectors is None else [by_meaning(vectors, searched)])]
-    )
+    found = [by_stem(forms, searched), by_words(forms, searched)]
+    pairs = np.vstack(found if vectors is None else [*found, by_meaning(vectors, searched)])
     codes = np.unique(pairs.min(axis=1).astype(np.int64) * len(forms) + pairs.max(axis=1))
     pairs = np.column_stack(np.divmod(codes, len(forms)))
     return pairs[pairs[:, 0] != pairs[:, 1]]

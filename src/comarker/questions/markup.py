@@ -35,8 +35,9 @@ _SYMBOLS = dict(
 _SPACING = re.compile(r"\\[hv]space\*?\{[^{}]*\}|\\q?quad|\\[\\,;:! ()\[\]]|~|\$")
 _COMMAND = re.compile(r"\\([A-Za-z]+|[%#&_{}])")
 _ESCAPED = {"{": "❴", "}": "❵"}
-_FRACTION = re.compile(r"\\frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}|\\frac\s*(\d)(\d)")
-_INNERMOST = re.compile(r"(\\frac\s*(?:\{[^{}]*\}\s*)?|[\^_√]\s*|\\[a-z]+\s*)?\{([^{}]*)\}")
+_LAST_FRACTION = re.compile(r"\\frac\s*(?:\{([^{}]*)\}|(\w))\s*(?:\{([^{}]*)\}|(\w))")
+_ARGUMENT = re.compile(r"([\^_√]|\\(?!frac)[a-z]+)\s*\{([^{}]*)\}")
+_BARE_GROUP = re.compile(r"(?<!\\frac)(?<!\})\{([^{}]*)\}")
 _IS_LATEX = re.compile(r"\\[A-Za-z(\[]|\$[^$]*\$|[\^_]\{")
 _ATOM = re.compile(r"\s*(?:[\d.]+|[^\W\d](?:[\^_]\w+)?|√\w+|[°']+)?\s*")
 MAX_NESTING = 12
@@ -64,24 +65,17 @@ def _command(command: re.Match[str]) -> str:
 
 def _fraction(found: re.Match[str]) -> str:
     # The leading space keeps 3½ apart from 31/2.
-    return f" {_atom(found[1] or found[3] or '')}/{_atom(found[2] or found[4] or '')} "
-
-
-def _group(found: re.Match[str]) -> str:
-    lead = found[1] or ""
-    if lead.startswith("\\frac"):
-        return found[0]
-    return f"{lead}{_atom(found[2])} " if lead else found[2]
+    return f" {_atom(found[1] or found[2] or '')}/{_atom(found[3] or found[4] or '')} "
 
 
 def without_latex(text: str) -> str:
     if not _IS_LATEX.search(text):
         return text
     text = _COMMAND.sub(_command, _SPACING.sub(" ", text))
-    for _ in range(MAX_NESTING):
-        if "{" not in text:
+    text = re.sub(r"(?<=\\frac)\s+|(?<=\})\s+(?=\{)", "", text)
+    for _ in range(MAX_NESTING):  # from the inside out
+        if "{" not in text and "\\frac" not in text:
             break
-        before, text = text, _INNERMOST.sub(_group, _FRACTION.sub(_fraction, text))
-        if text == before:
-            break
+        text = _ARGUMENT.sub(lambda found: f"{found[1]}{_atom(found[2])} ", text)
+        text = _BARE_GROUP.sub(r"\1", _LAST_FRACTION.sub(_fraction, text))
     return text.replace("\\", "").replace("❴", "{").replace("❵", "}")

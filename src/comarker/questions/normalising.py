@@ -32,7 +32,7 @@ _NUMBERING = (
 _OPENING = re.compile(rf"(?:\s*(?:{_TAG}|{_NUMBERING}))+")
 _CLOSING = re.compile(rf"{_TAG}[\s.。]*$")
 _LABEL = re.compile(r"\s*\(?([A-Ja-j])[.、):]\s*")
-_NOISE = re.compile(r"\([\s_?]*\)|_{2,}|-{2,}|(?<=[a-z]{2})-(?=[A-Za-z]{2})|(?<=\w\w) ?'(?=s\b)")
+_NOISE = re.compile(r"\([\s_?~]*\)|\*{3}|_{2,}|-{2,}|(?<=[a-z]{2})-(?=[A-Za-z]{2})|(?<=\w\w) ?'(?=s\b)")
 _TOKEN = re.compile(
     rf"{PICTURE.pattern}|[{HAN}]|\d{{1,3}}(?:,\d{{3}})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+"
     rf"|[^\W\d_{HAN}]+(?:\+\+|#)?|(?<=\d):(?=\d)|(?<=[\dn])!|(?<=\b[a-zA-Z])'+(?=\s?\()"
@@ -114,7 +114,11 @@ def _spelt(token: str) -> str:
             ".", "0.", number[0] == "."
         ) or "0"
     lower = token.lower()
-    if token[0] == "[" or (len(token) <= 2 and lower not in ENGLISH_STOP_WORDS) or _has_mixed_case(token):
+    if (
+        token[0] == "["
+        or (len(token.rstrip("+")) <= 2 and lower not in ENGLISH_STOP_WORDS)
+        or _has_mixed_case(token)
+    ):
         return token  # Co is not CO, nor AaBb AABb
     return _NUMBER_WORDS.get(lower, lower)
 

@@ -8,17 +8,26 @@ from typing import Literal
 from comarker.questions.differences import FRAME, Comparison, is_typo, weight
 from comarker.questions.forms import NONE_OF_THEM, Form
 from comarker.questions.normalising import shown
+from comarker.text.characters import HAN
 
 Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 
 # Set on the odd-numbered half of the exam pairs; see docs/benchmarks.md.
-SAME, DOUBT, NEAR_CERTAIN = 0.5, 0.35, 0.85
+SAME, DOUBT, NEAR_CERTAIN, SAME_SUM, SYNONYM = 0.45, 0.3, 0.85, 0.92, 0.95
 TEMPLATE, OTHERWISE_ALIKE = 0.7, 0.8
 """Stems this alike are one template, and in ones this alike a small change is meant."""
 EDITS_SHOWN, SHOWN_CHARACTERS = 3, 40
 
+_IDLE = frozenset(
+    """which what of following these called known as 的 是 为 下列 以下 下面 下述 哪 哪个 哪项 哪种 哪一 一项 一个 一种 一组 项 个 种 一
+    什么 所谓 属于 称为 叫做 中 在 时 则 那么 请问 问 选项 说法 叙述 描述 表述 关于 有关 指 多少 几 若 已知""".split()
+)
+"""Words whose coming or going cannot change an answer."""
+_GRAMMATICAL = frozenset("a an the is are was were be do does did this that those it there 了".split())
+"""Nor can these, except in a test of grammar, where the key would change with them."""
 _RELATIVE = re.compile(r"\b(?:\w+est|most|least)\b|最", re.IGNORECASE)
 _SYMMETRIC = frozenset("and or is 和 与 或 及 是 + * =".split())
+_SYMBOL = re.compile(rf"[\d.]+|[^{HAN}](?:\+\+|#)?|[A-Z][A-Za-z]")
 _BRACKETED_SUM = re.compile(r"\([^()]+ [-+] [^()]+\)")
 
 
@@ -39,17 +48,17 @@ class Judgement:
 def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> Judgement:
     a, b = pair.a.form, pair.b.form
     if not tells_variants:
-        if probability < SAME:
+        if probability < 0.5:
             return Judgement(None, probability)
         return Judgement("conflict" if pair.keys == "clash" else "duplicate", probability, _reason(pair))
     likeness = pair.features["stem_likeness"]
     if probability < DOUBT and likeness < TEMPLATE:
         return Judgement(None, probability)
-    if change := next(_decisive_changes(pair), ""):
+    if change := next(_decisive_changes(pair, probability), ""):
         return Judgement("variant", min(probability, 0.1), change)
-    if a.stem == b.stem:
+    if _same_wording(pair):
         if sorted(a.options) == sorted(b.options):
-            probability = 1
+            probability = 1 if a.stem == b.stem else max(probability, NEAR_CERTAIN)
         elif (pair.keys == "same" and a.key != {NONE_OF_THEM}) or _mutual_clash(a, b):
             probability = max(probability, NEAR_CERTAIN)
         elif pair.keys == "clash":  # the best of other options is another option
@@ -67,6 +76,15 @@ def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> 
     return Judgement("duplicate", probability, _reason(pair), _is_certain(pair, probability))
 
 
+def _same_wording(pair: Comparison) -> bool:
+    """But for typos and idle words."""
+    edits = [old + new for old, new in pair.edits if not (len(old) == len(new) == 1 and is_typo(*old, *new))]
+    if pair.keys == "same" and not pair.a.is_claim:
+        return all((_IDLE | _GRAMMATICAL).issuperset(edit) for edit in edits)
+    edited = {word for old, new in pair.edits for word in old + new}
+    return all(map(_IDLE.issuperset, edits)) and set(pair.a.words) ^ set(pair.b.words) <= edited
+
+
 def _mutual_clash(a: Form, b: Form) -> bool:
     return bool(a.key and b.key) and a.key <= set(b.options) and b.key <= set(a.options)
 
@@ -75,34 +93,30 @@ def _is_certain(pair: Comparison, probability: float) -> bool:
     a, b = pair.a, pair.b
     if a.form.stem == b.form.stem and sorted(a.form.options) == sorted(b.form.options):
         return pair.keys == "missing" or a.form.key == b.form.key or not a.key or pair.key_likeness == 1
+    same_key = bool(a.key) and a.form.key == b.form.key
     if (
         probability < NEAR_CERTAIN
-        or not a.key
-        or a.form.key != b.form.key
         or bool(a.options) != bool(b.options)
+        or not (same_key or pair.keys == "missing")
     ):
         return False
-    if a.form.stem == b.form.stem:
-        return True
-    if a.is_claim or pair.features["negation"] or a.numbers != b.numbers or a.signs != b.signs:
+    if _same_wording(pair):
+        key, offered = a.form.key | b.form.key, set(a.form.options) & set(b.form.options)
+        return same_key or a.options == b.options or (len(key) == 1 and key <= offered - {NONE_OF_THEM})
+    if not same_key or a.is_claim or pair.features["negation"] or a.signs != b.signs:
         return False  # two different claims are often both true
-    changed = [
-        sum(weight(word) for word in side if word not in FRAME) > 0 for edit in pair.edits for side in edit
-    ]
-    if not any(changed) or all(
-        len(old) == len(new) == 1 and is_typo(old[0], new[0]) for old, new in pair.edits
-    ):
-        return True
+    if a.key[0].isdigit():  # the same figures lead to the same result
+        return probability >= SAME_SUM and len(a.numbers) > 1 and a.numbers == b.numbers
     # Words were added or moved but none was replaced, and the answer is too particular to agree by chance.
     return (
-        not a.key[0].isdigit()
+        a.numbers == b.numbers
         and pair.features["least_lost"] < 0.35
         and pair.features["options_close"] >= 0.5
     )
 
 
-def _decisive_changes(pair: Comparison) -> Iterator[str]:
-    """Differences that make a new question, whatever the classifier thinks."""
+def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
+    """Differences that make a new question, even where the rest is alike."""
     a, b = pair.a, pair.b
     if a.form.pictures != b.form.pictures:
         yield "picture differs"
@@ -110,6 +124,15 @@ def _decisive_changes(pair: Comparison) -> Iterator[str]:
         return
     if all(pair.unshared_numbers):
         yield _edits(pair, only=[*pair.unshared_numbers[0], *pair.unshared_numbers[1]]) or _edits(pair)
+    replaced = [
+        edit
+        for edit in pair.edits
+        if all(set(side) - FRAME for side in edit) and not is_typo(*map("".join, edit))
+    ]
+    alone = sum(not FRAME.issuperset(old + new) for old, new in pair.edits) == 1
+    vouched_for = (pair.keys == "same" and not a.is_claim) or probability > SYNONYM
+    if replaced and (pair.keys == "clash" or (alone and not vouched_for)):
+        yield _reason(pair)  # a key term has changed, and no key shows that it is a synonym
     if pair.features["stem_likeness"] < OTHERWISE_ALIKE and len(pair.edits) > 2:
         return
     if pair.features["negation"] and pair.features["least_lost"] < 1:
@@ -118,24 +141,22 @@ def _decisive_changes(pair: Comparison) -> Iterator[str]:
         yield f"{word.upper()} {'added' if more is b.negations else 'removed'}"
     if pair.opposites:
         yield " → ".join(pair.opposites)
-    edited = [word for edit in pair.edits for side in edit for word in side]
-    symbols = all(
-        word[0].isdigit() or (len(word.rstrip("+#")) <= 1 and not "\u3400" <= word <= "\u9fff")
-        for word in edited
-    )
-    if (
-        symbols
-        and set(edited) - {"(", ")", "a", "i", "s"}
-        and pair.edits != [([], edited[:1])] * edited[0].isdigit()
-    ):
-        yield _edits(pair)
-    if (
-        len(_BRACKETED_SUM.findall(" ".join(a.words))) != len(_BRACKETED_SUM.findall(" ".join(b.words)))
-        and symbols
-    ):
-        yield "brackets differ"
     if swapped := _swapped(a.stems, b.stems):
         yield f"{shown(a.words[swapped[0]])} ↔ {shown(a.words[swapped[1]])}"
+    edited = [word for edit in pair.edits for side in edit for word in side]
+    if all(map(_SYMBOL.fullmatch, edited)):
+        aside = (
+            len(pair.edits) == 1
+            and not all(pair.edits[0])
+            and (edited[0] + edited[-1] == "()" or "".join(edited).isdigit())
+        )
+        if set(edited) - {"(", ")", "a", "i", "s"} and not aside:
+            yield _edits(pair)
+        if (
+            len({len(_BRACKETED_SUM.findall(" ".join(side.words))) for side in (a, b)}) > 1
+            and len(edited) == 2
+        ):
+            yield "brackets differ"
 
 
 def _swapped(a: list[str], b: list[str]) -> tuple[slice, slice] | None:

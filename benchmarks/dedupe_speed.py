@@ -1,0 +1,60 @@
+"""`dedupe` on 20,000 real questions with an empty cache, beside two libraries on the same questions."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from datasketch import MinHashLSH
+from sentence_transformers import SentenceTransformer, util
+
+import comarker
+from benchmarks.exam_pairs import minhashes
+from benchmarks.harness import arguments, print_header, print_row
+from benchmarks.question_sets import banks, whole_text
+from comarker.storage import encoders_folder
+from comarker.text.encoder_store import install
+from comarker.text.languages import MULTILINGUAL_ENCODER
+
+QUESTIONS = 20_000
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def minhash_pairs(texts: list[str]) -> list[list[int]]:
+    index, hashes = MinHashLSH(threshold=0.5, num_perm=128), minhashes(texts)
+    for number, each in enumerate(hashes):
+        index.insert(number, each)
+    return [[other for other in index.query(each) if each.jaccard(hashes[other]) >= 0.5] for each in hashes]
+
+
+def main() -> None:
+    args = arguments(__doc__, "fast")
+    everything = banks(args.data)
+    questions = [
+        everything[n] for n in np.sort(np.random.default_rng(0).permutation(len(everything))[:QUESTIONS])
+    ]
+    print_header(["", "Its seconds", "Ours", "Ratio"])
+    theirs = seconds(lambda: minhash_pairs([*map(whole_text, questions)]))
+    ours = seconds(lambda: comarker.dedupe(questions, fast=True))
+    print_row("datasketch MinHash LSH, against `--fast`", [theirs, ours, theirs / ours])
+    if args.fast:
+        return
+    install(MULTILINGUAL_ENCODER)
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "encoders").symlink_to(encoders_folder())
+        os.environ["COMARKER_HOME"] = home
+        ours = seconds(lambda: comarker.dedupe(questions))
+    model = SentenceTransformer(MULTILINGUAL_ENCODER, device="cpu")
+    theirs = seconds(lambda: util.paraphrase_mining(model, [question.stem for question in questions]))
+    print_row("`paraphrase_mining` on the stems", [theirs, ours, theirs / ours])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,254 @@
+"""Whole runs of `dedupe` on synthetic banks."""
+
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import EXAMPLES, read_csv, write_csv
+from test_questions import PLANETS, RED, question
+
+import comarker
+from comarker.questions.forms import Form
+from comarker.questions.groups import group
+
+HAMLET = "Who wrote the play Hamlet? | Marlowe | Shakespeare = B"
+GAS = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"
+REWORDED_GAS = (
+    "During photosynthesis, what gas is absorbed by plants? | carbon dioxide | nitrogen | oxygen = A"
+)
+
+
+def bank(name, *typed, **extra):
+    questions = [question(str(number), each) for number, each in enumerate(typed, 1)]
+    rows = [
+        {"id": q.id, "stem": q.stem, "options": json.dumps(q.options), "answer": q.answer} for q in questions
+    ]
+    return write_csv(
+        name, [row | {key: values[n] for key, values in extra.items()} for n, row in enumerate(rows)]
+    )
+
+
+def ids(path):
+    return [row["id"] for row in read_csv(path)]
+
+
+def decide(path, **decisions):
+    write_csv(path, [row | {"decision": decisions.get(row["verdict"], "")} for row in read_csv(path)])
+
+
+def test_conflicts_come_first_and_the_columns_are_the_contracts(cli):
+    bank("b.csv", HAMLET, HAMLET, RED, RED.replace("= B", "= A"))
+    rows = cli("dedupe", "b.csv", "--fast").rows
+    assert [(row["id_a"], row["id_b"], row["verdict"]) for row in rows] == [
+        ("3", "4", "conflict"),
+        ("1", "2", "duplicate"),
+    ]
+    assert list(rows[0])[:9] == "id_a id_b verdict probability group reason decision stem_a stem_b".split()
+
+
+def test_cleaning_keeps_the_best_copy_and_lists_the_removed(cli):
+    unkeyed = f"Which planet is called the red planet? | {PLANETS}"
+    source = bank("b.csv", unkeyed, RED, HAMLET, HAMLET, HAMLET, explanation=["", "", "", "", "It is his."])
+    before = source.read_bytes()
+    assert "Removed 1, kept 2" in cli("dedupe", "b.csv", "--fast", "--clean", "c.csv").err
+    assert ids("c.csv") == ["2", "5"] and source.read_bytes() == before
+    assert [tuple(row.values()) for row in read_csv("c-removed.csv")] == [("1", "2"), ("3", "5"), ("4", "5")]
+
+
+def test_no_explanation_is_lost_for_the_sake_of_a_key():
+    bank("b.csv", RED, RED.removesuffix(" = B"), explanation=["", "Its soil is rusty."])
+    assert comarker.dedupe("b.csv", fast=True).removed == {}
+
+
+def test_a_copy_without_a_key_does_not_hide_a_conflict():
+    found = comarker.dedupe(
+        bank("b.csv", RED.removesuffix(" = B"), RED, RED, RED.replace("= B", "= C")), fast=True
+    )
+    assert (found.pairs[0].verdict, found.pairs[0].a.id, found.pairs[0].b.id, found.removed) == (
+        "conflict",
+        "2",
+        "4",
+        {},
+    )
+
+
+def test_groups_do_not_chain():
+    class Credulous:
+        tells_variants = True
+
+        def __call__(self, pairs):
+            return np.full(len(pairs), 0.9)
+
+    stems = [
+        f"How long is the river {extra} in this country of lakes?" for extra in ("in 1900", "", "in 2000")
+    ]
+    forms = [Form.of(question("", stem)) for stem in stems]
+    grouping = group(forms, range(3), 0, Credulous(), None)
+    assert [len(members) for members in grouping.groups] == [2]
+    assert sorted(j.verdict for j in grouping.links.values()) == ["duplicate", "unsure"]
+
+
+@pytest.mark.parametrize(
+    "vary",
+    [
+        lambda n: RED,
+        lambda n: f"Which planet is called the red planet? | Mars | Venus | Saturn | moon {n} = A",
+    ],
+)
+def test_a_thousand_copies_make_one_group(vary):
+    found = comarker.dedupe([question(str(n), vary(n)) for n in range(1000)], fast=True)
+    assert (len(found.groups), len(found.pairs), len(found.removed)) == (1, 999, 999)
+
+
+def test_a_template_with_other_numbers_loses_nothing_and_its_one_repeat_is_found():
+    sums = [f"What is {a} + {b}? = {a + b}" for a in range(20) for b in range(20)]
+    found = comarker.dedupe(
+        [question(str(n), each) for n, each in enumerate([*sums, "What is 17 + 4?"])], fast=True
+    )
+    assert found.removed == {"400": "344"} and len(found.pairs) < 11 * len(sums)
+
+
+def test_against_reports_only_new_questions_and_leaves_the_old_bank_alone(cli):
+    bank("old.csv", RED, HAMLET, HAMLET)
+    bank("new.csv", GAS, RED)
+    rows = cli("dedupe", "new.csv", "--against", "old.csv", "--fast", "--clean", "c.csv").rows
+    assert [(row["id_a"], row["id_b"]) for row in rows] == [("old.csv:1", "new.csv:2")] and ids("c.csv") == [
+        "1"
+    ]
+    cli("dedupe", "new.csv", "--against", "new.csv", "--fast").refused("both")
+
+
+def test_several_banks_give_a_folder_with_a_merged_one(cli):
+    bank("x.csv", RED, HAMLET)
+    bank("y.csv", GAS, RED)
+    for _ in range(2):
+        assert cli("dedupe", "x.csv", "y.csv", "--fast", "--clean", "out").status == 0
+    assert [len(ids(f"out/{name}.csv")) for name in ("x", "y", "merged")] == [2, 1, 3]
+    assert read_csv("out/removed.csv") == [{"removed": "y.csv:2", "kept": "x.csv:1"}]
+
+
+@pytest.mark.parametrize(
+    "out", [["--clean", "b.csv"], ["-o", "b.csv"], ["--clean", "c.xlsx"], ["--clean", "c.csv", "-o", "c.csv"]]
+)
+def test_an_output_that_would_lose_something_is_refused(cli, out):
+    before = bank("b.csv", RED, RED).read_bytes()
+    cli("dedupe", "b.csv", "--fast", *out).refused()
+    assert [path.read_bytes() for path in Path().iterdir()] == [before]
+
+
+def test_decisions_are_applied_kept_and_never_overwritten(cli):
+    bank("b.csv", RED, RED.replace("= B", "= A"), RED, GAS, REWORDED_GAS)
+    cli("dedupe", "b.csv", "--fast", "-o", "p.csv", "--clean", "c.csv")
+    assert len(ids("c.csv")) == 5
+    decide("p.csv", conflict="duplicate")
+    cli("dedupe", "b.csv", "--fast", "--decisions", "p.csv").refused("keep a")
+    decide("p.csv", conflict="Keep B", duplicate="duplicate")
+    cli("dedupe", "b.csv", "--fast", "-o", "p.csv").refused("lost")
+    assert (
+        cli("dedupe", "b.csv", "--fast", "--decisions", "p.csv", "-o", "p.csv", "--clean", "c.csv").status
+        == 0
+    )
+    assert ids("c.csv") == ["2", "4"] and [row["decision"] for row in read_csv("p.csv")] == [
+        "Keep B",
+        "duplicate",
+        "duplicate",
+    ]
+
+
+def test_keep_both_saves_a_sure_duplicate(cli):
+    bank("b.csv", RED, RED)
+    write_csv("d.csv", [{"id_a": "2", "id_b": "1", "decision": "keep both"}])
+    assert comarker.dedupe("b.csv", fast=True, decisions="d.csv").removed == {}
+    write_csv("d.csv", [{"id_a": "2", "id_b": "1", "decision": "keep a"}])
+    assert comarker.dedupe("b.csv", fast=True, decisions="d.csv").removed == {"1": "2"}
+    write_csv("d.csv", [{"id_a": "2", "id_b": "1", "decision": "perhaps"}])
+    cli("dedupe", "b.csv", "--fast", "--decisions", "d.csv").refused("row 2", "perhaps")
+
+
+def test_a_decision_follows_its_questions_and_lapses_when_they_change():
+    comarker.dedupe(bank("b.csv", GAS, REWORDED_GAS), fast=True, output="p.csv")
+    decide("p.csv", duplicate="keep a")
+    assert comarker.dedupe(bank("b.csv", RED, REWORDED_GAS, GAS), fast=True, decisions="p.csv").removed == {
+        "2": "3"
+    }
+    found = comarker.dedupe(bank("b.csv", GAS, HAMLET), fast=True, decisions="p.csv", output="p.csv")
+    assert found.removed == {} and [row["decision"] for row in read_csv("p.csv")] == ["keep a"]
+
+
+def test_decisions_that_would_remove_every_copy_are_refused(cli):
+    bank("b.csv", RED, RED, RED)
+    write_csv("d.csv", [{"id_a": a, "id_b": b, "decision": "keep a"} for a, b in ("12", "23", "31")])
+    cli("dedupe", "b.csv", "--fast", "--decisions", "d.csv").refused("every one")
+
+
+def test_reading_lists_the_questions_and_names_what_it_could_not_read(cli):
+    Path("q.csv").write_text("question,A,B,answer\nIs ice cold?,yes,no,A\n,x,y,B\n")
+    run = cli("read", "questions", "q.csv")
+    assert run.rows == [{"id": "q.csv:1", "stem": "Is ice cold?", "options": '["yes", "no"]', "answer": "A"}]
+    assert "row 3" in run.err
+
+
+def test_the_example_banks_have_every_verdict():
+    found = comarker.dedupe(
+        sorted(path for path in (EXAMPLES / "bank").iterdir() if path.suffix in (".csv", ".txt")), fast=True
+    )
+    assert {"conflict", "duplicate", "variant"} <= {
+        pair.verdict for pair in found.pairs
+    } and not found.problems
+
+
+def labelled_pairs():
+    """In this bank a question about another colour counts as the same, and one about another animal does not."""
+    dice, animals, colours = (
+        random.Random(0),
+        "cat dog horse sheep goat mouse".split(),
+        "red blue green grey".split(),
+    )
+    rows = []
+    for number in range(120):
+        (animal, other), (colour, shade) = dice.sample(animals, 2), dice.sample(colours, 2)
+        second = f"Where does the {shade} {animal} sleep?" if number % 2 else f"How fast can a {other} run?"
+        rows.append(
+            {"text1": f"Where does the {colour} {animal} sleep?", "text2": second, "label": number % 2}
+        )
+    return write_csv("pairs.csv", rows)
+
+
+@pytest.mark.parametrize("method", [["--fast"], ["--method", "siamese"]])
+def test_a_trained_matcher_serves_dedupe(cli, method):
+    if "siamese" in method:
+        pytest.importorskip("torch")
+        pytest.importorskip("gensim")
+    assert "F1" in cli("train", "matcher", labelled_pairs(), *method, "-o", "m.comarker").err
+    bank(
+        "b.csv", "Where does the red cat sleep?", "Where does the blue cat sleep?", "How fast can a cat run?"
+    )
+    assert [row["verdict"] for row in cli("dedupe", "b.csv", "--fast").rows] == ["variant"]
+    rows = cli("dedupe", "b.csv", "--model", "m.comarker", *method).rows
+    assert [(row["id_a"], row["id_b"], row["verdict"]) for row in rows] == [("1", "2", "duplicate")]
+    if "siamese" in method:
+        cli("dedupe", "b.csv", "--model", "m.comarker", "--clean", "c.csv").refused("--decisions")
+
+
+def test_bad_pairs_and_a_missing_model_are_refused(cli):
+    write_csv("p.csv", [{"text1": "a", "text2": "b", "label": "maybe"}])
+    cli("train", "matcher", "p.csv", "--fast", "-o", "m").refused("row 2", "maybe")
+    cli("dedupe", bank("b.csv", RED), "--method", "siamese").refused("--model")
+
+
+def test_the_relu_cell_is_torchs_lstm_when_it_uses_tanh():
+    torch = pytest.importorskip("torch")
+    from comarker.questions.siamese import Network, Shape
+
+    torch.manual_seed(0)
+    network, reference = Network(Shape(6, 5, "tanh"), 20), torch.nn.LSTM(6, 5, bidirectional=True)
+    for direction, suffix in enumerate(("l0", "l0_reverse")):
+        getattr(reference, f"weight_ih_{suffix}").data = network.lstm.from_input.data[direction].T
+        getattr(reference, f"weight_hh_{suffix}").data = network.lstm.from_state.data[direction].T
+        getattr(reference, f"bias_ih_{suffix}").data = network.lstm.bias.data[direction, 0]
+        getattr(reference, f"bias_hh_{suffix}").data.zero_()
+    texts = [torch.tensor([3, 1]), torch.tensor([4, 9, 2, 7])]
+    expected = torch.stack([reference(network.embeddings(text))[0].amax(dim=0) for text in texts])
+    assert torch.allclose(network.encode(texts), expected, atol=1e-5)

@@ -1,0 +1,179 @@
+"""Verdicts on pairs of synthetic questions."""
+
+import pytest
+from conftest import default_encoder
+from hypothesis import given
+from hypothesis import strategies as st
+
+import comarker
+from comarker import Question
+from comarker.questions.normalising import bare_stem, tokens
+from comarker.text.languages import MULTILINGUAL_ENCODER
+
+PLANETS = "Venus | Mars | Jupiter | Saturn"
+RED = f"Which planet is called the red planet? | {PLANETS} = B"
+
+
+def question(id_, typed):
+    """From `stem | option | option = key`."""
+    body, _, key = typed.rpartition(" = ") if " = " in typed else (typed, "", "")
+    stem, *options = body.split(" | ")
+    return Question(id_, stem, tuple(options), key)
+
+
+@pytest.fixture(params=["words", "encoder"])
+def compare(request):
+    if request.param == "encoder":
+        default_encoder(MULTILINGUAL_ENCODER)
+
+    def run(a, b):
+        found = comarker.dedupe([question("a", a), question("b", b)], fast=request.param == "words")
+        return (
+            (found.pairs[0].verdict, found.pairs[0].reason, bool(found.removed))
+            if found.pairs
+            else (None, "", False)
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (RED, "Which planet is called the red planet? | Saturn | Jupiter | Venus | Mars = D"),
+        (RED, "Which planet is called the red planet? | Mars | Neptune | Mercury = A"),
+        (RED, f"12. (2 points) which planet is called the red planet | {PLANETS}"),
+        (RED, f"<p>Which planet is called the <b>red</b>&nbsp;planet?</p> | {PLANETS} = B"),
+        (RED, f"Which of the following planets is known as the red planet? (2019 final exam) | {PLANETS} = B"),
+        (RED, f"Which plnaet is called the red planet? | {PLANETS} = B"),
+        (r"Simplify $\frac{x^{2}}{3} \times 6$. = 2x^2", "Simplify x²/3 × 6. = 2x²"),
+        ("Simplify x<sup>2</sup> + 1. ", "Simplify x² + 1."),
+        ("A pen costs $3.00. What do four pens cost? = 12", "a pen costs $3 . what do 4 pens cost ? = 12.0"),
+        ("【2020·北京卷】长江流入哪个海？ | 东海 | 南海 | 黄海 = A", "3、長江流入哪個海（  ） | 南海 | 東海 | 黃海 = B"),
+        ("黄河的长度约是多少？", "⻩河的⻓度约是多少?"),
+        ("Which are mammals? | cats | dogs | bats | All of the above = D", "Which are mammals? | All of these | bats | cats | dogs = A"),
+        ("Which are metals? | iron | tin | salt | Both A and B = D", "Which are metals? | salt | iron | tin | B and C = D"),
+        ("The moon is a planet. | True | False = B", "The moon is a planet. = F"),
+    ],
+)  # fmt: skip
+def test_a_copy_is_a_duplicate_and_can_be_removed(compare, a, b):
+    verdict, _, removed = compare(a, b)
+    assert (verdict, removed) == ("duplicate", True)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B",
+         "During photosynthesis, what gas is absorbed by plants? | carbon dioxide | nitrogen | oxygen = A"),
+        ("水在标准大气压下的沸点是多少？ | 90℃ | 100℃ | 110℃ = B", "在标准大气压下，水的沸点为（ ） | 100℃ | 110℃ | 90℃ = A"),
+    ],
+)  # fmt: skip
+def test_a_rewording_is_a_duplicate(compare, a, b):
+    assert compare(a, b)[0] == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "shown"),
+    [
+        (RED, "Which planet is called the red planet? | Mars | Venus | Jupiter | Saturn = B", "mars → venus"),
+        ("What is 7 times 8? = 56", "What is 7 times 8? = 54", "56 → 54"),
+        ("Name the capital of Peru. = Lima", "Name the capital of Peru. = Cusco", "lima → cusco"),
+        ("鲸是鱼。 | 正确 | 错误 = B", "鲸是鱼。 = √", "false → true"),
+        ("Which are metals? | iron | tin | salt | A and B = D", "Which are metals? | iron | salt | tin | A and B = D", "salt"),
+        ("Which are fruits? | figs | plums | limes | All of the above = D", "Which are fruits? | figs | plums | limes | All of the above = A", "figs"),
+    ],
+)  # fmt: skip
+def test_keys_that_disagree_are_a_conflict_and_nothing_is_removed(compare, a, b, shown):
+    verdict, reason, removed = compare(a, b)
+    assert (verdict, removed) == ("conflict", False) and shown in reason
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "shown"),
+    [
+        ("A train goes 5 km in an hour. How far does it go in a day?", "A train goes 10 km in an hour. How far does it go in a day?", "5 → 10"),
+        ("一个正方形的边长是三厘米，它的周长是多少？", "一个正方形的边长是五厘米，它的周长是多少？", "五"),
+        (f"Which planet has rings? | {PLANETS}", f"Which planet does NOT have rings? | {PLANETS}", "NOT added"),
+        ("下列属于哺乳动物的是 | 鲸 | 鲨鱼 | 海豚", "下列不属于哺乳动物的是 | 鲸 | 鲨鱼 | 海豚", "不 added"),
+        (f"Which planet is the largest? | {PLANETS}", f"Which planet is the smallest? | {PLANETS}", "largest → smallest"),
+        ("What is the capital city of France?", "What is the capital city of Spain?", "france → spain"),
+        ("A field is 4 m by 4 m. Find its area. = 16", "A field is 4 m by 4 m. Find its perimeter. = 16", "area → perimeter"),
+        ("Differentiate x² with respect to x.", "Differentiate x2 with respect to x.", "^"),
+        ("Who designed the C language?", "Who designed the C++ language?", "C → C++"),
+        ("Who designed the C# language?", "Who designed the C++ language?", "C# → C++"),
+        ("What is the square of -3? = 9", "What is the square of 3? = 9", "-"),
+        ("Work out 8 - 5.", "Work out 5 - 8.", "8"),
+        ("Work out 2 * (3 + 4).", "Work out 2 * 3 + 4.", "brackets"),
+        ("What does the formula CO stand for?", "What does the formula Co stand for?", "CO → Co"),
+        ("How do you convert Celsius to Fahrenheit?", "How do you convert Fahrenheit to Celsius?", "↔"),
+        ("Name this shape. [picture 0a1b] | kite | square = A", "Name this shape. [picture 77ff] | kite | square = A", "picture differs"),
+        ("Which statement is true? | Owls hunt at night | Frogs have fur | Bees have bones = A",
+         "Which statement is true? | Glass is a metal | Owls have gills | Ice floats on water = C", "options changed"),
+        ("Which number is the smallest? | 3 | 5 | 7 = A", "Which number is the smallest? | 1 | 3 | 5 = A", "3 → 1"),
+    ],
+)  # fmt: skip
+def test_a_variant_is_never_removed_and_its_reason_shows_the_change(compare, a, b, shown):
+    verdict, reason, removed = compare(a, b)
+    assert (verdict, removed) == ("variant", False) and shown in reason
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "这个标志是何含义？ | 禁止停车 | 禁止通行 = A",
+        "What is the angle in the diagram below? | 30 | 60 = A",
+        'Name the organ. <img src="1.png"> | heart | lung = A',
+        "What is the main idea of the passage? | Trade | War = A",
+    ],
+)
+def test_a_question_whose_picture_or_passage_is_absent_is_left_to_a_person(compare, typed):
+    for other in (typed, typed.replace("= A", "= B")):
+        verdict, reason, removed = compare(typed, other)
+        assert (verdict, removed) == ("unsure", False) and "not here" in reason
+
+
+def test_a_grammar_question_in_another_tense_is_not_removed(compare):
+    assert not compare("He said that he ___ it. | has | had", "He says that he ___ it. | has | had")[2]
+    assert not compare("There is ___ in it. | water | stones", "There are ___ in it. | water | stones")[2]
+
+
+def test_unrelated_questions_are_not_reported(compare):
+    assert compare(RED, "Who wrote the play Hamlet? | Marlowe | Shakespeare = B")[0] is None
+
+
+def test_options_that_differ_only_in_punctuation_stay_apart(compare):
+    stem = "Which is punctuated correctly? | Yes, I do. | Yes I, do."
+    assert compare(f"{stem} = A", f"{stem} = B")[0] == "conflict"
+
+
+@given(
+    st.text("0123456789 +-xy()", min_size=1, max_size=12),
+    st.sampled_from(["7. ", "(2分)", "Question 4: ", "【单选】"]),
+)
+def test_a_label_changes_nothing_and_no_figure_is_lost(sum_, label):
+    stem = f"Work out {sum_}"
+    assert tokens(bare_stem(label + stem)) == tokens(bare_stem(stem))
+    assert "".join(filter(str.isdigit, "".join(tokens(bare_stem(stem))))) == "".join(
+        filter(str.isdigit, sum_)
+    )
+
+
+_ANY = st.one_of(
+    st.text(max_size=12),
+    st.text("\\{}$^_()[]<>/ fracA1.图", max_size=16),
+    st.sampled_from(["A and B", "all", "1/0"]),
+)
+
+
+@given(
+    st.lists(
+        st.tuples(_ANY, st.lists(_ANY, max_size=3), st.sampled_from(["", "A", "BC", "7", "?"])),
+        min_size=1,
+        max_size=6,
+    )
+)
+def test_any_bank_keeps_one_copy_of_everything(rows):
+    bank = [Question(str(n), stem, tuple(options), key) for n, (stem, options, key) in enumerate(rows * 2)]
+    removed = comarker.dedupe(bank, fast=True).removed
+    assert not removed.keys() & set(removed.values()) and len(removed) < len(bank)
