@@ -7,20 +7,24 @@ from comarker.errors import ComarkerError
 from comarker.formats.table_output import Cell, Output
 from comarker.storage import check_writable
 from comarker.text.encoder_store import GRAPH, EncoderCard, export_encoders, install, installed, is_export
-from comarker.text.languages import LANGUAGES
+from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER
 
-
-def _defaults(code: str) -> dict[str, str]:
-    """The encoders that a language's work uses, and what for."""
-    language = LANGUAGES[code]
-    return {
-        language.essay_encoder: f"{language.name} essays",
-        language.topic_encoder: f"{language.name} topics",
-    }
+DEFAULTS = {
+    "questions": {MULTILINGUAL_ENCODER: "questions"},
+    **{
+        code: {each.essay_encoder: f"{each.name} essays", each.topic_encoder: f"{each.name} topics"}
+        for code, each in LANGUAGES.items()
+    },
+}
+"""For each kind of work, the encoders that it uses, and what for."""
 
 
 def encoder_table() -> Output:
-    uses = {name: use for code in LANGUAGES for name, use in _defaults(code).items()}
+    uses = {
+        name: ", ".join(d[name] for d in DEFAULTS.values() if name in d)
+        for each in DEFAULTS.values()
+        for name in each
+    }
     sizes = {card.name: round((card.folder / GRAPH).stat().st_size / 1e6) for card in installed()}
     rows: list[dict[str, Cell]] = [
         {
@@ -35,9 +39,7 @@ def encoder_table() -> Output:
 
 
 def download_encoders(names: Sequence[str]) -> list[EncoderCard]:
-    wanted = [
-        each for name in names or LANGUAGES for each in (_defaults(name) if name in LANGUAGES else [name])
-    ]
+    wanted = [each for name in names or DEFAULTS for each in DEFAULTS.get(name, [name])]
     return [install(name) for name in dict.fromkeys(wanted)]
 
 

@@ -40,7 +40,8 @@ class Bench:
 
     def related(self, links: np.ndarray) -> dict[Link, Judgement]:
         """Those of the pairs that get a verdict."""
-        found, starts = {}, range(0, len(links), _BATCH)
+        found: dict[Link, Judgement] = {}
+        starts = range(0, len(links), _BATCH)
         for start in tracked(starts, "Comparing questions", len(starts)):
             batch = [(a, b) for a, b in links[start : start + _BATCH].tolist()]
             found |= {each: j for each, j in zip(batch, self._judged(batch), strict=True) if j.verdict}
