@@ -31,6 +31,14 @@ def cache_folder() -> Path:
     return _private_folder("cache", platformdirs.user_cache_path("comarker", appauthor=False))
 
 
+def is_report(path: Path) -> bool:
+    """Whether a file is one of Comarker's own web pages."""
+    if path.suffix.lower() not in (".html", ".htm") or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return b'<meta name="generator" content="Comarker">' in file.read(500)
+
+
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse an output before any work is spent on it."""
     if path.is_dir():

@@ -4,13 +4,21 @@ from typing import Annotated
 import typer
 
 import comarker
-from comarker.cli.options import Banks, Fast, Options, Out, question_column_options, with_options
+from comarker.cli.options import (
+    Banks,
+    Fast,
+    Options,
+    Out,
+    question_column_options,
+    report_options,
+    with_options,
+)
 from comarker.cli.terminal import show_table, tell
 
 ON_TERMINAL = ("id_a", "id_b", "verdict", "reason", "decision", "stem_a", "stem_b")
 
 
-@with_options(question_column_options)
+@with_options(report_options, question_column_options)
 def dedupe(
     banks: Banks,
     options: Options,
@@ -50,5 +58,5 @@ def dedupe(
     if output is None:
         show_table(found.table, ON_TERMINAL)
     tell(found.summary)
-    if output:
-        tell(f"Wrote {output}.")
+    for path in filter(None, [output, options["report"]]):
+        tell(f"Wrote {path}.")

@@ -70,6 +70,17 @@ def question_column_options(
     return {"columns": QuestionColumns(id_column, stem_column, options_column, answer_column)}
 
 
+def report_options(
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="Write a report, as one web page.")
+    ] = None,
+    report_language: Annotated[
+        str | None, typer.Option(help="en or zh, for the report and feedback. Default: that of the input.")
+    ] = None,
+) -> Options:
+    return {"report": report, "report_language": report_language}
+
+
 def essay_options(
     scale: Annotated[
         str | None, typer.Option(help="0-15, 1-5:0.5, or labels from the lowest: F,D,C,B,A.")

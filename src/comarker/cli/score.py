@@ -4,13 +4,21 @@ from typing import Annotated
 import typer
 
 import comarker
-from comarker.cli.options import Essays, Options, Out, column_options, essay_options, with_options
+from comarker.cli.options import (
+    Essays,
+    Options,
+    Out,
+    column_options,
+    essay_options,
+    report_options,
+    with_options,
+)
 from comarker.cli.terminal import show_table, tell
 
 ON_TERMINAL = ("id", "mark", "score", "low", "high", "estimate", "basis", "flags", "review", "mark_next")
 
 
-@with_options(essay_options, column_options)
+@with_options(essay_options, report_options, column_options)
 def score(
     inputs: Essays,
     options: Options,
@@ -49,7 +57,7 @@ def score(
     if output is None:
         show_table(marking.table, ON_TERMINAL)
     tell(marking.summary)
-    if output:
-        tell(f"Wrote {output}.")
+    for path in filter(None, [output, options["report"]]):
+        tell(f"Wrote {path}.")
     if marking.gradebook:
         tell(marking.gradebook.summary)

@@ -11,6 +11,7 @@ import numpy as np
 from comarker.builtin import builtin
 from comarker.records import Finding
 from comarker.text.languages import Language, language_of
+from comarker.wording import Words
 
 # Set with `benchmarks.attacks --development`.
 MASHED_SHARE = 0.5
@@ -66,10 +67,12 @@ def illegible(text: str, language: Language, order: WordOrder) -> Finding | None
     """What makes a prepared text impossible to mark, if anything does."""
     letters = sum(map(str.isalpha, text))
     if not letters:
-        return Finding("empty", "There are no words to mark.", True)
+        return Finding("empty", Words("There are no words to mark."), True)
     words = language.words(text)
     if language_of(text) is not language or sum(map(len, words)) < letters / 2 or language.is_foreign(text):
-        return Finding("wrong_language", f"It is not in {language.name}.", True)
+        return Finding(
+            "wrong_language", Words("It is not in {language}.", language=Words(language.name)), True
+        )
     fault = _nonsense(words, symbols(text, language, order.places), language, order)
     return Finding("gibberish", fault, True) if fault else None
 
@@ -77,16 +80,20 @@ def illegible(text: str, language: Language, order: WordOrder) -> Finding | None
 def _nonsense(words: list[str], sequence: list[str], language: Language, order: WordOrder) -> str:
     unknown = sum(len(word) for word in words if language.zipf.get(word, 0) < 2)
     if unknown > MASHED_SHARE * sum(map(len, words)):
-        return "Most of it is not words."
+        return Words("Most of it is not words.")
     runs = (list(run) for stop, run in groupby(words, language.stop_words.__contains__) if not stop)
     longest = max(runs, key=len, default=[])
     if len(longest) > language.longest_list:
-        return f"It holds a list of {len(longest)} words in place of sentences: “{' '.join(longest[:6])}…”"
+        return Words(
+            "It holds a list of {count} words in place of sentences: “{words}…”",
+            count=len(longest),
+            words=" ".join(longest[:6]),
+        )
     evidence = order.evidence(sequence)
     if evidence.sum() < -SHUFFLED_EVIDENCE:
-        return "Its words are not in the order of sentences."
+        return Words("Its words are not in the order of sentences.")
     rare = np.array([symbol.startswith(RARE) for symbol in sequence])
     if evidence[rare[:-1] | rare[1:]].sum() < -STUFFED_EVIDENCE:
         examples = [word for word, is_rare in zip(words, rare, strict=False) if is_rare][:4]
-        return f"Rare words stand where they do not fit: {', '.join(examples)}."
+        return Words("Rare words stand where they do not fit: {words}.", words=", ".join(examples))
     return ""

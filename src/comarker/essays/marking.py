@@ -10,6 +10,7 @@ import numpy as np
 from comarker.essays.methods import Method, Opinion
 from comarker.essays.screening import Screened
 from comarker.records import Finding, Result, Scale
+from comarker.wording import Words, joined
 
 WIDE_SHARE, WIDE_STEPS = 0.5, 2
 """An interval is wide if it spans more than this share of the scale, and more than this many steps."""
@@ -64,18 +65,19 @@ def _result(
         low, high = scale.nearest(estimate - margin), scale.nearest(estimate + margin)
         if opinion.disagrees[row]:
             expected = scale.show(scale.nearest(estimate))
-            reason = (
-                f"The other marks suggest about {expected}. Is this one mistyped? It stands until changed."
+            reason = Words(
+                "The other marks suggest about {expected}. Is this one mistyped? It stands until changed.",
+                expected=expected,
             )
             findings.append(Finding("mark_disagrees", reason))
         if not calibrated:
-            doubt = "Provisional: not yet on your standard."
+            doubt = Words("Provisional: not yet on your standard.")
         elif high - low > max(WIDE_SHARE * scale.span, WIDE_STEPS * scale.step) + 1e-9:
-            doubt = "The interval is wide."
+            doubt = Words("The interval is wide.")
         elif margin > UNUSUAL_MARGIN * usual_margin and high > low:
-            doubt = "The interval is wide: this essay is unlike the marked ones."
+            doubt = Words("The interval is wide: this essay is unlike the marked ones.")
     elif row is not None:
-        doubt = "There is no score until some essays are marked."
+        doubt = Words("There is no score until some essays are marked.")
     doubts = filter(
         None, [doubt, "" if findings else entry.screened.topic_doubt] if entry.mark is None else []
     )
@@ -98,5 +100,5 @@ def _result(
         flags=tuple(finding.flag for finding in findings),
         review=bool(reasons),
         mark_next=turns.get(entry.id),
-        reason=" ".join(reasons),
+        reason=joined(reasons),
     )

@@ -70,7 +70,12 @@ class Trained:
 
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
         estimates = self.scorer.predict(measure(texts, self.language, self.encoder))
-        return Opinion(estimates, self.scorer.closeness_, too_far(marks, estimates, self.scorer.scale))
+        return Opinion(
+            estimates,
+            self.scorer.closeness_,
+            too_far(marks, estimates, self.scorer.scale),
+            scorer=self.scorer,
+        )
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from comarker.progress import tracked
 from comarker.records import Essay, Finding
 from comarker.text.characters import tidy
 from comarker.text.languages import Language
+from comarker.wording import Words
 
 # Set with `benchmarks.attacks --development`. Shares are of the essay.
 REPEATED_SHARE, REPEATED_RUN_WORDS = 0.15, 8
@@ -51,7 +52,7 @@ class Screened:
     def topic_doubt(self) -> str:
         """Why a person should look, where the topic check had something to go on and could not decide."""
         unsure = self.topic and self.topic.off_topic == "unsure" and self.topic.relevance is not None
-        return f"Is it on topic? {self.topic.reason}" if self.topic and unsure else ""
+        return Words("Is it on topic? {reason}", reason=self.topic.reason) if self.topic and unsure else ""
 
     @property
     def scored_text(self) -> str:
@@ -89,7 +90,7 @@ class Screen:
     def _read(self, essay: Essay) -> Screened:
         text = self.language.prepare(essay.text)
         if essay.unreadable:
-            unread = Finding("unreadable", f"Not read: {essay.unreadable}.", True)
+            unread = Finding("unreadable", Words("Not read: {cause}.", cause=essay.unreadable), True)
             return Screened("", "", [unread, *essay.remarks])
         fault = illegible(text, self.language, self.word_order)
         text = "" if fault and fault.flag == "empty" else text
@@ -103,8 +104,10 @@ class Screen:
         repeats = long_runs(essay.repeats(), self._units(REPEATED_RUN_WORDS))
         if not repeats.any() or repeats.mean() < REPEATED_SHARE:
             return essay
-        reason = (
-            f"{repeats.mean():.0%} of it repeats itself, from {essay.excerpt(repeats)} That earns nothing."
+        reason = Words(
+            "{share:.0%} of it repeats itself, from {excerpt} That earns nothing.",
+            share=repeats.mean(),
+            excerpt=essay.excerpt(repeats),
         )
         result.findings.append(Finding("repeated", reason))
         result.text = essay.without(repeats)
@@ -125,17 +128,25 @@ class Screen:
                 continue
             in_prompt, unusual = np.isin(own.shingles, prompts[essay.prompt]), ~index.among(own, common)
             copied = {
-                ("copies_prompt", "the prompt"): self._from_prompt(own, in_prompt, unusual),
-                ("copies_reference", "a model essay"): self._from_reference(
+                ("copies_prompt", Words("the prompt")): self._from_prompt(own, in_prompt, unusual),
+                ("copies_reference", Words("a model essay")): self._from_reference(
                     own, references, ~in_prompt, unusual
                 ),
             }
             if row in peers:
-                copied["copies_peer", f"essay {essays[peers[row][0]].id}"] = (peers[row][1], True)
+                copied["copies_peer", Words("essay {id}", id=essays[peers[row][0]].id)] = (
+                    peers[row][1],
+                    True,
+                )
             gone = np.any([units for units, _ in copied.values()], axis=0)
             for (flag, source), (units, flagged) in copied.items():
                 if flagged:
-                    reason = f"{units.mean():.0%} of it is also in {source}, from {own.excerpt(units)} That earns nothing."
+                    reason = Words(
+                        "{share:.0%} of it is also in {source}, from {excerpt} That earns nothing.",
+                        share=units.mean(),
+                        source=source,
+                        excerpt=own.excerpt(units),
+                    )
                     result.findings.append(Finding(flag, reason, 1 - gone.mean() < MIN_SHARE_LEFT))
             if gone.any():
                 result.text = own.without(gone)
@@ -186,10 +197,9 @@ class Screen:
         usual = float(np.median(sizes)) if len(members) >= MIN_CLASS else 0
         for member, size in zip(members, sizes, strict=True):
             if not member.withheld and size < (SHORT_SHARE * usual or SHORT_WORDS):
-                against = f", where the class has about {usual:.0f}" if usual else ""
-                member.findings.append(
-                    Finding("too_short", f"It has {size} words{against}. Is it all there?")
-                )
+                against = Words(", where the class has about {usual:.0f}", usual=usual) if usual else ""
+                reason = Words("It has {size} words{against}. Is it all there?", size=size, against=against)
+                member.findings.append(Finding("too_short", reason))
 
 
 def cohorts_of(essays: Sequence[Essay]) -> list[np.ndarray]:

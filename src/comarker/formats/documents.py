@@ -7,6 +7,7 @@ from comarker.formats.archives import Archive
 from comarker.formats.decoding import decode
 from comarker.formats.docx import Document
 from comarker.formats.webpages import html_text, plain_scripts
+from comarker.wording import Words
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_MARKUP_BYTES = 20 * 2**20
@@ -16,7 +17,7 @@ MAX_ESSAY_CHARACTERS = 100_000
 _PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 """How a .doc starts, and also a docx with a password."""
-_ONLY_PICTURES = "it holds only pictures; typed text is needed"
+_ONLY_PICTURES = Words("it holds only pictures; typed text is needed")
 
 
 def check_size(size: int, limit: int) -> None:
@@ -88,9 +89,14 @@ def document_text(name: str, size: int, read: Callable[[], bytes]) -> str:
     """Raises ValueError with the cause. `read` is called only for a file that could be an essay."""
     suffix = PurePath(name).suffix.lower()
     if suffix in _PICTURES:
-        raise ValueError("it is a photo or a picture; typed text is needed")
+        raise ValueError(Words("it is a photo or a picture; typed text is needed"))
     if suffix not in _READERS:
-        raise ValueError(f"{suffix} files cannot be read; typed text is needed, saved as docx, PDF or txt")
+        raise ValueError(
+            Words(
+                "{suffix} files cannot be read; typed text is needed, saved as docx, PDF or txt",
+                suffix=suffix,
+            )
+        )
     check_size(size, MAX_FILE_BYTES)
     try:
         data = read()

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from comarker.errors import ComarkerError
 from comarker.formats.archives import MAX_ENTRIES, MAX_UNPACKED_BYTES, Archive, is_clutter
 from comarker.formats.documents import check_size
+from comarker.storage import is_report
 
 MAX_ZIP_DEPTH = 3
 """A student's zip, in a download, that a colleague zipped again."""
@@ -46,7 +47,10 @@ def files_in(path: Path, passed_over: Collection[Path] = ()) -> list[Found]:
     inside = (
         file
         for file in sorted(path.rglob("*"))
-        if file.is_file() and file.resolve() not in passed_over and not _skipped(file.relative_to(path).parts)
+        if file.is_file()
+        and file.resolve() not in passed_over
+        and not _skipped(file.relative_to(path).parts)
+        and not is_report(file)
     )
     found: dict[tuple[str, ...], Found] = {}
     for file in inside if path.is_dir() else [path]:

@@ -12,6 +12,7 @@ from comarker.formats.downloads import Found
 from comarker.formats.tables import TABLE_SUFFIXES
 from comarker.records import Essay, Finding
 from comarker.text.characters import tidy
+from comarker.wording import Words
 
 NOT_ESSAYS = (*TABLE_SUFFIXES, ".comarker")
 """Among essays, these are the teacher's own sheets and models, unless a student handed them in."""
@@ -112,7 +113,7 @@ def read_submission(file: Found, owner: Owner | None) -> Submission:
     try:
         text = "" if cause else document_text(file.name, file.size, file.read)
     except ValueError as error:
-        cause = str(error)
+        cause = next((part for part in error.args if isinstance(part, Words)), str(error))
     if kind == "text" and text and _HEADED.search(file.read()):
         heading, _, text = text.partition("\n")
         name = heading.rpartition(": ")[2] if name and ": " in heading else name
@@ -146,6 +147,8 @@ def _chosen(handed: Sequence[Submission]) -> Essay:
         return essay
     listed = [o.file + f" ({o.essay.unreadable})" * bool(o.essay.unreadable) for o in others[:LISTED_FILES]]
     rest = ", ".join(listed + ["others"] * (len(others) > LISTED_FILES))
-    lead = f"Scored {best.file}, the longest" if essay.text else f"No text came from {best.file}, one"
-    remark = Finding("several_files", f"{lead} of {len(distinct)} files. Left out: {rest}.")
+    values = {"file": best.file, "count": len(distinct), "rest": rest}
+    scored = Words("Scored {file}, the longest of {count} files. Left out: {rest}.", **values)
+    unread = Words("No text came from {file}, one of {count} files. Left out: {rest}.", **values)
+    remark = Finding("several_files", scored if essay.text else unread)
     return replace(essay, remarks=(remark,))

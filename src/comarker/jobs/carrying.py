@@ -9,10 +9,13 @@ from comarker.errors import ComarkerError
 from comarker.formats.columns import header_key
 from comarker.formats.marksheet import MACHINE_COLUMNS, Sheet, SheetRow, short_hash
 from comarker.records import Essay, Finding, Scale
+from comarker.wording import Words
 
 CHANGED = Finding(
     "changed_since_marked",
-    "The essay has changed since this row was marked. If the mark stands, clear the row's `check` cell.",
+    Words(
+        "The essay has changed since this row was marked. If the mark stands, clear the row's `check` cell."
+    ),
 )
 _OURS = frozenset(map(header_key, ("id", "mark", *MACHINE_COLUMNS))) - {"name"}
 

@@ -1,6 +1,6 @@
 """Finding a bank's duplicates, applying an editor's decisions, and cleaning it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,8 +17,12 @@ from comarker.questions.cleaning import Decision, best_first, removals
 from comarker.questions.forms import Form
 from comarker.questions.groups import Grouping, Link, group, link
 from comarker.records import Pair, Problem, Question
-from comarker.reports.banks import pairs_summary, reading_summary, removals_summary
+from comarker.reports.bank_report import bank_report
+from comarker.reports.banks import findings, pairs_summary, reading_summary, removals_summary
+from comarker.reports.pages import check_report, write_page
 from comarker.reports.summary import counted
+from comarker.text.languages import language_named
+from comarker.wording import joined
 
 ORDER = ("conflict", "duplicate", "unsure", "variant")
 STALE = "not applied: one of these questions has changed, or is no longer in the bank"
@@ -49,6 +53,8 @@ def dedupe(
     fast: bool = False,
     columns: QuestionColumns | None = None,
     output: File | None = None,
+    report: File | None = None,
+    report_language: str | None = None,
 ) -> Duplicates:
     """Find the duplicates, conflicts and variants in banks, and between them and the banks `against`."""
     new, existing = gather_banks(banks, columns), gather_banks(against, columns)
@@ -63,6 +69,9 @@ def dedupe(
     applied, stale = _located(decided, questions)
     for path in paths(output):
         _check_sheet(path, inputs, decided)
+    spoken = language_named(report_language) if report_language else None
+    for path in paths(report):
+        check_report(path, inputs)
     cleaning = Cleaning(new, Path(clean)) if clean else None
     if cleaning:
         cleaning.check([*inputs, *paths(decisions), *paths(output)])
@@ -91,6 +100,11 @@ def dedupe(
         lines += [removals_summary(removed), cleaning.write((place - old for place in gone), removed)]
     for path in paths(output):
         write_table(table, path)
+    for path in paths(report):
+        language = (spoken or Counter(form.language for form in forms).most_common(1)[0][0]).code
+        write_page(
+            bank_report(pairs, joined([lines[0], findings(pairs, len(removed))], "\n"), language), path
+        )
     groups = [[questions[place] for place in members] for members in grouping.groups]
     return Duplicates(pairs, groups, removed, read.problems, "\n".join(lines), table)
 

@@ -53,10 +53,14 @@ def check_gradebook(
     *,
     assignment: str | None = None,
     other_files: Sequence[Path] = (),
-) -> None:
-    """Refuse before scoring what `fill_gradebook` would refuse after. `other_files` must not be replaced."""
-    _open(Path(sheet), essays, scale, assignment)
+) -> bool:
+    """Refuse before scoring what `fill_gradebook` would refuse after. `other_files` must not be replaced.
+
+    Returns whether the sheet has a place for feedback.
+    """
+    opened = _open(Path(sheet), essays, scale, assignment)
     _check_output(Path(output), Path(sheet), other_files)
+    return bool(opened.book.feedback)
 
 
 def fill_gradebook(

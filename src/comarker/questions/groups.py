@@ -12,6 +12,7 @@ from comarker.questions.differences import Comparison, Reading
 from comarker.questions.forms import Form
 from comarker.questions.matcher import Matcher, Meanings
 from comarker.questions.verdicts import Judgement, judge
+from comarker.wording import Words
 
 WITNESSES = 4
 """Two groups merge only if none of the first so many of each differ, so groups do not chain."""
@@ -119,7 +120,10 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
             members.update(dict.fromkeys([first[0], *second], first))
             grouping.links[a, b] = judgement
         else:
-            reason = f"one of them is closer to a question that differs from the other; {judgement.reason}"
+            reason = Words(
+                "one of them is closer to a question that differs from the other; {reason}",
+                reason=judgement.reason,
+            )
             apart.append(((a, b), replace(judgement, verdict="unsure", reason=reason, certain=False)))
     reported = set()
     for (a, b), judgement in apart:

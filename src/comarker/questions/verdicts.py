@@ -9,6 +9,7 @@ from comarker.questions.differences import FRAME, Comparison, is_typo, weight
 from comarker.questions.forms import NONE_OF_THEM, Form
 from comarker.questions.normalising import shown
 from comarker.text.characters import HAN
+from comarker.wording import Words, joined
 
 Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 
@@ -67,7 +68,11 @@ def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> 
         return Judgement("variant", probability, _reason(pair))
     if absent := a.absent or b.absent:
         return Judgement(
-            "unsure", min(probability, SAME), f"depends on a {absent} that is not here; {_reason(pair)}"
+            "unsure",
+            min(probability, SAME),
+            Words(
+                "depends on a {absent} that is not here; {reason}", absent=Words(absent), reason=_reason(pair)
+            ),
         )
     if probability < SAME:
         return Judgement("unsure", probability, _reason(pair))
@@ -119,7 +124,7 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     """Differences that make a new question, even where the rest is alike."""
     a, b = pair.a, pair.b
     if a.form.pictures != b.form.pictures:
-        yield "picture differs"
+        yield Words("picture differs")
     if a.form.stem == b.form.stem:
         return
     if all(pair.unshared_numbers):
@@ -138,7 +143,7 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     if pair.features["negation"] and pair.features["least_lost"] < 1:
         more, fewer = sorted((a.negations, b.negations), key=len, reverse=True)
         word = next((word for word in more if word not in fewer), more[0])
-        yield f"{word.upper()} {'added' if more is b.negations else 'removed'}"
+        yield _added(word.upper(), more is b.negations)
     if pair.opposites:
         yield " → ".join(pair.opposites)
     if swapped := _swapped(a.stems, b.stems):
@@ -156,7 +161,7 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
             len({len(_BRACKETED_SUM.findall(" ".join(side.words))) for side in (a, b)}) > 1
             and len(edited) == 2
         ):
-            yield "brackets differ"
+            yield Words("brackets differ")
 
 
 def _swapped(a: list[str], b: list[str]) -> tuple[slice, slice] | None:
@@ -176,14 +181,18 @@ def _short(text: str) -> str:
     return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
 
 
+def _added(text: str, added: bool) -> str:
+    return Words("{text} added", text=text) if added else Words("{text} removed", text=text)
+
+
 def _edits(pair: Comparison, only: list[str] | None = None) -> str:
     def said(old: list[str], new: list[str]) -> str:
         before, after = _short(shown(old)), _short(shown(new))
-        return f"{before} → {after}" if old and new else f"“{after}” added" if new else f"“{before}” removed"
+        return f"{before} → {after}" if old and new else _added(f"“{after or before}”", bool(new))
 
     edits = [edit for edit in pair.edits if only is None or not set(only).isdisjoint(edit[0] + edit[1])]
     heaviest = sorted(edits, key=lambda edit: -max(map(weight, edit[0] + edit[1])))[:EDITS_SHOWN]
-    return "; ".join(said(*edit) for edit in edits if edit in heaviest)
+    return joined((said(*edit) for edit in edits if edit in heaviest), "; ")
 
 
 def _key(form: Form) -> str:
@@ -191,18 +200,25 @@ def _key(form: Form) -> str:
 
 
 def _reason(pair: Comparison) -> str:
-    a, b, parts = pair.a.form, pair.b.form, []
+    a, b = pair.a.form, pair.b.form
+    parts: list[str] = []
     if pair.keys in ("clash", "unrelated"):
-        parts.append(f"key {_key(a)} → {_key(b)}")
+        parts.append(Words("key {old} → {new}", old=_key(a), new=_key(b)))
     if a.stem != b.stem:
-        parts.append(_edits(pair) or "word forms differ")
+        parts.append(_edits(pair) or Words("word forms differ"))
     if sorted(a.options) == sorted(b.options):
-        parts += ["options reordered"] * (a.options != b.options)
+        parts += [Words("options reordered")] * (a.options != b.options)
     elif a.options and b.options:
         changed = max(len(set(a.options) - set(b.options)), len(set(b.options) - set(a.options)))
-        parts.append(f"{changed} of {max(len(a.options), len(b.options))} options changed")
+        parts.append(
+            Words(
+                "{changed} of {total} options changed",
+                changed=changed,
+                total=max(len(a.options), len(b.options)),
+            )
+        )
     else:
-        parts.append("only one has options")
+        parts.append(Words("only one has options"))
     if bool(a.key) != bool(b.key):
-        parts.append("only one has a key")
-    return "; ".join(parts) or "the same, apart from any numbering, markup or punctuation"
+        parts.append(Words("only one has a key"))
+    return joined(parts, "; ") or Words("the same, apart from any numbering, markup or punctuation")

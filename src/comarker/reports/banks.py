@@ -5,25 +5,34 @@ from collections.abc import Mapping, Sequence
 
 from comarker.records import Pair, Problem
 from comarker.reports.summary import counted
+from comarker.wording import Words, joined
 
 REMOVALS_LISTED = 10
 
 
 def reading_summary(questions: int, problems: Sequence[Problem]) -> str:
-    unread = f", and could not read {counted(len(problems), 'part')}" if problems else ""
-    lines = [f"Not read: {problem.place}: {problem.cause}." for problem in problems]
-    return "\n".join([*lines, f"Read {counted(questions, 'question')}{unread}."])
+    unread = Words(", and could not read {parts}", parts=counted(len(problems), "part")) if problems else ""
+    lines = [Words("Not read: {cause}.", cause=f"{problem.place}: {problem.cause}") for problem in problems]
+    return joined(
+        [*lines, Words("Read {questions}{unread}.", questions=counted(questions, "question"), unread=unread)],
+        "\n",
+    )
+
+
+def findings(pairs: Sequence[Pair], removable: int) -> str:
+    if not pairs:
+        return Words("No two are alike.")
+    counts = Counter(pair.verdict for pair in pairs)
+    return Words(
+        "Pairs: {conflict}, {duplicate}, {unsure:,} unsure, {variant}. {removable} can safely go.",
+        **{verdict: counted(counts[verdict], verdict) for verdict in ("conflict", "duplicate", "variant")},
+        unsure=counts["unsure"],
+        removable=counted(removable, "question"),
+    )
 
 
 def pairs_summary(pairs: Sequence[Pair], removable: int) -> str:
-    if not pairs:
-        return "No two are alike."
-    counts = Counter(pair.verdict for pair in pairs)
-    lines = [
-        f"Pairs: {counted(counts['conflict'], 'conflict')}, {counted(counts['duplicate'], 'duplicate')}, "
-        f"{counts['unsure']:,} unsure, {counted(counts['variant'], 'variant')}. "
-        f"{counted(removable, 'question')} can safely go."
-    ]
+    lines = [findings(pairs, removable)]
     if any(pair.verdict != "variant" and not pair.decision and not pair.removed for pair in pairs):
         lines.append(
             "For the others, fill in `decision` (duplicate, keep a, keep b or keep both) and run again with --decisions."

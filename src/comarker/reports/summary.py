@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from comarker.essays.estimates import MIN_CALIBRATION_MARKS, Closeness
 from comarker.records import Result, Scale
+from comarker.wording import Words, joined
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return Words("{count:,} {noun}{plural}", count=count, noun=Words(noun), plural="" if count == 1 else "s")
 
 
 def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
@@ -16,29 +17,55 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
     error, low, high = (
         f"{e:.{digits}f}" for e in (closeness.error, closeness.error_low, closeness.error_high)
     )
-    unit = "grades" if scale.labels else "points"
-    distance = f"on average {error} {unit} from your mark (likely between {low} and {high})"
+    distance = Words(
+        "on average {error} {unit} from your mark (likely between {low} and {high})",
+        error=error,
+        unit=Words("grades") if scale.labels else Words("points"),
+        low=low,
+        high=high,
+    )
     if closeness.calibrated:
-        return f"Calibrated on {closeness.marks:,} marks: a score is {distance}."
-    return (
-        f"The scorer is no good on these {closeness.marks:,} marks: it is {distance}, which is no better "
-        "than giving everyone the average. Its scores stay provisional. Do not use them as grades."
+        return Words(
+            "Calibrated on {marks:,} marks: a score is {distance}.", marks=closeness.marks, distance=distance
+        )
+    return Words(
+        "The scorer is no good on these {marks:,} marks: it is {distance}, which is no better than giving everyone the average. Its scores stay provisional. Do not use them as grades.",
+        marks=closeness.marks,
+        distance=distance,
     )
 
 
-def scoring_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
+def standing(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
+    """How much is scored, and how well."""
     marked, unscored = sum(r.mark is not None for r in results), sum(r.score is None for r in results)
-    by_machine, rest = len(results) - marked - unscored, f", {unscored:,} without a score" if unscored else ""
-    lines = [f"{counted(len(results), 'essay')}: {marked:,} marked by you, {by_machine:,} scored{rest}."]
+    by_machine = len(results) - marked - unscored
+    lines: list[str] = [
+        Words(
+            "{essays}: {marked:,} marked by you, {scored:,} scored{rest}.",
+            essays=counted(len(results), "essay"),
+            marked=marked,
+            scored=by_machine,
+            rest=Words(", {count:,} without a score", count=unscored) if unscored else "",
+        )
+    ]
     if closeness:
         lines.append(closeness_sentence(closeness, scale))
     elif by_machine:
         lines.append(
-            "The scores are provisional: their level is a guess until "
-            f"{MIN_CALIBRATION_MARKS} or more essays are marked. Do not use them as grades."
+            Words(
+                "The scores are provisional: their level is a guess until {count} or more essays are marked. Do not use them as grades.",
+                count=MIN_CALIBRATION_MARKS,
+            )
         )
     elif any(result.basis == "none" and result.mark_next for result in results):
-        lines.append("No built-in model is good enough for this language, so scoring needs your marks.")
+        lines.append(
+            Words("No built-in model is good enough for this language, so scoring needs your marks.")
+        )
+    return joined(lines, "\n")
+
+
+def scoring_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
+    lines = [standing(results, closeness, scale)]
     if flags := Counter(flag for result in results for flag in result.flags):
         lines.append(f"Flagged: {', '.join(f'{count:,} {flag}' for flag, count in sorted(flags.items()))}.")
     if closeness and closeness.calibrated and (review := sum(result.review for result in results)):

@@ -25,6 +25,7 @@ from comarker.logistic import Weights, log_odds, probability
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language, Span, language_of
 from comarker.text.tfidf import unit
+from comarker.wording import Words, joined
 
 MIN_CLASS = 5
 # Probabilities of being off topic from which a verdict is `yes`, and `unsure`.
@@ -128,17 +129,24 @@ class TopicCheck:
             **(anchor_evidence_in_class(essays, anchors) if anchors else {}),
         }
         off = probability(self.models["class_and_anchors" if anchors else "class"], evidence)
-        expected = f"The class writes about: {essays[np.flatnonzero(centres['words'].members)].key_terms()}."
+        expected = Words(
+            "The class writes about: {terms}.",
+            terms=essays[np.flatnonzero(centres["words"].members)].key_terms(),
+        )
         verdicts = _verdicts(essays, off, IN_CLASS, IN_CLASS_DOUBT, expected)
         return self._with_passages(verdicts, essays, centres, "class")
 
     def _by_anchors(
         self, essays: Contents, anchors: Contents, off: np.ndarray, may_accuse: bool, united: bool
     ) -> list[Verdict]:
-        expected = f"The task is about: {anchors.key_terms()}."
+        expected = Words("The task is about: {terms}.", terms=anchors.key_terms())
         if united:  # most of the class has left the task, so an essay like theirs needs less proof
             return _verdicts(
-                essays, off, ALONE_DOUBT, ALONE_DOUBT / 2, f"Most of the class ignores the task. {expected}"
+                essays,
+                off,
+                ALONE_DOUBT,
+                ALONE_DOUBT / 2,
+                joined([Words("Most of the class ignores the task."), expected]),
             )
         yes = ALONE if anchors.views["words"].nnz > TITLE_TERMS else ALONE_WITH_TITLE
         verdicts = _verdicts(essays, off, yes, ALONE_DOUBT, expected)
@@ -152,7 +160,9 @@ class TopicCheck:
             self.models["across_languages"], similarity_across(texts, prompt, self.language, encoder)
         )
         essays = Contents.of(texts, self.language, None, self.ground)
-        verdicts = _verdicts(essays, off, ALONE, ALONE_DOUBT, f"The task is {opening(prompt, 20)}")
+        verdicts = _verdicts(
+            essays, off, ALONE, ALONE_DOUBT, Words("The task is {prompt}", prompt=opening(prompt, 20))
+        )
         if len(verdicts) > 1 and all(verdict.off_topic == "yes" for verdict in verdicts):
             return [replace(verdict, off_topic="unsure") for verdict in verdicts]
         return verdicts
@@ -186,11 +196,20 @@ def _naming(verdict: Verdict, pieces: Pieces, passages: Sequence[tuple[np.ndarra
     runs = sorted(np.flatnonzero(inside)[[0, -1]].tolist() for inside, _ in passages)
     spans = tuple((pieces.spans[first][0], pieces.spans[last][1]) for first, last in runs)
     share = sum(end - start for start, end in spans) / len(pieces.text)
-    named = ", and ".join(
-        f"from {opening(pieces.text[pieces.spans[first][0] :])} ({pieces.sizes[first : last + 1].sum():.0f} words)"
+    named = (
+        Words(
+            "from {opening} ({size:.0f} words)",
+            opening=opening(pieces.text[pieces.spans[first][0] :]),
+            size=pieces.sizes[first : last + 1].sum(),
+        )
         for first, last in runs
     )
-    reason = f"{share:.0%} of it leaves the topic: {named}. {verdict.reason}"
+    reason = Words(
+        "{share:.0%} of it leaves the topic: {passages}. {reason}",
+        share=share,
+        passages=joined(named, "; "),
+        reason=verdict.reason,
+    )
     verdict = replace(
         verdict, reason=reason, passages=spans, sure=max(c for _, c in passages) >= SURE_PASSAGE
     )
@@ -203,6 +222,11 @@ def _naming(verdict: Verdict, pieces: Pieces, passages: Sequence[tuple[np.ndarra
 def _verdicts(essays: Contents, off: np.ndarray, yes: float, unsure: float, expected: str) -> list[Verdict]:
     def verdict(row: int, chance: float) -> Verdict:
         answer: Answer = "yes" if chance > yes else "unsure" if chance > unsure else "no"
-        return Verdict(answer, f"{expected} This essay: {essays.key_terms(row)}.", 1 - chance, 1 - yes)
+        return Verdict(
+            answer,
+            Words("{expected} This essay: {terms}.", expected=expected, terms=essays.key_terms(row)),
+            1 - chance,
+            1 - yes,
+        )
 
     return [verdict(row, chance) for row, chance in enumerate(off.tolist())]

@@ -1,0 +1,98 @@
+"""A class's report: charts and the review queue for the teacher, and a page for each student."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from comarker.essays.topic.check import Verdict
+from comarker.records import Scale
+from comarker.reports.charts import Axis, Chart, histogram
+from comarker.reports.pages import render
+from comarker.reports.students import Student
+from comarker.wording import Words
+
+MAX_ESSAYS = 3000
+EXAMPLES = 6
+
+
+def distribution(students: Sequence[Student], scale: Scale) -> Chart:
+    def scores(basis: str) -> list[float]:
+        return [s.result.score for s in students if s.result.basis == basis and s.result.score is not None]
+
+    series = [
+        ("main", Words("your marks"), scores("mark")),
+        ("pale", Words("scored"), scores("calibrated")),
+        ("warn", Words("provisional"), scores("provisional")),
+    ]
+    return histogram(Words("Scores"), Axis.of_scale(Words("Score"), scale), Words("Essays"), scale, series)
+
+
+def _agreement(students: Sequence[Student], scale: Scale) -> Chart:
+    chart = Chart(
+        Words("Agreement with your marks"),
+        Axis.of_scale(Words("Your mark"), scale),
+        Axis.of_scale(Words("Estimate without it"), scale),
+        [("main", Words("marked essay")), ("bad", Words("flagged")), ("guide", Words("exact agreement"))],
+    )
+    chart.line([(scale.low, scale.low), (scale.high, scale.high)], "guide")
+    for each in students:
+        if each.result.mark is not None and each.result.estimate is not None:
+            chart.dot(
+                each.result.mark, each.result.estimate, "bad" if each.result.flags else "main", each.name
+            )
+    return chart
+
+
+def _relevance(students: Sequence[Student], topics: Sequence[Verdict | None]) -> Chart:
+    judged = sorted(
+        (topic.relevance, topic.threshold or 0, topic.off_topic, student.name)
+        for student, topic in zip(students, topics, strict=True)
+        if topic and topic.relevance is not None
+    )
+    chart = Chart(
+        Words("Relevance to the topic"),
+        Axis.between(Words("Essays, least relevant first"), 0, len(judged) + 1, 1),
+        Axis.between(Words("Relevance"), 0, 1.04),
+        [
+            ("main", Words("on topic")),
+            ("warn", Words("unsure")),
+            ("bad", Words("off topic")),
+            ("guide", Words("threshold")),
+        ],
+    )
+    chart.line(
+        [(place + side, row[1]) for place, row in enumerate(judged, 1) for side in (-0.5, 0.5)], "guide"
+    )
+    for place, (relevance, _, answer, name) in enumerate(judged, 1):
+        chart.dot(place, relevance, {"no": "main", "unsure": "warn", "yes": "bad"}[answer], name)
+    return chart
+
+
+def _commonest_errors(students: Sequence[Student]) -> Iterator[tuple[str, int, int, str]]:
+    """Each kind, with how many students made it, how often, and the corrections that most of them need."""
+    times = Counter(mistake.kind for each in students for mistake in each.feedback.mistakes)
+    makers, corrections = defaultdict(set), defaultdict[str, Counter[str]](Counter)
+    for each in students:
+        for text, mistake in each.corrections:
+            makers[mistake.kind].add(each.number)
+            corrections[mistake.kind][f"{text} → {mistake.suggestion or '✕'}"] += 1
+    for kind, count in times.most_common():
+        examples = (f"{text} ({n})" if n > 1 else text for text, n in corrections[kind].most_common(EXAMPLES))
+        yield kind, len(makers[kind]), count, " · ".join(examples)
+
+
+def class_report(
+    students: Sequence[Student], topics: Sequence[Verdict | None], summary: str, language: str
+) -> str:
+    scale = students[0].scale
+    charts = [distribution(students, scale), _agreement(students, scale), _relevance(students, topics)]
+    # Before calibration every row awaits review, which would bury those with a reason of their own.
+    queue = [s for s in students if s.result.flags or (s.result.review and s.result.basis == "calibrated")]
+    return render(
+        "essays.html",
+        language,
+        summary=summary,
+        charts=[chart for chart in charts if chart.bars or chart.dots],
+        queue=sorted(queue, key=lambda s: (s.result.score is not None, not s.result.flags)),
+        errors=list(_commonest_errors(students)),
+        students=students,
+    )
