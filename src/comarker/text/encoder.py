@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from comarker.errors import ComarkerError
 from comarker.progress import tracked
@@ -67,9 +67,13 @@ class Encoder:
         tokenizer.no_padding()
         return tokenizer, session
 
+    def tokens(self, text: str) -> Encoding:
+        """The text's token ids between the special tokens, with each one's offsets in characters."""
+        return self._parts[0].encode(text)
+
     def windows(self, text: str) -> list[np.ndarray]:
         """All of the text's token ids, in windows of even length, each between its special tokens."""
-        opening, *ids, closing = self._parts[0].encode(" ".join(text.split())).ids
+        opening, *ids, closing = self.tokens(" ".join(text.split())).ids
         count = max(1, math.ceil(len(ids) / min(WINDOW_TOKENS, self.card.max_tokens)))
         parts = np.array_split(np.array(ids, np.int64), count)
         return [np.concatenate([[opening], part, [closing]]) for part in parts]

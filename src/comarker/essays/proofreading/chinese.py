@@ -10,6 +10,7 @@ _FULL_WIDTH = dict(zip(",.;:?!", "，。；：？！", strict=True))
 _CLOSING = dict(zip("“「『《（", "”」』》）", strict=True))
 _OPENING = {closing: opening for opening, closing in _CLOSING.items()}
 _QUOTES = "“「『"
+_UNPAIRED = "这个标点应成对使用，请检查是否少了另一半，或方向写反了。"
 
 _DOTS = re.compile(rf"(?<=[{HAN}])(?:。{{3,}}|\.{{3,5}}(?!\.))")
 _DOUBLED = re.compile(r"[，。、；：]{2,}")
@@ -47,7 +48,7 @@ def _unpaired(text: str) -> Iterator[Mistake]:
         elif waiting[_OPENING[sign]]:
             waiting[_OPENING[sign]].pop()
         elif sign != "）":  # "1）" numbers a list
-            yield Mistake(place, place + 1, "punctuation", "这个标点缺少前一半，请补上或删去。", "")
+            yield Mistake(place, place + 1, "punctuation", _UNPAIRED, "")
     for places in waiting.values():
         for place in places:
-            yield Mistake(place, place + 1, "punctuation", "这个标点缺少后一半，请补上或删去。", "")
+            yield Mistake(place, place + 1, "punctuation", _UNPAIRED, "")

@@ -11,10 +11,11 @@ import harper
 SPELLING_RULE = "SpellCheck"
 # Wrong about as often as right, or with a suggestion that would mislead, on ELLIPSE's training essays.
 NOISY_RULES = """
-    CompoundNouns DisjointPrefixes HowTo LongSentences MergeWords MissingDeterminer MissingPreposition
-    MissingTo ModalBeAdjective Months MultipleSequentialPronouns NominalWants OkToOkay OneOfTheSingular
-    OrthographicConsistency PayForPrice PossessiveYour PronounInflectionBe SplitWords ThatWhich TheMy
-    TheirToTheyre TheyToThem ThisTypeOfThing ToTo WrongNegative YeaToYeah
+    CompoundNouns DisjointPrefixes ExpandMemoryShorthands FindOut HowTo LongSentences MergeWords
+    MissingDeterminer MissingPreposition MissingTo ModalBeAdjective Months MultipleSequentialPronouns
+    NominalWants OkToOkay OneOfTheSingular OrthographicConsistency PayForPrice PluralDecades PossessiveYour
+    PronounInflectionBe SingleBe SplitWords ThatWhich TheMy TheirToTheyre TheyToThem ThisTypeOfThing ToTo
+    ToTwoToo WillNonLemma WrongNegative YeaToYeah
     """.split()
 
 _turn = threading.Lock()
@@ -22,7 +23,7 @@ _turn = threading.Lock()
 
 @contextmanager
 def _standard_output_muted() -> Iterator[None]:
-    """Harper prints debug lines from native code, past `sys.stdout`, where a table may be on its way."""
+    """Harper prints debug lines, with students' words, from native code into what may be a piped table."""
     try:
         saved = os.dup(1)
     except OSError:  # a windowed program has no standard output

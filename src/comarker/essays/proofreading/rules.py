@@ -1,13 +1,14 @@
 """The mistakes in English that rules and a dictionary find, with no encoder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import harper
 
 from comarker.essays.proofreading.linter import SPELLING_RULE, lints_by_rule
 from comarker.essays.proofreading.mistakes import Kind, Mistake
 from comarker.essays.proofreading.spelling import misspellings
+from comarker.text.languages import ENGLISH
 
 _GRAMMAR: tuple[Kind, str] = ("grammar", "Check the grammar here.")
 _SPELLING: tuple[Kind, str] = ("spelling", "Check the spelling.")
@@ -45,6 +46,12 @@ _BY_RULE: dict[str, tuple[Kind, str]] = {
     "ThenThan": ("spelling", '"Than" compares things, and "then" tells when.'),
     "ThereToTheir": ("spelling", 'For "belonging to them", write "their".'),
 }
+_NO_SENTENCE_END = re.compile(r"""(?:\betc\.|\bvs\.|\.\w\.|\.\.|[?!]["')]+) $""")
+_FALSE_ALARMS: dict[str, Callable[[str, str], object]] = {
+    "MassNouns": lambda before, written: " " in written,  # "a passion"
+    "RepeatedWords": lambda before, written: written.split()[0] in ("had", "that", "very", "many", "really"),
+    "SentenceCapitalization": lambda before, written: _NO_SENTENCE_END.search(before),
+}
 _CRAMPED_STOP = re.compile(r"(?<=[a-z]{2})[.!?](?=[A-Z][a-z]|[AI] )")
 _TAG = re.compile(r"@|\w_\w")
 
@@ -64,11 +71,19 @@ def rule_mistakes(text: str) -> Iterator[Mistake]:
 def _mistake(text: str, rule: str, lint: harper.Lint) -> Mistake | None:
     start, end, written = lint.span.start, lint.span.end, lint.problem_text
     described = _BY_RULE.get(rule) or _BY_KIND.get(lint.lint_kind)
-    if not described or not lint.suggestions or "\n" in written or _TAG.search(text, start - 1, end + 2):
+    if (
+        not described
+        or not lint.suggestions
+        or "\n" in written
+        or _TAG.search(text, max(0, start - 1), end + 2)
+    ):
         return None
-    if rule == "MassNouns" and " " in written:  # it takes "a passion" for a mistake
+    if rule in _FALSE_ALARMS and _FALSE_ALARMS[rule](text[max(0, start - 8) : start], written):
         return None
     suggestion = lint.suggestions[0].replacement_text
+    if rule == "RegularIrregulars":  # it offers "ran" and "run" in a random order
+        forms = sorted(offer.replacement_text for offer in lint.suggestions)
+        suggestion = max(forms, key=lambda form: ENGLISH.zipf.get(form.lower(), 0))
     if lint.suggestions[0].kind == harper.SuggestionKind.INSERT_AFTER:
         suggestion = written + suggestion
     if written.isspace():  # a mark on a space alone cannot be seen

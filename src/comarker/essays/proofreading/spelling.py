@@ -1,5 +1,6 @@
 """Which of the words that the dictionary lacks are misspelt, and what was meant."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
@@ -17,10 +18,13 @@ ESTABLISHED = 3.6
 """A word this frequent is meant, though the dictionary lacks it: "etc", "tv"."""
 MIN_GAIN = 1.0
 """How much more frequent than a word its correction must be, or both may be rare terms."""
-EDIT_COST, SLIP_COST, SPACE_COST = 3.0, 1.5, 4.0
-LONG_WORD = 7
-"""From this many letters, a word may be two edits from what was meant."""
+EDIT_COST, SLIP_COST, VOWEL_COST, SPACE_COST = 3.0, 1.5, 2.2, 4.0
+LONG_WORD, LONG_NAME = 7, 9
+"""From this many letters, a word may be two edits from what was meant; more if it has a capital."""
 LIKELY_NAME = 2.7
+"""A capitalised word this frequent is more often a name than a slip."""
+
+_DOUBLED, _VOWEL = re.compile(r"(.)(?=\1)"), re.compile("[aeiou]")
 
 
 def misspellings(text: str, unknown: Iterable[Span]) -> Iterator[Mistake]:
@@ -52,7 +56,8 @@ def _may_be_name(word: str, meant: str) -> bool:
     if _letters(word) == _letters(meant):
         return False
     common = meant.islower() and " " not in meant and _frequency(meant) > ESTABLISHED
-    return not common or len(word) < 5 or _frequency(word) > LIKELY_NAME
+    far = len(word) < LONG_NAME and OSA.distance(word, meant) > 1
+    return not common or far or len(word) < 5 or _frequency(word) > LIKELY_NAME
 
 
 @cache
@@ -66,10 +71,13 @@ def _letters(word: str) -> list[str]:
 
 
 def _cost(word: str, other: str) -> float:
-    """Swapped letters, a doubled one and a lost apostrophe are the commonest slips."""
-    edits = OSA.distance(word, other)
-    slip = edits == 1 and set(_letters(word)) == set(_letters(other))
-    return (SLIP_COST if slip else EDIT_COST * edits) + (word[0] != other[0]) + ("'" in other[-2:-1]) / 2
+    """Swapped letters, doubled ones and a lost apostrophe are the commonest slips, then wrong vowels."""
+    if _letters(word) == _letters(other) or _DOUBLED.sub("", word) == _DOUBLED.sub("", other):
+        each = SLIP_COST
+    else:
+        each = VOWEL_COST if _VOWEL.sub("", word) == _VOWEL.sub("", other) else EDIT_COST
+    possessive = other.endswith("'s")  # seldom meant, when the plural is as near
+    return each * OSA.distance(word, other) + (word[0] != other[0]) + possessive / 2
 
 
 @lru_cache(maxsize=50_000)
