@@ -28,7 +28,7 @@ def marking(essays, twenty):
 
 def test_every_essay_gets_two_strengths_and_two_other_things_to_work_on(marking):
     for feedback in marking.feedback.values():
-        aspects = {point.split(":")[0] for point in (*feedback.strengths, *feedback.work_on)}
+        aspects = {point.split(" – ")[0] for point in (*feedback.strengths, *feedback.work_on)}
         assert (len(feedback.strengths), len(feedback.work_on), len(aspects)) == (2, 2, 4)
 
 

@@ -161,7 +161,7 @@ def _advice(aspects: Sequence[Aspect], standing: np.ndarray) -> Advice:
     strongest = [place for place in reversed(ranked) if place not in weakest][:POINTS]
 
     def point(place: int, *sentences: str) -> str:
-        return Words("{aspect}: {comment}", aspect=aspects[place].name, comment=joined(sentences))
+        return Words("{aspect} – {comment}", aspect=aspects[place].name, comment=joined(sentences))
 
     modest = Words("This is one of the better parts of your essay.")
     return Advice(

@@ -9,7 +9,7 @@ import numpy as np
 from comarker.records import Scale
 
 WIDTH, HEIGHT = 440, 260
-LEFT, RIGHT, TOP, BOTTOM = 52, 424, 12, 214
+LEFT, RIGHT, TOP, BOTTOM = 56, 424, 12, 210
 
 Ticks = list[tuple[float, str]]
 
