@@ -1,0 +1,1 @@
+"""The multi-level semantic network: Zhou Xianbing, Fan Xiaochao, Ren Ge and Yang Yong, 2021."""
