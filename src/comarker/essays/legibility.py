@@ -1,6 +1,7 @@
 """Whether a text is prose in the class's language: not key mashing, word lists or shuffled words."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -16,8 +17,16 @@ from comarker.text.languages import Language, language_of
 MASHED_SHARE = 0.5
 SHUFFLED_EVIDENCE, STUFFED_EVIDENCE = 3.0, 9.0
 """In nats: how much likelier the words must be in random order than as prose."""
+STRANGE_SHARE, STRANGE_WORDS, STRANGE_FIT, STRANGE_AGAINST_CLASS = 0.075, 3, 2.0, 4
+"""An essay is stuffed if so many of its words are rare ones that no classmate uses, and they fit no better."""
+MIN_CLASS_FOR_STRANGE = 10
 RARE_BELOW_ZIPF = 3.8
 RARE = "<rare>"
+
+
+def is_rare(word: str, language: Language) -> bool:
+    """A long word that the language has, but seldom uses."""
+    return len(word) * language.units_per_word**2 > 6 and 0 < language.zipf.get(word, 0) < RARE_BELOW_ZIPF
 
 
 def symbols(text: str, language: Language, own_symbols: Mapping[str, int]) -> list[str]:
@@ -26,8 +35,7 @@ def symbols(text: str, language: Language, own_symbols: Mapping[str, int]) -> li
     def symbol(word: str, shape: str) -> str:
         if word in own_symbols:
             return word
-        rare = 0 < language.zipf.get(word, 0) < RARE_BELOW_ZIPF and len(word) * language.units_per_word**2 > 6
-        return f"{RARE if rare else '<word>'}{shape}"
+        return f"{RARE if is_rare(word, language) else '<word>'}{shape}"
 
     return [symbol(word, shape) for word, shape in language.word_shapes(text)]
 
@@ -87,6 +95,27 @@ def _nonsense(words: list[str], sequence: list[str], language: Language, order: 
         return "Its words are not in the order of sentences."
     rare = np.array([symbol.startswith(RARE) for symbol in sequence])
     if evidence[rare[:-1] | rare[1:]].sum() < -STUFFED_EVIDENCE:
-        examples = [word for word, is_rare in zip(words, rare, strict=False) if is_rare][:4]
-        return f"Rare words stand where they do not fit: {', '.join(examples)}."
+        return _out_of_place(words, rare)
     return ""
+
+
+def _out_of_place(words: Sequence[str], chosen: np.ndarray) -> str:
+    examples = [word for word, is_chosen in zip(words, chosen, strict=False) if is_chosen][:4]
+    return f"Rare words stand where they do not fit: {', '.join(examples)}."
+
+
+def stuffed(texts: Sequence[str], language: Language, order: WordOrder) -> Iterator[tuple[int, Finding]]:
+    """The rows of a class that are stuffed with rare words. A short essay alone has too few pairs to show it."""
+    if len(texts) < MIN_CLASS_FOR_STRANGE:
+        return
+    users = Counter(term for text in texts for term in set(language.terms(text)))
+
+    def strange(words: Sequence[str]) -> np.ndarray:
+        return np.array([is_rare(word, language) and users[language.stem(word)] == 1 for word in words], bool)
+
+    shares = np.array([strange(words).sum() / max(len(words), 1) for words in map(language.words, texts)])
+    for row in np.flatnonzero(shares >= max(STRANGE_SHARE, STRANGE_AGAINST_CLASS * np.median(shares))):
+        words = [word for word, _ in language.word_shapes(texts[row])]
+        chosen, evidence = strange(words), order.evidence(symbols(texts[row], language, order.places))
+        if chosen.sum() >= STRANGE_WORDS and evidence[chosen[:-1] | chosen[1:]].sum() < STRANGE_FIT:
+            yield int(row), Finding("gibberish", _out_of_place(words, chosen), True)

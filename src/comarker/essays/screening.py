@@ -15,7 +15,7 @@ from comarker.essays.copying import (
     peer_copies,
     supplied_openings,
 )
-from comarker.essays.legibility import WordOrder, illegible
+from comarker.essays.legibility import WordOrder, illegible, stuffed
 from comarker.essays.topic.check import MIN_CLASS, Verdict
 from comarker.progress import tracked
 from comarker.records import Essay, Finding
@@ -23,7 +23,7 @@ from comarker.text.characters import tidy
 from comarker.text.languages import Language
 
 # Set with `benchmarks.attacks --development`. Shares are of the essay.
-REPEATED_SHARE, REPEATED_RUN_WORDS = 0.15, 8
+REPEATED_SHARE, REPEATED_RUN_WORDS = 0.2, 10
 PROMPT_SHARE, PROMPT_RUN_WORDS, ALL_PROMPT_SHARE = 0.4, 15, 0.8
 REFERENCE_SHARE, REFERENCE_WORDS = 0.15, 20
 OFF_TOPIC_SHARE_WITHHELD = 0.25
@@ -83,6 +83,9 @@ class Screen:
         for rows in cohorts:
             members = [screened[row] for row in rows]
             self._drop_off_topic([m for m in members if m.text and not m.withheld], legible[rows[0]].prompt)
+            sound = [member for member in members if not member.withheld]
+            for row, finding in stuffed([member.text for member in sound], self.language, self.word_order):
+                sound[row].findings.append(finding)
             self._note_short(members)
         return results
 

@@ -90,7 +90,7 @@ class English(Language):
     code, name = "en", "English"
     essay_encoder = "FacebookAI/roberta-base"
     topic_encoder = "sentence-transformers/all-MiniLM-L6-v2"
-    shingle_size, units_per_word, longest_list = 6, 1, 13
+    shingle_size, units_per_word, longest_list = 6, 1, 19
     _unit = re.compile(r"[^\W_]+(?:'\w+)?")
     _ending = re.compile(r"(ing|ed|ly|tion|ous|al|ive|er|'s|n't|s)$")
     ngram_sizes = (3, 4, 5)
@@ -99,7 +99,7 @@ class English(Language):
     _letters = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+(?:'[A-Za-z]+)?")
     # A stop with no space after it ends a sentence too, unless it sits in 3.5, e.g. or U.S.
     _sentence_end = re.compile(
-        r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bvs)(?<!\b[A-Za-z]\.[A-Za-z])"
+        r"(?=[.!?])(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bvs)(?<!\b[A-Za-z]\.[A-Za-z])"
         r"""[.!?]+["')]*(?:\s+|(?=[A-Za-z]{2}|[IA] )(?!com\b|org\b))|\n"""
     )
     _wide_stop = re.compile(r" ?([，。！？；：、]) ?")

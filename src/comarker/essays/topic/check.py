@@ -32,7 +32,7 @@ IN_CLASS, IN_CLASS_DOUBT = 0.5, 0.25
 ALONE, ALONE_DOUBT = 0.8, 0.5
 TITLE_TERMS, ALONE_WITH_TITLE = 3, 0.95
 WHOLE_CLASS = 0.8
-PASSAGE, SURE_PASSAGE = 0.55, 0.85
+PASSAGE, SURE_PASSAGE = 0.55, 0.9
 WORDS_ALONE = 0.2
 """Without an encoder, a good writer's fresh words can look like another topic, so a passage takes this much more."""
 SHARED_TOPIC = 0.5
