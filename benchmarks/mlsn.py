@@ -29,8 +29,12 @@ def asap(data: Path) -> list[Corpus]:
 @cache
 def word_vectors(data: Path, fold: int) -> dict[str, np.ndarray]:
     """From the fold's training essays on all eight prompts."""
-    texts = (ENGLISH.prepare(corpus.texts[row]) for corpus in asap(data) for row in corpus.folds[fold]["train"])
-    return train_word2vec([tokenised(text, ENGLISH) for text in texts], WIDTH, window=5, epochs=5, min_count=2)
+    texts = (
+        ENGLISH.prepare(corpus.texts[row]) for corpus in asap(data) for row in corpus.folds[fold]["train"]
+    )
+    return train_word2vec(
+        [tokenised(text, ENGLISH) for text in texts], WIDTH, window=5, epochs=5, min_count=2
+    )
 
 
 def trained(data: Path, corpus: Corpus, fold: int, parts: Sequence[str]) -> dict[str, float]:
@@ -40,9 +44,16 @@ def trained(data: Path, corpus: Corpus, fold: int, parts: Sequence[str]) -> dict
         split, texts = corpus.folds[fold], [ENGLISH.prepare(text) for text in corpus.texts]
         known = np.append(split["train"], split["dev"])
         network = Mlsn(corpus.scale, ENGLISH, parts).fit(
-            [texts[row] for row in known], corpus.marks[known], np.isin(known, split["dev"]), f"{corpus.prompts[0]} {corpus.passage}", word_vectors(data, fold)
+            [texts[row] for row in known],
+            corpus.marks[known],
+            np.isin(known, split["dev"]),
+            f"{corpus.prompts[0]} {corpus.passage}",
+            word_vectors(data, fold),
         )
-        figures = {name: qwk(network.predict([texts[row] for row in split[name]]).values, split[name], corpus) for name in ("dev", "test")}
+        figures = {
+            name: qwk(network.predict([texts[row] for row in split[name]]).values, split[name], corpus)
+            for name in ("dev", "test")
+        }
         RESULTS.mkdir(parents=True, exist_ok=True)
         path.with_suffix(".part").write_text(json.dumps(figures))
         path.with_suffix(".part").replace(path)
@@ -55,7 +66,10 @@ def main() -> None:
     runs = [(parts, ABLATION_FOLDS) for parts in ABLATIONS] if args.ablation else [(PARTS, 5)]
     print_header(["Parts", "Folds", *(corpus.name for corpus in asap(args.data)), "Mean"])
     for parts, folds in runs:
-        table = [[trained(args.data, corpus, fold, parts)["test"] for corpus in asap(args.data)] for fold in range(folds)]
+        table = [
+            [trained(args.data, corpus, fold, parts)["test"] for corpus in asap(args.data)]
+            for fold in range(folds)
+        ]
         print_row(" + ".join(parts), [str(folds), *np.mean(table, axis=0), np.mean(table)])
 
 

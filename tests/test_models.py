@@ -46,7 +46,7 @@ def test_it_holds_no_text_no_ids_and_no_rare_ngrams(trained):
         assert packed.namelist() == ["model.json", "arrays.safetensors"]
         content = b"".join(map(packed.read, packed.namelist())).lower()
     assert SECRET.lower().encode() not in content and b'"s01"' not in content
-    kept = SavedScorer.load(trained[0]).scorer.frame_.common_ngrams
+    kept = SavedScorer.load(trained[0]).scorers[""].frame_.common_ngrams
     assert not kept[character_ngrams([SECRET], [5]).indices].any()
     assert np.all(kept[character_ngrams(["garden"], [5]).indices])
 
@@ -64,7 +64,7 @@ def test_another_encoder_is_refused(cli, trained, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("change", "word"), [({"format": 99}, "newer"), ({"prior": {}}, "damaged")])
+@pytest.mark.parametrize(("change", "word"), [({"format": 99}, "newer"), ({"traits": [{}]}, "damaged")])
 def test_a_newer_or_altered_file_is_refused(cli, trained, change, word):
     with zipfile.ZipFile(trained[0]) as old, zipfile.ZipFile("new.comarker", "w") as new:
         new.writestr("model.json", json.dumps(json.loads(old.read("model.json")) | change))

@@ -172,8 +172,8 @@ def test_an_open_workbook_must_be_closed_first(score):
 
 def test_marks_saved_during_a_run_are_not_overwritten(score, monkeypatch):
     score("-o", "class.csv")
-    work = scoring.mark_class
-    monkeypatch.setattr(scoring, "mark_class", lambda *given: typed("class.csv", mark="11") and work(*given))
+    work = scoring.mark_traits
+    monkeypatch.setattr(scoring, "mark_traits", lambda *given: typed("class.csv", mark="11") and work(*given))
     score(*LOOP).refused("saved while")
     assert read_csv("class.csv")[0]["mark"] == "11"
 

@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from comarker.formats.essays import Columns
     from comarker.jobs.banks import read_questions
     from comarker.jobs.deduping import dedupe
+    from comarker.jobs.evaluating import evaluate
+    from comarker.jobs.marking import Marking
     from comarker.jobs.matchers import train_matcher
     from comarker.jobs.offtopic import find_off_topic, train_off_topic
     from comarker.jobs.reading import read_essays
-    from comarker.jobs.scoring import Marking, score, train_scorer
+    from comarker.jobs.scoring import score
+    from comarker.jobs.training import train_scorer
     from comarker.records import Essay, Question, Result, Scale
 
 __all__ = [
@@ -30,6 +33,7 @@ __all__ = [
     "Result",
     "Scale",
     "dedupe",
+    "evaluate",
     "find_off_topic",
     "read_essays",
     "read_questions",
@@ -49,7 +53,10 @@ _HOMES = {
     "jobs.matchers": ("train_matcher",),
     "jobs.offtopic": ("find_off_topic", "train_off_topic"),
     "jobs.reading": ("read_essays",),
-    "jobs.scoring": ("Marking", "score", "train_scorer"),
+    "jobs.evaluating": ("evaluate",),
+    "jobs.marking": ("Marking",),
+    "jobs.scoring": ("score",),
+    "jobs.training": ("train_scorer",),
 }
 
 

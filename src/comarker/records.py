@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from comarker.errors import ComarkerError
@@ -120,6 +121,8 @@ class Essay:
     """Why there is no text, if its file could not be read."""
     remarks: tuple["Finding", ...] = ()
     """What reading it showed, such as that the student handed in several files."""
+    cells: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Its whole row, by header, for traits, raters and groups."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from comarker.cli import dedupe, encoders, offtopic, read, score, train
+from comarker.cli import dedupe, encoders, evaluate, offtopic, read, score, train
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError
 from comarker.progress import watched_by
@@ -14,6 +14,7 @@ from comarker.progress import watched_by
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
 app.command()(offtopic.offtopic)
+app.command()(evaluate.evaluate)
 app.command()(dedupe.dedupe)
 app.add_typer(train.app, name="train")
 app.add_typer(read.app, name="read")

@@ -46,17 +46,29 @@ def _column(holds: str) -> Any:
 def column_options(
     id_column: Annotated[str | None, _column("ids")] = None,
     text_column: Annotated[str | None, _column("essays")] = None,
-    mark_column: Annotated[list[str] | None, _column("marks, as NAME or NAME=SCALE")] = None,
+    mark_column: Annotated[
+        list[str] | None, _column("marks, as NAME or NAME=SCALE. Repeat it for several traits")
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=NUMBER", help="A trait's weight in the total. Repeat it."),
+    ] = None,
     cohort_column: Annotated[str | None, _column("classes")] = None,
     prompt_column: Annotated[str | None, _column("prompts")] = None,
 ) -> Options:
     from comarker.formats.essays import Columns
 
-    if len(mark_column or ()) > 1:
-        raise ComarkerError("One --mark-column can be scored at a time. Run once for each.")
-    mark, _, scale = (mark_column or [""])[0].partition("=")
+    named = [each.partition("=")[::2] for each in mark_column or ()]
+    if len(dict(named)) < len(named):
+        raise ComarkerError("One --mark-column is given twice. Keep one.")
+    mark, scale = named[0] if len(named) == 1 else ("", "")
+    try:
+        weights = {name: float(value) for name, _, value in (each.rpartition("=") for each in weight or ())}
+    except ValueError:
+        raise ComarkerError("Write each --weight as NAME=NUMBER, such as content=2.") from None
+    given = {"scale": scale, "traits": dict(named) if len(named) > 1 else None, "weights": weights}
     columns = Columns(id_column, text_column, mark or None, cohort_column, prompt_column)
-    return {"columns": columns, **({"scale": scale} if scale else {})}
+    return {"columns": columns, **{name: value for name, value in given.items() if value}}
 
 
 def question_column_options(

@@ -55,7 +55,10 @@ def score(
         **options,
     )
     if output is None:
-        show_table(marking.table, ON_TERMINAL)
+        traits = [f"{name}_score" for name in marking.traits]
+        show_table(
+            marking.table, ["id", *traits, *(h for h in ON_TERMINAL[1:] if h in marking.table.headers)]
+        )
     tell(marking.summary)
     for path in filter(None, [output, options["report"]]):
         tell(f"Wrote {path}.")

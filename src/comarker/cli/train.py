@@ -6,7 +6,6 @@ import typer
 import comarker
 from comarker.cli.options import Essays, Fast, ModelOut, Options, column_options, essay_options, with_options
 from comarker.cli.terminal import tell
-from comarker.errors import ComarkerError
 
 app = typer.Typer(no_args_is_help=True, help="Fit a model to your own data and save it.")
 
@@ -17,7 +16,8 @@ def scorer(
     inputs: Essays,
     options: Options,
     output: ModelOut,
-    method: Annotated[str, typer.Option(help="gp, the Gaussian process.")] = "gp",
+    method: Annotated[str, typer.Option(help="gp, the Gaussian process, or the published mlsn.")] = "gp",
+    vectors: Annotated[Path | None, typer.Option(help="A word2vec file, text or .bin, for mlsn.")] = None,
 ) -> None:
     """Save a scorer for later classes on the same task.
 
@@ -25,10 +25,9 @@ def scorer(
     """
     from comarker.reports.summary import training_summary
 
-    if method != "gp":
-        raise ComarkerError(f"There is no method {method!r}. Choose gp.")
-    marking = comarker.train_scorer(inputs, output, **options)
-    tell(training_summary(marking.results, marking.closeness, marking.scale))
+    marking = comarker.train_scorer(inputs, output, method=method, vectors=vectors, **options)
+    for name, own in (marking.traits or {"": marking}).items():
+        tell(f"{name} – " * bool(name) + training_summary(own.results, own.closeness, own.scale))
     tell(f"Wrote {output}.")
 
 

@@ -48,6 +48,8 @@ def prmse(ratings: np.ndarray, machine: np.ndarray) -> float:
         return math.nan
     means, total = np.nanmean(ratings, axis=1), counts.sum()
     noise = np.mean(np.diff(ratings[counts == 2]) ** 2) / 2
-    true_variance = (counts @ (means - np.nanmean(ratings)) ** 2 - (essays - 1) * noise) / (total - counts @ counts / total)
+    true_variance = (counts @ (means - np.nanmean(ratings)) ** 2 - (essays - 1) * noise) / (
+        total - counts @ counts / total
+    )
     error = (counts @ (means - machine) ** 2 - essays * noise) / total
     return float(1 - error / true_variance) if true_variance > 0 else math.nan

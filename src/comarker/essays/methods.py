@@ -1,11 +1,12 @@
 """The scoring methods, behind one interface: prepared texts and marks in, an opinion out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from comarker.errors import ComarkerError
 from comarker.essays.estimates import Closeness, Estimates, too_far
 from comarker.essays.keywords import keyword_estimates
 from comarker.essays.measures import measure
@@ -15,7 +16,11 @@ from comarker.records import Scale
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
 
+if TYPE_CHECKING:
+    from comarker.essays.mlsn.scorer import Mlsn
+
 FIRST_MARKS, FURTHER_MARKS = 20, 10
+MIN_NETWORK_MARKS = 50
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Opinion:
     disagrees: np.ndarray
     """For each text, whether its mark is far from its estimate."""
     to_mark: Sequence[int] = ()
-    scorer: Scorer | None = None
+    scorer: "Scorer | Mlsn | None" = None
 
 
 class Method(Protocol):
@@ -64,18 +69,36 @@ class GaussianProcess:
 class Trained:
     """A scorer that was fitted earlier. Marks are compared with it, and do not change it."""
 
-    scorer: Scorer
+    scorer: "Scorer | Mlsn"
     language: Language
     encoder: TextEncoder | None
 
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
-        estimates = self.scorer.predict(measure(texts, self.language, self.encoder))
-        return Opinion(
-            estimates,
-            self.scorer.closeness_,
-            too_far(marks, estimates, self.scorer.scale),
-            scorer=self.scorer,
-        )
+        scorer = self.scorer
+        if isinstance(scorer, Scorer):
+            estimates = scorer.predict(measure(texts, self.language, self.encoder))
+        else:
+            estimates = scorer.predict(texts)
+        return Opinion(estimates, scorer.closeness_, too_far(marks, estimates, scorer.scale), scorer=scorer)
+
+
+@dataclass(frozen=True)
+class NetworkTraining:
+    """Fits MLSN. Every fifth mark, from lowest to highest, is kept back to stop it and to measure it."""
+
+    network: "Mlsn"
+    prompt: str
+    vectors: Mapping[str, np.ndarray] | None
+
+    def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
+        given = int(np.isfinite(marks).sum())
+        if given < MIN_NETWORK_MARKS:
+            raise ComarkerError(
+                f"mlsn needs {MIN_NETWORK_MARKS} marks or more, and there are {given}. Use --method gp."
+            )
+        stopping = np.isin(np.arange(len(marks)), np.argsort(marks, kind="stable")[2:given:5])
+        self.network.fit(texts[: len(marks)], marks, stopping, self.prompt, self.vectors)
+        return Trained(self.network, self.network.language, None).assess(texts, marks)
 
 
 @dataclass(frozen=True)

@@ -39,12 +39,19 @@ class SavedScorer:
     encoder_fingerprint: str | None
 
     def save(self, path: Path) -> None:
-        traits, arrays = [], {}
+        traits = []
+        arrays: dict[str, np.ndarray] = {}
         for number, (name, scorer) in enumerate(self.scorers.items()):
-            method, (settings, own) = ("gp", _parts(scorer)) if isinstance(scorer, Scorer) else ("mlsn", scorer.saved())
+            method, (settings, own) = (
+                ("gp", _parts(scorer)) if isinstance(scorer, Scorer) else ("mlsn", scorer.saved())
+            )
             traits.append({"name": name, "method": method, "scale": asdict(scorer.scale), **settings})
             arrays |= {f"{number}.{key}": array for key, array in own.items()}
-        common = {"language": self.language.code, "encoder": self.encoder_name, "fingerprint": self.encoder_fingerprint}
+        common = {
+            "language": self.language.code,
+            "encoder": self.encoder_name,
+            "fingerprint": self.encoder_fingerprint,
+        }
         write_model(path, KIND, {**common, "weights": dict(self.weights), "traits": traits}, arrays)
 
     @classmethod
@@ -58,10 +65,15 @@ class SavedScorer:
                     return new_network(scale, language).restore(own, own_arrays)
                 return _restored(scale, own, own_arrays)
 
-            scorers = {own["name"]: restored(own, _under(f"{n}.", arrays)) for n, own in enumerate(settings["traits"])}
+            scorers = {
+                own["name"]: restored(own, _under(f"{n}.", arrays))
+                for n, own in enumerate(settings["traits"])
+            }
             if not scorers:
                 raise ValueError("it holds no scorer")
-            return cls(scorers, dict(settings["weights"]), language, settings["encoder"], settings["fingerprint"])
+            return cls(
+                scorers, dict(settings["weights"]), language, settings["encoder"], settings["fingerprint"]
+            )
 
 
 def _under(prefix: str, arrays: Arrays) -> Arrays:

@@ -42,7 +42,9 @@ class Validation:
             known = random.permutation(self.marked[folds != fold])[:limit]
             marks = np.full(len(self.marks), np.nan)
             marks[known] = self.marks[known]
-            scorer = Scorer(self.scale, self.prior).fit(self.essays[np.flatnonzero(self.sound)], marks[self.sound], self.references)
+            scorer = Scorer(self.scale, self.prior).fit(
+                self.essays[np.flatnonzero(self.sound)], marks[self.sound], self.references
+            )
             estimates = scorer.predict(self.essays[self.marked[folds == fold]])
             values[folds == fold], margins[folds == fold] = estimates.values, estimates.margins
         return Estimates(values, margins)

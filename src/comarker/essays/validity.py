@@ -16,7 +16,13 @@ RESAMPLES = 1000
 MIN_GROUP = 30
 """In a smaller group, chance alone moves the difference by more than its threshold."""
 REVIEW_SHARES = (0, 5, 10, 20, 30, 50)
-LIMITS = {"qwk": (0.7, math.inf), "r": (0.7, math.inf), "smd": (-0.15, 0.15), "dsm": (-0.1, 0.1), "shortfall": (-math.inf, 0.1)}
+LIMITS = {
+    "qwk": (0.7, math.inf),
+    "r": (0.7, math.inf),
+    "smd": (-0.15, 0.15),
+    "dsm": (-0.1, 0.1),
+    "shortfall": (-math.inf, 0.1),
+}
 
 Statistic = Callable[[np.ndarray], float]
 """From the rows of a sample."""
@@ -38,8 +44,12 @@ def estimated(group: str, metric: str, statistic: Statistic, rows: np.ndarray) -
     """A figure that cannot be worked out, as when every mark is the same, fails its threshold."""
     value, random = statistic(rows), np.random.default_rng(0)
     lowest, highest = LIMITS.get(metric, (None, None))
-    passes: Literal["yes", "no", ""] = "" if lowest is None or highest is None else "yes" if lowest <= value <= highest else "no"
-    resampled = [v for _ in range(RESAMPLES) if not math.isnan(v := statistic(random.choice(rows, len(rows))))]
+    passes: Literal["yes", "no", ""] = (
+        "" if lowest is None or highest is None else "yes" if lowest <= value <= highest else "no"
+    )
+    resampled = [
+        v for _ in range(RESAMPLES) if not math.isnan(v := statistic(random.choice(rows, len(rows))))
+    ]
     if math.isnan(value) or not resampled:
         return Figure(group, metric, None, passes, essays=len(rows))
     low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
@@ -60,7 +70,9 @@ def agreement_figures(marks: np.ndarray, estimates: np.ndarray, scale: Scale) ->
         "smd": lambda rows: agreement.standardised_mean_difference(marks[rows], scores[rows]),
         "rmse": lambda rows: math.sqrt(np.mean((marks[rows] - estimates[rows]) ** 2)),
     }
-    return (estimated("all", name, statistic, np.arange(len(marks))) for name, statistic in statistics.items())
+    return (
+        estimated("all", name, statistic, np.arange(len(marks))) for name, statistic in statistics.items()
+    )
 
 
 def confusion(marks: np.ndarray, estimates: np.ndarray, scale: Scale) -> Counter[tuple[float, float]]:
@@ -83,10 +95,14 @@ def rater_figures(ratings: np.ndarray, estimates: np.ndarray, scale: Scale) -> I
     yield estimated("all", "human_r", lambda rows: agreement.correlation(*ratings[rows].T), both)
     yield estimated("all", "machine_rater_qwk", machine, both)
     yield estimated("all", "shortfall", lambda rows: human(rows) - machine(rows), both)
-    yield estimated("all", "prmse", lambda rows: agreement.prmse(ratings[rows], estimates[rows]), np.flatnonzero(counts))
+    yield estimated(
+        "all", "prmse", lambda rows: agreement.prmse(ratings[rows], estimates[rows]), np.flatnonzero(counts)
+    )
 
 
-def group_figures(column: str, groups: Sequence[str], marks: np.ndarray, estimates: np.ndarray, scale: Scale) -> Iterator[Figure]:
+def group_figures(
+    column: str, groups: Sequence[str], marks: np.ndarray, estimates: np.ndarray, scale: Scale
+) -> Iterator[Figure]:
     scores, members = rounded(estimates, scale), np.array(groups)
     gaps = agreement.standardised_gaps(marks, scores)
     for group in sorted(set(groups) - {""}):
@@ -97,7 +113,9 @@ def group_figures(column: str, groups: Sequence[str], marks: np.ndarray, estimat
             yield estimated(name, "dsm", lambda rows: float(gaps[rows].mean()), rows)
 
 
-def review_curve(marks: np.ndarray, estimates: np.ndarray, doubt: np.ndarray, scale: Scale) -> Iterator[tuple[int, float, float]]:
+def review_curve(
+    marks: np.ndarray, estimates: np.ndarray, doubt: np.ndarray, scale: Scale
+) -> Iterator[tuple[int, float, float]]:
     """For each percentage that a person re-marks, most doubtful first: QWK overall, and the mean miss on the rest."""
     order, scores = np.argsort(-doubt, kind="stable"), rounded(estimates, scale)
     for percent in REVIEW_SHARES:
@@ -130,6 +148,9 @@ class Validity:
             *((f"qwk_with_{marks}_marks", value) for marks, value in self.learning),
             *((f"qwk_reviewing_{percent}%", value) for percent, value, _ in self.reviewing),
             *((f"miss_reviewing_{percent}%", value) for percent, _, value in self.reviewing),
-            *((f"marked_{show(mark)}_scored_{show(score)}", n) for (mark, score), n in self.confusion.items()),
+            *(
+                (f"marked_{show(mark)}_scored_{show(score)}", n)
+                for (mark, score), n in self.confusion.items()
+            ),
         ]
         yield from (Figure("all", metric, value, essays=count) for metric, value in others)

@@ -19,6 +19,8 @@ from comarker.progress import tracked
 from comarker.records import Essay
 from comarker.text.characters import tidy
 
+TRAIT_RESULTS = ("score", "low", "high", "estimate")
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -29,6 +31,8 @@ class Columns:
     mark: str | None = None
     cohort: str | None = None
     prompt: str | None = None
+    only_that_mark: bool = False
+    """Whether no other column may stand in where `mark` is absent, as with one trait among several."""
 
 
 @dataclass
@@ -46,19 +50,37 @@ def text_hash(text: str) -> str:
 
 def is_result_sheet(table: Table) -> bool:
     keys = set(map(header_key, table.headers))
-    return "score" in keys and len(keys & {"estimate", "basis", "marknext", "check", "low", "high"}) > 1
+    ours = keys & {"estimate", "basis", "marknext", "check", "low", "high"}
+    return ("score" in keys and len(ours) > 1) or bool(trait_result_headers(table.headers))
 
 
-def mark_role(table: Table, chosen: str | None) -> Role:
+def trait_result_headers(headers: Sequence[str]) -> list[str]:
+    """The columns in which Comarker wrote its results for traits."""
+    traits = [header.removesuffix("_score") for header in headers if header.endswith("_score")]
+    own = {
+        f"{t}_{part}"
+        for t in traits
+        for part in TRAIT_RESULTS
+        if {f"{t}_estimate", f"{t}_high"} <= {*headers}
+    }
+    return sorted(own & {*headers})
+
+
+def mark_role(table: Table, options: Columns) -> Role:
     """In a sheet that Comarker wrote, or what is left of one, `score` is the machine's and never a mark."""
-    keys = set(map(header_key, table.headers))
-    if chosen and header_key(chosen) in keys and not is_result_sheet(table):
+    keys, chosen = set(map(header_key, table.headers)), options.mark
+    machine = {*TRAIT_RESULTS, *map(header_key, trait_result_headers(table.headers))}
+    if chosen and is_result_sheet(table) and header_key(f"{chosen}_mark") in keys:
+        return columns.MARK.named(f"{chosen}_mark")
+    if (
+        chosen
+        and header_key(chosen) in keys
+        and not (is_result_sheet(table) and header_key(chosen) in machine)
+    ):
         return columns.MARK.named(chosen)
-    if is_result_sheet(table) or {"mark", "score"} <= keys:
-        return columns.MARK.named(
-            chosen if chosen and header_key(chosen) in keys - {"score", "estimate"} else "mark"
-        )
-    return columns.MARK.named(chosen)
+    if options.only_that_mark:
+        return Role("mark", ())
+    return columns.MARK.named("mark" if is_result_sheet(table) or {"mark", "score"} <= keys else chosen)
 
 
 def typed_mark(row: Row, header: str | None) -> str:
@@ -160,7 +182,7 @@ def _essay_tables(path: Path, chosen: Columns) -> Sequence[Table | Gradebook]:
 
 def _from_table(table: Table, chosen: Columns) -> Iterator[Essay]:
     roles = _roles(chosen)
-    found = find_columns(table.headers, [*roles, mark_role(table, chosen.mark)], table.place)
+    found = find_columns(table.headers, [*roles, mark_role(table, chosen)], table.place)
     for role in roles:
         if role.chosen and role.name not in found:
             raise ComarkerError(
@@ -175,6 +197,7 @@ def _from_table(table: Table, chosen: Columns) -> Iterator[Essay]:
             **{name: row.get(found.get(name)) for name in ("cohort", "prompt", "name", "off_topic")},
             place=row.place,
             remarks=(),
+            cells=row.cells,
         )
 
 

@@ -10,7 +10,15 @@ from pathlib import Path
 from comarker.errors import ComarkerError
 from comarker.formats import columns
 from comarker.formats.columns import find_columns, header_key
-from comarker.formats.essays import Columns, is_result_sheet, mark_role, text_hash, typed_mark
+from comarker.formats.essays import (
+    TRAIT_RESULTS,
+    Columns,
+    is_result_sheet,
+    mark_role,
+    text_hash,
+    trait_result_headers,
+    typed_mark,
+)
 from comarker.formats.gradebooks import Gradebook, find_gradebook, is_gradebook
 from comarker.formats.submissions import plain_id
 from comarker.formats.table_output import XLSX_CELL_CHARACTERS, Cell, Output, cell_text
@@ -83,10 +91,22 @@ def _for_reading(text: str) -> str:
     return units[:room].decode("utf_16_le", "ignore") + " [The rest does not fit here.]" * (len(units) > room)
 
 
-def _colour(row: Mapping[str, Cell], header: str) -> str | None:
-    if header == "mark" and row["mark_next"]:
-        return _TO_MARK
-    return _TO_REVIEW if row["review"] == "yes" else None
+def trait_header(trait: str) -> str:
+    """The column in which a trait's marks are typed."""
+    return f"{trait}_mark" if header_key(trait) in {*_MACHINE_KEYS, "id", "mark"} else trait
+
+
+def _result_cells(result: Result, scale: Scale) -> dict[str, Cell]:
+    def shown(mark: float | None) -> Cell:
+        if mark is None or scale.labels:
+            return None if mark is None else scale.show(mark)
+        return int(mark) if float(mark).is_integer() else mark
+
+    return {
+        "mark": None if result.mark is None else scale.show(result.mark),
+        **{name: shown(getattr(result, name)) for name in ("score", "low", "high")},
+        "estimate": None if result.estimate is None else round(result.estimate, 3),
+    }
 
 
 def result_sheet(
@@ -96,23 +116,19 @@ def result_sheet(
     notes: Mapping[str, Mapping[str, str]],
     note_headers: Sequence[str],
     marked_hashes: Mapping[str, str],
+    traits: Mapping[str, tuple[Sequence[Result], Scale]] | None = None,
 ) -> Output:
-    """`marked_hashes` keeps the old hash of an essay that has changed, until its mark is confirmed."""
+    """`marked_hashes` keeps the old hash of an essay that has changed, until its mark is confirmed.
 
-    def shown(mark: float | None) -> Cell:
-        if mark is None or scale.labels:
-            return None if mark is None else scale.show(mark)
-        return int(mark) if mark.is_integer() else mark
-
+    With `traits`, marks are typed into their columns, and `results` are the totals.
+    """
+    traits = traits or {}
+    typed = [*map(trait_header, traits)] or ["mark"]
+    derived = [f"{trait}_{part}" for trait in traits for part in TRAIT_RESULTS]
     rows = []
-    for essay, result in zip(essays, results, strict=True):
-        row: dict[str, Cell] = {
+    for number, (essay, result) in enumerate(zip(essays, results, strict=True)):
+        row = _result_cells(result, scale) | {
             "id": result.id,
-            "mark": None if result.mark is None else scale.show(result.mark),
-            "score": shown(result.score),
-            "low": shown(result.low),
-            "high": shown(result.high),
-            "estimate": None if result.estimate is None else round(result.estimate, 3),
             "basis": result.basis,
             "flags": ";".join(result.flags),
             "review": "yes" if result.review else "no",
@@ -122,17 +138,34 @@ def result_sheet(
             "opening": " ".join(essay.text.split())[:OPENING_CHARACTERS].strip(),
             "essay": _for_reading(essay.text),
         }
-        seals = "".join(_seal(cell_text(row[header])) for header in _SEALED)
+        for trait, (own, own_scale) in traits.items():
+            for part, cell in _result_cells(own[number], own_scale).items():
+                row[trait_header(trait) if part == "mark" else f"{trait}_{part}"] = cell
+        seals = "".join(_seal(cell_text(row[header])) for header in (*_SEALED, *sorted(derived)))
         seen = marked_hashes.get(essay.id) or short_hash(essay.text)
-        rows.append({**row, "check": f"#{seen}:{cell_text(row['score'])}:{seals}", **notes.get(essay.id, {})})
-    named = any(row["name"] for row in rows)
-    added = [header for header in note_headers if header not in MACHINE_COLUMNS]
+        own_notes = {header: note for header, note in notes.get(essay.id, {}).items() if header not in typed}
+        rows.append({**row, "check": f"#{seen}:{cell_text(row['score'])}:{seals}", **own_notes})
+    unused = {"name"} if not any(row["name"] for row in rows) else set()
+    unused |= {*TRAIT_RESULTS} if traits and all(result.estimate is None for result in results) else set()
+    added = [header for header in note_headers if header not in (*MACHINE_COLUMNS, *typed)]
+    places = {"mark": typed, "reason": ["reason", *derived]}
     flat, to_mark_in = (
-        [*(header for header in own if header != "name" or named), *added]
+        [*(each for header in own if header not in unused for each in places.get(header, [header])), *added]
         for own in (["id", "mark", *(h for h in MACHINE_COLUMNS if h != "essay")], _WORKBOOK_ORDER)
     )
+
+    def colour(row: Mapping[str, Cell], header: str) -> str | None:
+        return (
+            _TO_MARK
+            if header in typed and row["mark_next"]
+            else _TO_REVIEW
+            if row["review"] == "yes"
+            else None
+        )
+
+    widths = _WIDTHS | {header: len(header) + 4 for header in (*typed, *derived)}
     return Output(
-        flat, rows, _WIDTHS, ("id", "mark"), to_mark_in, ("name", "essay", "flags", "reason"), _colour
+        flat, rows, widths, ("id", *typed), to_mark_in, ("name", "essay", "flags", "reason"), colour
     )
 
 
@@ -150,7 +183,7 @@ def read_sheet(path: Path, chosen: Columns) -> Sheet:
             id_role = columns.ID.named("id") if is_result_sheet(table) else columns.ID
         if not id_role.candidates(table.headers):  # files are often called after their students
             id_role = columns.Role("id", columns.NAME.names, columns.NAME.fallbacks)
-        found = find_columns(table.headers, [id_role, mark_role(table, chosen.mark)], table.place)
+        found = find_columns(table.headers, [id_role, mark_role(table, chosen)], table.place)
         if "id" not in found:
             beyond = "a table without an id column"
             continue
@@ -159,6 +192,7 @@ def read_sheet(path: Path, chosen: Columns) -> Sheet:
         has_marks |= "mark" in found
         ours = is_result_sheet(table)
         machine = {header_key(h): h for h in table.headers if ours and header_key(h) in _MACHINE_KEYS}
+        machine |= {header_key(header): header for header in trait_result_headers(table.headers)}
         added = [header for header in table.headers if header not in (*found.values(), *machine.values())]
         note_headers |= dict.fromkeys(added)
         rows += _sheet_rows(table, found, machine, added)
@@ -187,6 +221,7 @@ def _sheet_rows(
     def written(row: Row, column: str) -> str:
         return row.get(machine.get(header_key(column)))
 
+    sealed = (*_SEALED, *trait_result_headers(table.headers))
     for row in table.rows:
         notes = {header: row.get(header) for header in added if row.get(header)}
         seen, typed_score, typed_over = "", "", []
@@ -196,7 +231,7 @@ def _sheet_rows(
                 typed_score = written(row, "score")
             typed_over = [
                 column
-                for place, column in enumerate(_SEALED)
+                for place, column in enumerate(sealed)
                 if written(row, column) and _seal(written(row, column)) != seals[3 * place : 3 * place + 3]
             ]
         if "name" in typed_over:  # a name that the teacher filled in is theirs to keep

@@ -45,10 +45,10 @@ class Carried:
                 raise self._unknown(str(id_), "marks")
             self._add_mark(str(id_), "" if mark is None else str(mark), f"marks[{id_!r}]")
 
-    def add_sheet(self, sheet: Sheet) -> None:
+    def add_sheet(self, sheet: Sheet, column: str = "mark") -> None:
         if not sheet.has_marks_column:
             raise ComarkerError(
-                f"{sheet.path} needs a header row with an `id` and a `mark` column. "
+                f"{sheet.path} needs a header row with an `id` and a `{column}` column. "
                 "Add it, or name the columns with --id-column and --mark-column."
             )
         if sheet.is_gradebook and not any(row.id in self._by_id for row in sheet.rows):

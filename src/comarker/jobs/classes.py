@@ -37,13 +37,21 @@ class EssayOptions:
     encoder: str | TextEncoder | None = None
     fast: bool = False
     columns: Columns = field(default_factory=Columns)
+    traits: Mapping[str, str | Scale | None] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "references", paths(self.references))
+        if self.traits:  # so that a table's `score` or `grade` column is not taken for anything
+            object.__setattr__(self, "columns", self.column(next(iter(self.traits))))
         if self.fast and self.encoder:
             raise ComarkerError("--fast uses no encoder. Leave out --fast or --encoder.")
         if self.prompt and self.prompt_file:
             raise ComarkerError("The prompt is given twice. Leave out --prompt or --prompt-file.")
+
+    def column(self, header: str) -> Columns:
+        """For reading one named column as the marks."""
+        return replace(self.columns, mark=header, only_that_mark=True)
 
     def marks_files(self) -> list[Path]:
         return [] if isinstance(self.marks, Mapping) else paths(self.marks)

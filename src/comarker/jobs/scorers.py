@@ -6,6 +6,7 @@ from comarker.errors import ComarkerError
 from comarker.essays.methods import GaussianProcess, Keywords, Method, Trained
 from comarker.essays.prior import builtin_prior
 from comarker.essays.saved import SavedScorer
+from comarker.essays.scorer import Scorer
 from comarker.jobs.classes import Class, EssayOptions
 from comarker.records import Scale
 from comarker.text.encoder import TextEncoder
@@ -23,13 +24,15 @@ def given_scale(scale: str | Scale | None) -> Scale:
 
 
 def choose_method(
-    name: str, saved: SavedScorer | None, class_: Class, options: EssayOptions, marks: int
+    name: str, saved: SavedScorer | None, class_: Class, options: EssayOptions, marks: int, trait: str = ""
 ) -> tuple[Method, TextEncoder | None]:
     """The method, and the encoder that decides how the class is screened."""
     if saved:
+        if not isinstance(scorer := saved.scorers[trait], Scorer):
+            return Trained(scorer, saved.language, None), options.load_encoder(saved.language.topic_encoder)
         encoder = _model_encoder(saved, options)
-        return Trained(saved.scorer, class_.language, encoder), encoder
-    scale, language = given_scale(options.scale), class_.language
+        return Trained(scorer, class_.language, encoder), encoder
+    scale, language = given_scale(options.traits.get(trait) or options.scale), class_.language
     if name == "keywords":
         if not class_.references:
             raise ComarkerError("--method keywords compares essays with a model essay. Add --reference FILE.")
@@ -45,19 +48,39 @@ def choose_method(
 
 
 def under_model(options: EssayOptions, saved: SavedScorer, method: str) -> EssayOptions:
-    scale, language = saved.scorer.scale, saved.language
+    scales, language = {name: scorer.scale for name, scorer in saved.scorers.items()}, saved.language
+    traits = {name: scale for name, scale in scales.items() if name}
+    takes_either = not any(
+        isinstance(scorer, Scorer) for scorer in saved.scorers.values()
+    )  # only its topic check has one
     conflicts = {
-        f"--scale, as its scale is {scale}": options.scale and given_scale(options.scale) != scale,
+        f"--scale, as its scale is {' and '.join(map(str, scales.values()))}": options.scale
+        and {given_scale(options.scale)} != {*scales.values()},
+        f"--mark-column, as it scores {', '.join(traits) or 'one mark'}": any(
+            name not in traits or (own and given_scale(own) != traits[name])
+            for name, own in options.traits.items()
+        )
+        or (traits and not options.traits and options.columns.mark),
         f"--language, as it scores {language.name}": language_named(options.language or language.code)
         != language,
-        f"--fast, as it needs the encoder {saved.encoder_name}": options.fast and saved.encoder_name,
-        "--encoder, as it was trained with --fast": options.encoder and not saved.encoder_name,
+        f"--fast, as it needs the encoder {saved.encoder_name}": options.fast
+        and saved.encoder_name
+        and not takes_either,
+        "--encoder, as it was trained without one": options.encoder
+        and (takes_either or not saved.encoder_name),
         "--reference, as it is already trained": options.references,
         "--method, as it is already trained": method != "auto",
     }
     for conflict in filter(conflicts.get, conflicts):
         raise ComarkerError(f"The model conflicts with {conflict}. Leave that option out.")
-    return replace(options, scale=scale, language=language.code, fast=not saved.encoder_name)
+    return replace(
+        options,
+        scale=scales.get(""),
+        traits=traits,
+        weights=options.weights or saved.weights,
+        language=language.code,
+        fast=options.fast or not saved.encoder_name,
+    )
 
 
 def _model_encoder(saved: SavedScorer, options: EssayOptions) -> TextEncoder | None:

@@ -1,59 +1,22 @@
-"""Scoring a class, and training a scorer to keep."""
+"""Scoring a class: checking every output first, and writing them after."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from comarker.errors import ComarkerError
-from comarker.essays.estimates import Closeness
-from comarker.essays.feedback import Feedback, give_feedback
-from comarker.essays.marking import Entry, mark_class
-from comarker.essays.methods import Method, Opinion
 from comarker.essays.saved import SavedScorer
-from comarker.essays.screening import Screened
-from comarker.essays.topic.check import Verdict
-from comarker.formats.marksheet import check_not_gradebook, read_sheet, result_sheet
-from comarker.formats.table_output import Output, check_output, write_table
-from comarker.jobs.carrying import CHANGED, Carried
-from comarker.jobs.classes import Class, EssayOptions, read_class
-from comarker.jobs.gradebook import Filling, check_gradebook, fill_gradebook
+from comarker.formats.marksheet import check_not_gradebook
+from comarker.formats.table_output import check_output, write_table
+from comarker.jobs.classes import EssayOptions, read_class
+from comarker.jobs.gradebook import check_gradebook, fill_gradebook
+from comarker.jobs.marking import Marking, mark_traits
+from comarker.jobs.marks import read_rubric
 from comarker.jobs.reading import EssaySource, File, paths
-from comarker.jobs.scorers import choose_method, given_scale, under_model
-from comarker.modelfile import check_replaceable
-from comarker.records import Essay, Result, Scale
-from comarker.reports.class_report import MAX_ESSAYS, class_report
+from comarker.jobs.scorers import choose_method, under_model
+from comarker.reports.class_report import MAX_ESSAYS
 from comarker.reports.pages import check_report, write_page
-from comarker.reports.students import Student, students
-from comarker.reports.summary import scoring_summary, standing
-from comarker.storage import check_writable
-from comarker.text.encoder import TextEncoder
 from comarker.text.languages import language_named
-
-
-@dataclass(frozen=True)
-class Marking:
-    results: list[Result]
-    """In order of id."""
-    scale: Scale
-    closeness: Closeness | None
-    summary: str
-    table: Output = field(repr=False)
-    essays: list[Essay] = field(repr=False)
-    """In the order of `results`."""
-    topics: list[Verdict | None] = field(repr=False)
-    feedback: Mapping[str, Feedback] = field(default_factory=dict, repr=False)
-    """By id, if it was asked for."""
-    gradebook: Filling | None = None
-
-    @property
-    def students(self) -> list[Student]:
-        return students(self.essays, self.results, self.feedback, self.scale)
-
-    def report(self, language: str) -> str:
-        return class_report(
-            self.students, self.topics, standing(self.results, self.closeness, self.scale), language
-        )
 
 
 def score(
@@ -82,16 +45,16 @@ def score(
     if saved:
         chosen = under_model(chosen, saved, method)
     class_ = read_class(essays, chosen, [*paths(model), *paths(report)])
-    carried = _carried(class_, chosen)
+    rubric = read_rubric(class_, chosen)
     for path in paths(output):
         check_output(path, class_.files)
         if path.exists():
             check_not_gradebook(path)
-            carried.prepare_to_replace(read_sheet(path, chosen.columns))
+            rubric.prepare_to_replace(path, chosen)
     others = [*class_.files, *chosen.marks_files(), *paths(model), *paths(output)]
     if gradebook:
         feedback |= check_gradebook(
-            *gradebook, class_.essays, carried.scale, assignment=assignment, other_files=others
+            *gradebook, class_.essays, rubric.scale, assignment=assignment, other_files=others
         )
     spoken = language_named(report_language).code if report_language else class_.language.code
     for path in paths(report):
@@ -102,8 +65,14 @@ def score(
             )
     stamps = [_stamp(path) for path in paths(output)]
 
-    scoring, encoder = choose_method(method, saved, class_, chosen, len(carried.marks))
-    marking, _ = mark(class_, class_.screen(encoder), carried, scoring, encoder, feedback or bool(report))
+    chosen_methods = {
+        name: choose_method(method, saved, class_, chosen, len(own.marks), name)
+        for name, own in rubric.carried.items()
+    }
+    methods, encoders = zip(*chosen_methods.values(), strict=True)
+    marking, _ = mark_traits(
+        class_, rubric, dict(zip(chosen_methods, methods, strict=True)), encoders[0], feedback or bool(report)
+    )
     for path, stamp in zip(paths(output), stamps, strict=True):
         check_output(path, class_.files)
         if _stamp(path) != stamp:
@@ -125,68 +94,5 @@ def score(
     return marking
 
 
-def train_scorer(essays: EssaySource, output: File, **options: Any) -> Marking:
-    """Fit a scorer to marked essays and save it for `score(..., model=output)`."""
-    chosen, path = EssayOptions(**options), Path(output)
-    class_ = read_class(essays, chosen, [path])
-    carried = _carried(class_, chosen)
-    check_writable(path, class_.files)
-    check_replaceable(path)
-    if not carried.marks:
-        raise ComarkerError("No essay has a mark to train on. Add a `mark` column, or --marks FILE.")
-    method, encoder = choose_method("auto", None, class_, chosen, len(carried.marks))
-    marking, opinion = mark(class_, class_.screen(encoder), carried, method, encoder)
-    if opinion.scorer is None or not opinion.scorer.marks_:
-        raise ComarkerError("Every marked essay is empty or flagged, so there is nothing to train on.")
-    named = (encoder.name, encoder.fingerprint) if encoder else (None, None)
-    SavedScorer(opinion.scorer, class_.language, *named).save(path)
-    return marking
-
-
 def _stamp(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
-
-
-def _carried(class_: Class, options: EssayOptions) -> Carried:
-    carried = Carried(class_.essays, given_scale(options.scale))
-    if isinstance(options.marks, Mapping):
-        carried.add_marks(options.marks)
-    elif options.marks:
-        carried.add_sheet(read_sheet(Path(options.marks), options.columns))
-    if options.columns.mark and not (carried.marks or options.marks or class_.notices):
-        raise ComarkerError(
-            f"No essay has a mark in a column {options.columns.mark!r}. Correct --mark-column."
-        )
-    return carried
-
-
-def mark(
-    class_: Class,
-    screened: Sequence[Screened],
-    carried: Carried,
-    method: Method,
-    encoder: TextEncoder | None,
-    with_feedback: bool = False,
-) -> tuple[Marking, Opinion]:
-    scale = carried.scale
-    entries = [
-        Entry(
-            essay.id, own, carried.marks.get(essay.id), CHANGED if essay.id in carried.marked_hashes else None
-        )
-        for essay, own in zip(class_.essays, screened, strict=True)
-    ]
-    results, opinion = mark_class(entries, scale, method)
-    table = result_sheet(
-        class_.essays, results, scale, carried.notes, carried.note_headers, carried.marked_hashes
-    )
-    notices = dict.fromkeys([*class_.notices, *carried.notices])
-    summary = "\n".join([*notices, scoring_summary(results, opinion.closeness, scale)])
-    feedback = (
-        give_feedback(class_.essays, screened, results, class_.language, encoder, opinion.scorer)
-        if with_feedback
-        else {}
-    )
-    topics = [own.topic for own in screened]
-    return Marking(
-        results, scale, opinion.closeness, summary, table, class_.essays, topics, feedback
-    ), opinion

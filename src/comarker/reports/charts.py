@@ -94,7 +94,7 @@ def histogram(
     counts = np.array(
         [
             np.bincount(
-                [round((v - scale.low) / scale.step) // wide for v in values],
+                np.array([round((v - scale.low) / scale.step) // wide for v in values], int),
                 minlength=math.ceil(steps / wide),
             )
             for *_, values in series

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from comarker.essays.topic.check import Verdict
 from comarker.records import Scale
@@ -83,8 +84,17 @@ def _commonest_errors(students: Sequence[Student]) -> Iterator[tuple[str, int, i
 def class_report(
     students: Sequence[Student], topics: Sequence[Verdict | None], summary: str, language: str
 ) -> str:
-    scale = students[0].scale
-    charts = [distribution(students, scale), _agreement(students, scale), _relevance(students, topics)]
+    charts = [
+        distribution(students, students[0].scale),
+        _agreement(students, students[0].scale),
+        _relevance(students, topics),
+    ]
+    for name, first in students[0].traits.items():
+        own = [each.traits[name] for each in students]
+        for chart in (distribution(own, first.scale), _agreement(own, first.scale)):
+            charts.append(
+                replace(chart, title=Words("{aspect} – {comment}", aspect=name, comment=chart.title))
+            )
     # Before calibration every row awaits review, which would bury those with a reason of their own.
     queue = [s for s in students if s.result.flags or (s.result.review and s.result.basis == "calibrated")]
     return render(

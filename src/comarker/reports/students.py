@@ -1,7 +1,7 @@
 """One essay's result and feedback, as a page or a gradebook shows them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from comarker.essays.feedback import Feedback
 from comarker.essays.proofreading import Mistake
@@ -24,6 +24,7 @@ class Student:
     scale: Scale
     like: Sequence[str]
     """The marked essays most like this one, each named with its mark."""
+    traits: Mapping[str, "Student"] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -36,9 +37,15 @@ class Student:
     @property
     def grade(self) -> str:
         """What the student may see: never a score that is provisional or awaits review."""
-        if self.result.mark is None and (self.result.basis != "calibrated" or self.result.review):
+        if not self.score or (
+            self.result.mark is None and (self.result.basis != "calibrated" or self.result.review)
+        ):
             return ""
         return self.score if self.scale.labels else f"{self.score} / {self.scale.high:g}"
+
+    @property
+    def trait_grades(self) -> list[str]:
+        return [f"{name}: {own.grade}" for name, own in self.traits.items() if own.grade]
 
     @property
     def standing(self) -> str:
@@ -46,7 +53,7 @@ class Student:
         if result.mark is not None:
             return Words("You marked it {mark}.", mark=self.score)
         if result.score is None or result.low is None or result.high is None:
-            return Words("It has no score.")
+            return "" if self.traits else Words("It has no score.")
         values = {"score": self.score, "low": show(result.low), "high": show(result.high)}
         if result.basis == "calibrated":
             return Words("Scored {score}. You would probably give {low} to {high}.", **values)
@@ -91,6 +98,7 @@ class Student:
             f"{text} → {each.suggestion or '✕'}" for text, each in self.corrections[:CORRECTIONS_IN_TEXT]
         ]
         parts = {
+            Words("Scores"): self.trait_grades,
             Words("Strengths"): self.feedback.strengths,
             Words("To work on"): self.feedback.work_on,
             Words("A computer marked these places. It misses mistakes, and is sometimes wrong."): corrections,

@@ -1,7 +1,7 @@
 """What a run tells the teacher, in a few sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from comarker.essays.estimates import MIN_CALIBRATION_MARKS, Closeness
 from comarker.records import Result, Scale
@@ -35,7 +35,9 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
     )
 
 
-def standing(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
+def standing(
+    results: Sequence[Result], closeness: Closeness | None, scale: Scale, separator: str = "\n"
+) -> str:
     """How much is scored, and how well."""
     marked, unscored = sum(r.mark is not None for r in results), sum(r.score is None for r in results)
     by_machine = len(results) - marked - unscored
@@ -61,22 +63,18 @@ def standing(results: Sequence[Result], closeness: Closeness | None, scale: Scal
         lines.append(
             Words("No built-in model is good enough for this language, so scoring needs your marks.")
         )
-    return joined(lines, "\n")
+    return joined(lines, separator)
 
 
-def scoring_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
-    lines = [standing(results, closeness, scale)]
+def next_steps(results: Sequence[Result], column: str = "`mark`") -> Iterator[str]:
+    calibrated = any(result.basis == "calibrated" for result in results)
     if flags := Counter(flag for result in results for flag in result.flags):
-        lines.append(f"Flagged: {', '.join(f'{count:,} {flag}' for flag, count in sorted(flags.items()))}.")
-    if closeness and closeness.calibrated and (review := sum(result.review for result in results)):
-        lines.append(f"Look at {counted(review, 'essay')} with `review` yes; `reason` says why.")
+        yield f"Flagged: {', '.join(f'{count:,} {flag}' for flag, count in sorted(flags.items()))}."
+    if calibrated and (review := sum(result.review for result in results)):
+        yield f"Look at {counted(review, 'essay')} with `review` yes; `reason` says why."
     if wanted := sum(result.mark_next is not None for result in results):
-        lead = "To come closer still" if closeness and closeness.calibrated else "Next"
-        lines.append(
-            f"{lead}, fill in `mark` for the {counted(wanted, 'row')} that `mark_next` numbers, "
-            "and run again with --marks."
-        )
-    return "\n".join(lines)
+        lead = "To come closer still" if calibrated else "Next"
+        yield f"{lead}, fill in {column} for the {counted(wanted, 'row')} that `mark_next` numbers, and run again with --marks."
 
 
 def training_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:

@@ -30,7 +30,9 @@ class Network(nn.Module):
         self.local_pooling, self.local_dense = AttentionPooling(FILTERS), nn.Linear(FILTERS, DENSE)
         self.global_convolution = nn.Conv1d(width, FILTERS, GLOBAL_WINDOW, GLOBAL_STRIDE)
         self.lstm = nn.LSTM(FILTERS, UNITS, batch_first=True)
-        self.lstm.bias_hh_l0.data[UNITS : 2 * UNITS] = 2  # forget gates start open, as essays are long
+        self.lstm.get_parameter("bias_hh_l0").data[UNITS : 2 * UNITS] = (
+            2  # forget gates start open, as essays are long
+        )
         self.global_pooling, self.global_dense = AttentionPooling(UNITS), nn.Linear(UNITS, DENSE)
         self.dropout = nn.Dropout(DROPOUT)
         self.output = nn.Linear(sum(VALUES.get(part, DENSE) for part in self.parts), 1)
@@ -45,5 +47,7 @@ class Network(nn.Module):
             found["local"] = self.local_dense(self.dropout(pooled))
         if "global" in self.parts:
             states = self.lstm(self.global_convolution(embedded).transpose(1, 2))[0]
-            found["global"] = self.global_dense(self.dropout(self.global_pooling(states, present[:, ::GLOBAL_STRIDE])))
+            found["global"] = self.global_dense(
+                self.dropout(self.global_pooling(states, present[:, ::GLOBAL_STRIDE]))
+            )
         return self.output(torch.cat([found[part] for part in self.parts], dim=1))[:, 0].sigmoid()

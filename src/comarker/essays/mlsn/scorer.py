@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -36,7 +36,11 @@ _CLAUSE = re.compile(r"([,.!?;:。、\"\n])")
 
 def tokenised(text: str, language: Language) -> list[str]:
     """Words and punctuation marks."""
-    return [token for n, part in enumerate(_CLAUSE.split(text)) for token in ([part] if n % 2 else language.words(part))]
+    return [
+        token
+        for n, part in enumerate(_CLAUSE.split(text))
+        for token in ([part] if n % 2 else language.words(part))
+    ]
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,12 @@ class Mlsn:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
     def fit(
-        self, texts: Sequence[str], marks: np.ndarray, stopping: np.ndarray, prompt: str = "", vectors: Mapping[str, np.ndarray] | None = None
+        self,
+        texts: Sequence[str],
+        marks: np.ndarray,
+        stopping: np.ndarray,
+        prompt: str = "",
+        vectors: Mapping[str, np.ndarray] | None = None,
     ) -> "Mlsn":
         """Essays marked NaN only inform word2vec and Doc2Vec. `stopping` picks the essays that end training."""
         documents = [tokenised(text, self.language) for text in texts]
@@ -60,9 +69,11 @@ class Mlsn:
         common = [word for word, count in holders.most_common(MAX_WORDS) if count >= MIN_ESSAYS_PER_NGRAM]
         self.words_ = {word: number for number, word in enumerate(common, UNKNOWN + 1)}
         self.doc2vec_ = Doc2Vec.train([self._ids(text) for text in texts], len(common) + 2)
-        self.prompt_ = unit(self.doc2vec_.infer([self._ids(text) for text in ([prompt] if prompt else texts)]).sum(axis=0))
+        self.prompt_ = unit(
+            self.doc2vec_.infer([self._ids(text) for text in ([prompt] if prompt else texts)]).sum(axis=0)
+        )
         marked = np.flatnonzero(~np.isnan(marks))
-        inputs = self._inputs([texts[row] for row in marked])
+        inputs = self._inputs([texts[row] for row in marked.tolist()])
         self.mean_, self.sd_ = inputs.values.mean(axis=0), inputs.values.std(axis=0) + 1e-3
         vectors = vectors or train_word2vec(documents, WIDTH, window=5, epochs=10, min_count=2)
         with torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
@@ -76,9 +87,13 @@ class Mlsn:
         network = Network(len(self.words_) + 2, width, self.parts)
         if known := [word for word in self.words_ if word in vectors]:
             pretrained = np.array([vectors[word] for word in known], np.float32)
-            network.embeddings.weight.data[[self.words_[word] for word in known]] = torch.from_numpy(unit(pretrained - pretrained.mean(axis=0)) * width**0.5)
+            network.embeddings.weight.data[[self.words_[word] for word in known]] = torch.from_numpy(
+                unit(pretrained - pretrained.mean(axis=0)) * width**0.5
+            )
         network.embeddings.weight.data *= 0.5
-        network.output.bias.data[0] = torch.logit(torch.tensor((usual_mark - self.scale.low) / self.scale.span), 0.02)
+        network.output.bias.data[0] = torch.logit(
+            torch.tensor((usual_mark - self.scale.low) / self.scale.span), 0.02
+        )
         return network
 
     def _ids(self, text: str) -> list[int]:
@@ -86,7 +101,12 @@ class Mlsn:
 
     def _inputs(self, texts: Sequence[str]) -> Inputs:
         ids = [self._ids(text) for text in texts]
-        return Inputs(ids, np.column_stack([shallow_features(texts, self.language), self.doc2vec_.infer(ids) @ self.prompt_]))
+        return Inputs(
+            ids,
+            np.column_stack(
+                [shallow_features(texts, self.language), self.doc2vec_.infer(ids) @ self.prompt_]
+            ),
+        )
 
     def _batch(self, inputs: Inputs, rows: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         longest = max(len(inputs.ids[row]) for row in rows)
@@ -101,50 +121,100 @@ class Mlsn:
     def _values(self, network: nn.Module, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         network.eval()
         order = np.argsort([len(inputs.ids[row]) for row in rows], kind="stable")
-        shares = [network(*self._batch(inputs, part)) for part in np.array_split(rows[order], 1 + len(rows) // 32)]
-        return self.scale.low + self.scale.span * torch.cat(shares).cpu().numpy().astype(float)[np.argsort(order)]
+        shares = [
+            network(*self._batch(inputs, part)) for part in np.array_split(rows[order], 1 + len(rows) // 32)
+        ]
+        return (
+            self.scale.low
+            + self.scale.span * torch.cat(shares).cpu().numpy().astype(float)[np.argsort(order)]
+        )
 
     def _train(self, inputs: Inputs, marks: np.ndarray, stopping: np.ndarray) -> None:
-        random, network, training, held = np.random.default_rng(0), self.network_, np.flatnonzero(~stopping), np.flatnonzero(stopping)
-        targets = torch.tensor((marks - self.scale.low) / self.scale.span, dtype=torch.float32, device=self.device)
+        random, network, training, held = (
+            np.random.default_rng(0),
+            self.network_,
+            np.flatnonzero(~stopping),
+            np.flatnonzero(stopping),
+        )
+        targets = torch.tensor(
+            (marks - self.scale.low) / self.scale.span, dtype=torch.float32, device=self.device
+        )
         lengths = np.array([len(inputs.ids[row]) for row in training])
         optimiser = torch.optim.RMSprop(network.parameters(), LEARNING_RATE, DECAY, foreach=True)
-        average = torch.optim.swa_utils.AveragedModel(network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(AVERAGING))
+        average = torch.optim.swa_utils.AveragedModel(
+            network, multi_avg_fn=torch.optim.swa_utils.get_ema_multi_avg_fn(AVERAGING)
+        )
         best, waited = -np.inf, 0
         for epoch in range(1, MAX_EPOCHS + 1):
             # Batches of about one length save padding. Not of exactly one, or each would teach a single mark.
-            batches = np.array_split(training[np.argsort(lengths * random.lognormal(0, 0.3, len(lengths)))], 1 + len(training) // BATCH)
+            batches = np.array_split(
+                training[np.argsort(lengths * random.lognormal(0, 0.3, len(lengths)))],
+                1 + len(training) // BATCH,
+            )
             network.train()
             for number in tracked(random.permutation(len(batches)), f"Epoch {epoch}", len(batches)):
                 optimiser.zero_grad()
-                nn.functional.mse_loss(network(*self._batch(inputs, batches[number])), targets[batches[number]]).backward()
+                nn.functional.mse_loss(
+                    network(*self._batch(inputs, batches[number])), targets[batches[number]]
+                ).backward()
                 optimiser.step()
                 average.update_parameters(network)
             values, waited = self._values(average, inputs, held), waited + 1
             # Unrounded, as QWK on a few hundred rounded scores jumps about too much to stop by.
             if (agreement := quadratic_weighted_kappa(values, marks[held])) > best:
-                best, waited, self.network_ = agreement, 0, copy.deepcopy(average.module)
+                best, waited, self.network_ = agreement, 0, cast(Network, copy.deepcopy(average.module))
                 self.closeness_ = Closeness.of(marks[held], values, self.scale)
                 self.miss_ = float(np.sqrt(np.mean((values - marks[held]) ** 2)))
             if waited == PATIENCE:
                 break
 
     def predict(self, texts: Sequence[str]) -> Estimates:
-        values, closeness = self._values(self.network_, self._inputs(texts), np.arange(len(texts))), self.closeness_
+        values, closeness = (
+            self._values(self.network_, self._inputs(texts), np.arange(len(texts))),
+            self.closeness_,
+        )
         sd = np.full(len(texts), self.miss_)
-        return Estimates(values, margins(sd, closeness.marks if closeness else 0, bool(closeness and closeness.calibrated), self.scale))
+        return Estimates(
+            values,
+            margins(
+                sd, closeness.marks if closeness else 0, bool(closeness and closeness.calibrated), self.scale
+            ),
+        )
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        settings = {"words": list(self.words_), "miss": self.miss_, "closeness": asdict(self.closeness_) if self.closeness_ else None}
-        arrays = {f"network.{name}": tensor.cpu().numpy() for name, tensor in self.network_.state_dict().items()}
-        return settings, {**arrays, **vars(self.doc2vec_), "prompt": self.prompt_, "mean": self.mean_, "sd": self.sd_}
+        settings = {
+            "words": list(self.words_),
+            "miss": self.miss_,
+            "closeness": asdict(self.closeness_) if self.closeness_ else None,
+        }
+        arrays = {
+            f"network.{name}": tensor.cpu().numpy() for name, tensor in self.network_.state_dict().items()
+        }
+        return settings, {
+            **arrays,
+            **vars(self.doc2vec_),
+            "prompt": self.prompt_,
+            "mean": self.mean_,
+            "sd": self.sd_,
+        }
 
     def restore(self, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> "Mlsn":
         self.words_ = {word: number for number, word in enumerate(settings["words"], UNKNOWN + 1)}
-        self.miss_, self.closeness_ = float(settings["miss"]), Closeness(**settings["closeness"]) if settings["closeness"] else None
+        self.miss_, self.closeness_ = (
+            float(settings["miss"]),
+            Closeness(**settings["closeness"]) if settings["closeness"] else None,
+        )
         self.doc2vec_, self.prompt_ = Doc2Vec(arrays["outputs"], arrays["noise"]), arrays["prompt"]
         self.mean_, self.sd_ = arrays["mean"], arrays["sd"]
-        self.network_ = Network(len(self.words_) + 2, arrays["network.embeddings.weight"].shape[1], self.parts).to(self.device)
+        self.network_ = Network(
+            len(self.words_) + 2, arrays["network.embeddings.weight"].shape[1], self.parts
+        ).to(self.device)
         prefix = "network."
-        self.network_.load_state_dict({name.removeprefix(prefix): torch.tensor(a) for name, a in arrays.items() if name.startswith(prefix)})
+        self.network_.load_state_dict(
+            {
+                name.removeprefix(prefix): torch.tensor(a)
+                for name, a in arrays.items()
+                if name.startswith(prefix)
+            }
+        )
         return self

@@ -16,7 +16,9 @@ def shallow_features(texts: Sequence[str], language: Language) -> np.ndarray:
     openers = language.word_classes["subordinators"] | language.word_classes["relatives"]
     rows = []
     for text, mistakes in zip(texts, proofread(texts, language, None), strict=True):
-        sentences = [own for sentence in language.sentences(text) if (own := language.words(sentence))] or [[""]]
+        sentences = [own for sentence in language.sentences(text) if (own := language.words(sentence))] or [
+            [""]
+        ]
         words = [word for sentence in sentences for word in sentence]
         letters, lengths = np.array([len(word) for word in words]), np.array([len(own) for own in sentences])
         rows.append(
