@@ -161,6 +161,11 @@ def test_a_grade_that_comarker_wrote_never_comes_back_as_a_mark(score):
     by_machine = [row for row in first if not row["mark"] and row["review"] == "no"]
     assert by_machine and all(grades[row["id"]] == row["score"] for row in by_machine)
 
+    commented = {
+        row["Identifier"][-3:] for row in read_csv("out.csv") if "To work on" in row["Feedback comments"]
+    }
+    assert commented == {row["id"] for row in by_machine}
+
     header, *rows = csv.reader(io.StringIO(Path("out.csv").read_text("utf-8-sig")))
     uploaded = [[*row[:4], row[4] and f"{float(row[4]):.2f}", *row[5:9], "Monday", ""] for row in rows]
     saved("again.csv", csv_bytes([header, *uploaded]))

@@ -28,7 +28,8 @@ class Aspect:
     fact: str
     praise: str
     advice: str
-    faultless: bool = False
+    sound: bool = False
+    """Whether there is too little wrong to give advice on, however the class compares."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _writing(text: str, language: Language) -> list[Aspect]:
             Words("Vague words: {count}.", count=len(vague)),
             Words("You choose exact words."),
             Words("Replace words such as “{word}” with more exact ones.", word=Counter(vague or [""]).most_common(1)[0][0]),
-            not vague,
+            len(vague) < 2,
         ),
         Aspect(
             Words("Sentence length"), -features["run_on_sentences"], -0.2, 0.3,
@@ -80,7 +81,7 @@ def _writing(text: str, language: Language) -> list[Aspect]:
             Words("Different first words: {count}. Sentences: {sentences}.", count=openings, sentences=len(sentences)),
             Words("You start your sentences in different ways."),
             Words("Start your sentences in more different ways."),
-            openings == len(sentences),
+            openings >= 0.8 * len(sentences),
         ),
         Aspect(
             Words("Linking"), math.sqrt(len(set(links))), 1.8, 0.6,
@@ -126,7 +127,7 @@ def _accuracy(words: int, mistakes: Sequence[Mistake], kinds: Sequence[str]) -> 
             Words("Places marked: {count}.", count=counts[kind]),
             praise,
             advice,
-            not counts[kind],
+            counts[kind] < 2,
         )
         for kind, (name, praise, advice) in wording.items()
         if kind in kinds
@@ -157,7 +158,7 @@ def advise(texts: Sequence[str], mistakes: Sequence[Sequence[Mistake]], language
 def _advice(aspects: Sequence[Aspect], standing: np.ndarray) -> Advice:
     ranked = np.argsort(standing, kind="stable").tolist()
     # Development and linking can always go further, so there are always two.
-    weakest = [place for place in ranked if not aspects[place].faultless][:POINTS]
+    weakest = [place for place in ranked if not aspects[place].sound][:POINTS]
     strongest = [place for place in reversed(ranked) if place not in weakest][:POINTS]
 
     def point(place: int, *sentences: str) -> str:
