@@ -37,6 +37,8 @@ class Network(nn.Module):
         self.dropout = nn.Dropout(DROPOUT)
         self.output = nn.Linear(sum(VALUES.get(part, DENSE) for part in self.parts), 1)
         nn.init.zeros_(self.output.weight)
+        # The branches learn only as fast as these weights let errors through.
+        self.output.weight.data[0, : DENSE * sum(part not in VALUES for part in self.parts)].uniform_(-0.3, 0.3)
 
     def forward(self, ids: Tensor, shallow: Tensor, topic: Tensor) -> Tensor:
         """`ids` is padded with 0 to a multiple of the stride. Scores are from 0 to 1."""

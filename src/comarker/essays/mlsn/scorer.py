@@ -24,13 +24,17 @@ from comarker.text.tfidf import unit
 from comarker.text.word_vectors import train_word2vec
 
 LEARNING_RATE, DECAY = 0.0002, 0.9
-BATCH, MAX_EPOCHS, PATIENCE = 16, 40, 6
+# These were set on the openings of 1,500 of ELLIPSE's training essays.
+BATCH, MAX_EPOCHS, PATIENCE = 16, 40, 4
 MAX_WORDS, WIDTH = 4000, 50
+EMBEDDING_SD = 0.25
 VALUE_GAIN = 3
 """The spread that shallow and topic values are scaled to. At this learning rate, smaller ones are learnt too late."""
 AVERAGING = 0.98
 """The weights that are judged and kept are a moving average of those in training."""
 PADDING, UNKNOWN = 0, 1
+PADDED_TO = 4 * GLOBAL_STRIDE
+"""Each new shape of batch costs the convolutions a fresh plan."""
 _CLAUSE = re.compile(r"([,.!?;:。、\"\n])")
 
 
@@ -90,7 +94,7 @@ class Mlsn:
             network.embeddings.weight.data[[self.words_[word] for word in known]] = torch.from_numpy(
                 unit(pretrained - pretrained.mean(axis=0)) * width**0.5
             )
-        network.embeddings.weight.data *= 0.5
+        network.embeddings.weight.data *= EMBEDDING_SD
         network.output.bias.data[0] = torch.logit(
             torch.tensor((usual_mark - self.scale.low) / self.scale.span), 0.02
         )
@@ -110,7 +114,7 @@ class Mlsn:
 
     def _batch(self, inputs: Inputs, rows: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         longest = max(len(inputs.ids[row]) for row in rows)
-        ids = np.full((len(rows), -(-longest // GLOBAL_STRIDE) * GLOBAL_STRIDE), PADDING)
+        ids = np.full((len(rows), -(-longest // PADDED_TO) * PADDED_TO), PADDING)
         for padded, row in zip(ids, rows, strict=True):
             padded[: len(inputs.ids[row])] = inputs.ids[row]
         values = VALUE_GAIN * np.clip((inputs.values[rows] - self.mean_) / self.sd_, -4, 4)
