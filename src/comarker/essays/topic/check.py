@@ -194,7 +194,7 @@ def _naming(verdict: Verdict, pieces: Pieces, passages: Sequence[tuple[np.ndarra
     verdict = replace(
         verdict, reason=reason, passages=spans, sure=max(c for _, c in passages) >= SURE_PASSAGE
     )
-    if share > MOSTLY and verdict.off_topic != "yes":
+    if share > MOSTLY and verdict.sure and verdict.off_topic != "yes":
         relevance = min(verdict.relevance or 0, (verdict.threshold or 0) * (1 - share) / (1 - MOSTLY))
         return replace(verdict, off_topic="yes", relevance=relevance)
     return verdict
