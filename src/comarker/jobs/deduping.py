@@ -1,7 +1,9 @@
 """Finding a bank's duplicates, applying an editor's decisions, and cleaning it."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,6 +40,19 @@ class Duplicates:
     table: Output = field(repr=False)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A bank makes millions of small objects and no cycles, and looking for cycles takes a fifth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def dedupe(
     banks: BankSource,
     *,

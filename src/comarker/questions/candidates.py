@@ -18,7 +18,7 @@ from comarker.text.tfidf import unit, unit_rows
 # Set with `benchmarks.whole_bank`.
 QUERY_TERMS, MAX_HOLDERS = 24, 150
 """A question is looked up by its heaviest terms, among the first holders of each, so its cost is bounded."""
-BY_WORDS, MIN_WORDS_COSINE = 10, 0.22
+BY_WORDS, MIN_WORDS_COSINE = 10, 0.3
 BY_MEANING, MIN_MEANING_COSINE = 5, 0.75
 CELL_SIZE, CELLS_SEARCHED = 400, 4
 PAIR_WEIGHT, OPTION_WEIGHT = 0.6, 0.5

@@ -1,12 +1,13 @@
 """What differs between two questions: the evidence that they are judged on, and the words for it."""
 
+import math
 import re
-from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 import rjieba
+import wordfreq
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
 
@@ -27,10 +28,12 @@ _NEGATION = re.compile(
     r"|不(?![同久仅但断过少定论管锈])|没有?|错误|有误|除外|无(?![论线数穷限机产])|未(?![来知])|(?<![南是])非(?![常洲])",
     re.IGNORECASE,
 )
-_TRUE_OR_FALSE = re.compile(r"true (?:or|/) false|or not\b|是不是|有没有", re.IGNORECASE)
+_NEGATING_NOTHING = re.compile(
+    r"true (?:or|/) false|or not\b|是不是|有没有|\((?:不计|不考虑|不足)[^()]*\)", re.IGNORECASE
+)
 _RUN = re.compile(f"[{HAN}]+|[^{HAN} ]+")
 _HAN_GAP = re.compile(f"(?<=[{HAN}]) (?=[{HAN}])")
-_CHINESE_NUMBER = re.compile(r"(?<![唯统同哪每这那某之])[二两三四五六七八九十]+|(?<=第)一")
+_CHINESE_NUMBER = re.compile(r"(?<![唯统同哪每这那某之])[二两三四五六七八九十]+|(?<=[第有])一")
 _DIGITS = {**{char: n for n, char in enumerate("一二三四五六七八九", 1)}, "两": 2}
 _ORDINALS = {
     word: str(n)
@@ -46,9 +49,15 @@ _OPPOSITES = {
     sum/product area/perimeter""".split()
 }
 SAME_OPTION = 0.8
-RAREST_ZIPF, CLOSING_WORDS = 2.5, 7
+RAREST_ZIPF, CLOSING_WORDS = 3, 7
 
 KeyRelation = Literal["missing", "same", "clash", "unrelated"]
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float]:
+    """The short list, which loads in a tenth of the time and goes down to RAREST_ZIPF."""
+    return wordfreq.get_frequency_dict(language, "small")
 
 
 @lru_cache(maxsize=300_000)
@@ -58,7 +67,7 @@ def weight(word: str) -> float:
         return 0.03
     if not word[0].isalpha():
         return 0.6
-    zipf = (ENGLISH if word < "\u3400" else CHINESE).zipf.get(word.lower(), 0)
+    zipf = math.log10(_frequencies("en" if word < "\u3400" else "zh").get(word.lower(), 1e-9)) + 9
     return max(7 - max(zipf, RAREST_ZIPF), 0.5) / (7 - RAREST_ZIPF)
 
 
@@ -96,28 +105,32 @@ class Reading:
         self.numbers = [token for token in form.stem if token[:1].isdigit()]
         self.spelt_numbers = [_ORDINALS[token] for token in form.stem if token in _ORDINALS]
         self.spelt_numbers += map(_chinese_number, _CHINESE_NUMBER.findall(self.text))
-        self.signs = Counter(t for t in form.stem if len(t) == 1 and not t.isalnum() and t not in "()")
-        self.negations = _NEGATION.findall(_TRUE_OR_FALSE.sub("", form.text))
         self.options = sorted(map(_compact, form.options))
         self.key = "|".join(sorted(map(_compact, form.key)))
         self.offered = "|".join([*self.options, self.key])
         self.is_claim = form.key in ({TRUE}, {FALSE})
+        self.negations = _NEGATION.findall(_NEGATING_NOTHING.sub("", form.text))
+        self.signs = sorted(t for t in form.stem if len(t) == 1 and not t.isalnum() and t not in "()")
 
 
 def is_typo(a: str, b: str) -> bool:
     """One is a misspelling of the other, and not another word."""
     if min(len(a), len(b)) < 4 or not (a + b).isalpha() or not (a + b).isascii() or OSA.distance(a, b) > 1:
         return False
-    return min(ENGLISH.zipf.get(a, 0), ENGLISH.zipf.get(b, 0)) < 2 or a.replace("z", "s") == b.replace(
-        "z", "s"
-    )
+    uses = wordfreq.get_frequency_dict("en")
+    return min(uses.get(a, 0), uses.get(b, 0)) < 1e-7 or a.replace("z", "s") == b.replace("z", "s")
+
+
+@lru_cache(maxsize=100_000)
+def _figures(text: str) -> list[str]:
+    return re.findall(r"-?[\d.]+", text)
 
 
 def _likeness(a: str, b: str) -> float:
     """Of two options or keys. Short ones and numbers are either the same or not."""
     if a == b:
         return 1
-    if re.findall(r"-?[\d.]+", a) != re.findall(r"-?[\d.]+", b) or min(len(a), len(b)) < 2:
+    if len(a) < 2 or len(b) < 2 or _figures(a) != _figures(b):
         return 0
     return max(fuzz.ratio(a, b) / 100, 0.85 * (a in b or b in a))
 
@@ -126,6 +139,10 @@ def _likeness(a: str, b: str) -> float:
 class Comparison:
     a: Reading
     b: Reading
+
+    @cached_property
+    def stem_likeness(self) -> float:
+        return Indel.normalized_similarity(self.a.text, self.b.text)
 
     @cached_property
     def edits(self) -> list[tuple[list[str], list[str]]]:
@@ -178,9 +195,10 @@ class Comparison:
             a, b = "".join(old), "".join(new)
             if len(old) == len(new) == 1 and a.isascii() and frozenset((a, b)) in _OPPOSITES:
                 return a, b
-            changed = [frozenset(pair) for pair in zip(a, b, strict=False) if pair[0] != pair[1]]
-            if len(a) == len(b) and changed and all(pair in _OPPOSITES for pair in changed):
-                return a, b
+            if len(a) == len(b) <= 8 and not a.isascii():
+                changed = {frozenset(pair) for pair in zip(a, b, strict=True) if pair[0] != pair[1]}
+                if changed and changed <= _OPPOSITES:
+                    return a, b
         return None
 
     @cached_property
@@ -247,7 +265,7 @@ class Comparison:
         keyed_one, other = (a, b) if a.key else (b, a)
         key_offered = not keyed and bool(keyed_one.key and other.options) and not keyed_one.is_claim
         return {
-            "stem_likeness": Indel.normalized_similarity(a.text, b.text),
+            "stem_likeness": self.stem_likeness,
             "same_stem": same_stem,
             "stem_size": min(a.total, b.total, 8) / 8,
             "least_lost": min(lost[0], 3) ** 0.5,
@@ -262,7 +280,7 @@ class Comparison:
             "number_changed": float(numbers[0] > 0),
             "number_added": float(numbers[0] == 0 < numbers[1]),
             "numbers_shared": min(len({*a.numbers} & {*b.numbers}), 3) / 3 * (not numbers[0]),
-            "signs_changed": min(((a.signs - b.signs) + (b.signs - a.signs)).total(), 3) / 3,
+            "signs_changed": min(Indel.distance(a.signs, b.signs), 3) / 3,
             "negation": float((len(a.negations) - len(b.negations)) % 2),
             "offered": float(offered),
             "options_exact": exact,

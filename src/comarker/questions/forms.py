@@ -29,6 +29,7 @@ _NONE = re.compile(
 _SEVERAL = re.compile(
     r"(?:[Bb]oth |仅)?\(?[A-Ha-h]\)?(?:\s*(?:,? ?and|[,&和与及、])\s*\(?[A-Ha-h]\)?)+(?: only|[都均](?:对|正确|是))?"
 )
+_REFERS = re.compile(r"^(?i:all|both|none|neither)|[都均皆全]|所有|^仅?\(?[A-Ha-h]\b|^[A-Ha-h][和与及]")
 _LETTER = re.compile(r"(?<![A-Za-z])[A-Ha-h](?![A-Za-z])")
 NONE_OF_THEM = ("none", "of", "these")
 
@@ -115,7 +116,7 @@ class Form:
 def _meant(place: int, offered: list[str], options: list[Tokens]) -> frozenset[Tokens]:
     """What choosing an option asserts: "all of the above" and "A and B" stand for other options."""
     text = offered[place].rstrip(" .。")
-    if len(text) < 45:
+    if len(text) < 45 and _REFERS.search(text):
         if _NONE.fullmatch(text):
             return frozenset([NONE_OF_THEM])
         if _ALL.fullmatch(text) and len(offered) > 2 and len(text) > 1:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from comarker.questions.candidates import candidate_pairs
 from comarker.questions.differences import Comparison, Reading
 from comarker.questions.forms import Form
 from comarker.questions.matcher import Matcher, Meanings
-from comarker.questions.verdicts import Judgement, judge
+from comarker.questions.verdicts import Judgement, judge, plainly_unrelated
 
 WITNESSES = 4
 """Two groups merge only if none of the first so many of each differ, so groups do not chain."""
@@ -35,8 +36,11 @@ class Bench:
 
     def _judged(self, links: Sequence[Link]) -> Iterator[Judgement]:
         pairs = [Comparison(self._reading(a), self._reading(b)) for a, b in links]
-        for pair, probability in zip(pairs, self.matcher(pairs).tolist(), strict=True):
-            yield judge(pair, probability, self.matcher.tells_variants)
+        strict = self.matcher.tells_variants
+        open_ = [not (strict and plainly_unrelated(pair)) for pair in pairs]
+        chances = iter(self.matcher([*compress(pairs, open_)]).tolist() if any(open_) else ())
+        for pair, is_open in zip(pairs, open_, strict=True):
+            yield judge(pair, next(chances), strict) if is_open else Judgement(None, 0)
 
     def related(self, links: np.ndarray) -> dict[Link, Judgement]:
         """Those of the pairs that get a verdict."""

@@ -7,15 +7,16 @@ from functools import cache, lru_cache
 import opencc
 
 from comarker.questions.markup import without_html, without_latex
-from comarker.text.characters import HAN, tidy
+from comarker.text.characters import FOLDED, HAN
 from comarker.text.wordlists import ENGLISH_STOP_WORDS
 
 PICTURE = re.compile(r"\[(?:missing )?picture [^\]]*\]")
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋ₙ"
 _OFF_THE_LINE = re.compile(f"[{_RAISED}]+|[{_LOWERED}]+|[¼-¾⅐-⅞①-⑳]")
-_ALIKE = str.maketrans("×✕∙⋅÷⁄−–—―‐‑⩽≦⩾≧‘’`′∶º", "****//------≤≤≥≥'''':°")
+_ALIKE = dict(zip(map(ord, "×✕∙⋅÷⁄−–—―‐‑⩽≦⩾≧‘’`′∶"), "****//------≤≤≥≥'''':", strict=True))
 _SPELLINGS = {"<=": "≤", ">=": "≥", "!=": "≠", "**": "^", "^°": "°", "^'": "'", "^ °": "°", "n't": " not", "cannot": "can not"}  # fmt: skip
 _SPELLING = re.compile(r"<=|>=|!=|(?<=[\w)])\*\*(?=[\d(])|\^ ?°|\^'|n't\b|\bcannot\b")
+_ALREADY_PLAIN = re.compile(r"(?!.*cannot)[A-Za-z0-9 .,?:;()%+/-]*")
 _HAN = re.compile(f"[{HAN}]")
 
 _SOURCE = (
@@ -68,7 +69,7 @@ class _Simplified(dict[int, str]):
         return self[code]
 
 
-_SIMPLIFIED = _Simplified()
+_SIMPLIFIED = _Simplified(_ALIKE)
 
 
 def _on_the_line(found: re.Match[str]) -> str:
@@ -78,12 +79,16 @@ def _on_the_line(found: re.Match[str]) -> str:
     return f"{lead}{text} " if lead == " " or text.isalnum() else f"{lead}({text})"
 
 
+@lru_cache(maxsize=20_000)
 def plain(text: str) -> str:
     """Readable text without markup, in one form of each character."""
+    if _ALREADY_PLAIN.fullmatch(text):
+        return " ".join(text.split())
     text = without_latex(without_html(text))
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _OFF_THE_LINE.sub(_on_the_line, tidy(text)))
-        text = text.translate(_ALIKE).translate(_SIMPLIFIED)
+        text = unicodedata.normalize(
+            "NFKC", _OFF_THE_LINE.sub(_on_the_line, text.translate(FOLDED))
+        ).translate(_SIMPLIFIED)
     return _SPELLING.sub(lambda found: _SPELLINGS[found[0]], " ".join(text.split()))
 
 
@@ -127,6 +132,7 @@ def _has_mixed_case(token: str) -> bool:
     return not (token[1:].islower() or token.isupper() or token.islower())
 
 
+@lru_cache(maxsize=20_000)
 def tokens(text: str) -> Tokens:
     """The words, Chinese characters, numbers and signs of plain text."""
     return tuple(map(_spelt, _TOKEN.findall(_NOISE.sub(lambda found: "" if "'" in found[0] else " ", text))))

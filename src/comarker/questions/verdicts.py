@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from comarker.questions.differences import FRAME, Comparison, is_typo, weight
+from comarker.questions.differences import FRAME, Comparison, Reading, is_typo, weight
 from comarker.questions.forms import NONE_OF_THEM, Form
 from comarker.questions.normalising import shown
 from comarker.text.characters import HAN
@@ -16,6 +16,7 @@ Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 SAME, DOUBT, NEAR_CERTAIN, SAME_SUM, SYNONYM = 0.45, 0.3, 0.85, 0.92, 0.95
 TEMPLATE, OTHERWISE_ALIKE = 0.7, 0.8
 """Stems this alike are one template, and in ones this alike a small change is meant."""
+SHORT_KEY = 40
 EDITS_SHOWN, SHOWN_CHARACTERS = 3, 40
 
 _IDLE = frozenset(
@@ -45,13 +46,22 @@ class Judgement:
         return self.verdict in ("duplicate", "conflict")
 
 
+def plainly_unrelated(pair: Comparison) -> bool:
+    """True of most candidates, and quick to see: other words, with other figures or another short answer."""
+    if pair.stem_likeness >= TEMPLATE:
+        return False
+    a, b = pair.a, pair.b
+    short_keys = 0 < min(len(a.key), len(b.key)) < SHORT_KEY and a.is_claim == b.is_claim
+    return all(pair.unshared_numbers) or (short_keys and pair.key_likeness < 0.5 and pair.stem_likeness < 0.6)
+
+
 def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> Judgement:
     a, b = pair.a.form, pair.b.form
     if not tells_variants:
         if probability < 0.5:
             return Judgement(None, probability)
         return Judgement("conflict" if pair.keys == "clash" else "duplicate", probability, _reason(pair))
-    likeness = pair.features["stem_likeness"]
+    likeness = pair.stem_likeness
     if probability < DOUBT and likeness < TEMPLATE:
         return Judgement(None, probability)
     if change := next(_decisive_changes(pair, probability), ""):
@@ -105,14 +115,16 @@ def _is_certain(pair: Comparison, probability: float) -> bool:
         return same_key or a.options == b.options or (len(key) == 1 and key <= offered - {NONE_OF_THEM})
     if not same_key or a.is_claim or pair.features["negation"] or a.signs != b.signs:
         return False  # two different claims are often both true
-    if a.key[0].isdigit():  # the same figures lead to the same result
-        return probability >= SAME_SUM and len(a.numbers) > 1 and a.numbers == b.numbers
+    if a.numbers != b.numbers or a.spelt_numbers != b.spelt_numbers:
+        return False
+    if a.key[0].isdigit():  # the same figures and the same last words lead to the same result
+        return probability >= SAME_SUM and len(a.numbers) > 1 and _asked(a) == _asked(b)
     # Words were added or moved but none was replaced, and the answer is too particular to agree by chance.
-    return (
-        a.numbers == b.numbers
-        and pair.features["least_lost"] < 0.35
-        and pair.features["options_close"] >= 0.5
-    )
+    return pair.features["least_lost"] < 0.35 and pair.features["options_close"] >= 0.5
+
+
+def _asked(side: Reading) -> list[str]:
+    return [stem for stem, word in zip(side.stems, side.words, strict=True) if word not in FRAME][-3:]
 
 
 def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
@@ -133,12 +145,12 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     vouched_for = (pair.keys == "same" and not a.is_claim) or probability > SYNONYM
     if replaced and (pair.keys == "clash" or (alone and not vouched_for)):
         yield _reason(pair)  # a key term has changed, and no key shows that it is a synonym
-    if pair.features["stem_likeness"] < OTHERWISE_ALIKE and len(pair.edits) > 2:
-        return
     if pair.features["negation"] and pair.features["least_lost"] < 1:
         more, fewer = sorted((a.negations, b.negations), key=len, reverse=True)
         word = next((word for word in more if word not in fewer), more[0])
         yield f"{word.upper()} {'added' if more is b.negations else 'removed'}"
+    if pair.stem_likeness < OTHERWISE_ALIKE and len(pair.edits) > 2:
+        return
     if pair.opposites:
         yield " → ".join(pair.opposites)
     if swapped := _swapped(a.stems, b.stems):

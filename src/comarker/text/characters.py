@@ -14,7 +14,7 @@ _RADICALS = dict(
 )
 _KANGXI = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)}
 _INVISIBLE = [*range(9), *range(14, 32), 0x7F, 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF, 0xFFFE, 0xFFFF]
-_FOLDED = str.maketrans({**_KANGXI, **_RADICALS, **dict.fromkeys(map(chr, _INVISIBLE))})
+FOLDED = str.maketrans({**_KANGXI, **_RADICALS, **dict.fromkeys(map(chr, _INVISIBLE))})
 _SPACES = re.compile(r"[^\S\n]+")
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -23,6 +23,6 @@ HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 
 def tidy(text: str) -> str:
     """The same words with no trace of how they were saved: line ends, indents, invisible marks."""
-    text = unicodedata.normalize("NFC", text.translate(_FOLDED))
+    text = unicodedata.normalize("NFC", text.translate(FOLDED))
     lines = (_SPACES.sub(" ", line).strip() for line in text.splitlines())
     return "\n".join(filter(None, lines))
