@@ -8,7 +8,8 @@ import numpy as np
 
 from comarker.essays.estimates import Closeness, Estimates, too_far
 from comarker.essays.keywords import keyword_estimates
-from comarker.essays.measures import measure
+from comarker.essays.measures import Measures, measure
+from comarker.essays.placed import Placed
 from comarker.essays.prior import Prior
 from comarker.essays.scorer import Scorer
 from comarker.records import Scale
@@ -49,7 +50,9 @@ class GaussianProcess:
 
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
         measures = measure(texts, self.language, self.encoder)
-        references = measure(self.references, self.language, self.encoder)
+        return self.assess_measured(measures, measure(self.references, self.language, self.encoder), marks)
+
+    def assess_measured(self, measures: Measures, references: Measures, marks: np.ndarray) -> Opinion:
         scorer = Scorer(self.scale, self.prior).fit(measures[: len(marks)], marks, references)
         unmarked = np.flatnonzero(np.isnan(marks))
         to_mark = unmarked[scorer.choose(measures[unmarked], marks_to_ask_for(marks))].tolist()
@@ -58,6 +61,23 @@ class GaussianProcess:
             scorer.estimates_.followed_by(scorer.predict(measures[len(marks) :])) if informed else None
         )
         return Opinion(estimates, scorer.closeness_, scorer.slips_, to_mark, scorer)
+
+
+class Refitting:
+    """The default method, for a class that is scored again and again. Only what marks change is redone."""
+
+    def __init__(self, method: GaussianProcess) -> None:
+        self.method = method
+        self._kept: tuple[tuple[list[str], int], Placed, Measures] | None = None
+
+    def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
+        method, class_ = self.method, (list(texts), len(marks))
+        if self._kept is None or self._kept[0] != class_:
+            essays, references = (
+                measure(each, method.language, method.encoder) for each in (texts, method.references)
+            )
+            self._kept = class_, Placed.of(essays, len(marks), method.prior), references
+        return method.assess_measured(*self._kept[1:], marks)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from comarker.essays import gp
 from comarker.essays.estimates import Closeness, Estimates, margins
 from comarker.essays.kernels import Frame, Points, kernels_between, kernels_with_self
 from comarker.essays.measures import Measures
+from comarker.essays.placed import Placed
 from comarker.essays.prior import Prior
 from comarker.records import Scale
 
@@ -37,7 +38,7 @@ class Scorer:
 
     def fit(self, essays: Measures, marks: np.ndarray, references: Measures | None = None) -> "Scorer":
         qualities = self.prior.qualities(essays)
-        self.frame_ = Frame.of(essays, qualities)
+        self.frame_ = essays.frame if isinstance(essays, Placed) else Frame.of(essays, qualities)
         self.level_ = self.prior.class_level(qualities)
         marked = np.flatnonzero(~np.isnan(marks))
         self.marks_ = len(marked)
@@ -104,6 +105,8 @@ class Scorer:
         return (self.scale.step / self.scale.span) ** 2 / 12
 
     def _place(self, essays: Measures) -> Points:
+        if isinstance(essays, Placed) and essays.frame is self.frame_:
+            return essays.points
         return self.frame_.place(essays, self.prior.qualities(essays))
 
     def _observe(

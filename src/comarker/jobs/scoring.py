@@ -160,6 +160,18 @@ def _carried(class_: Class, options: EssayOptions) -> Carried:
     return carried
 
 
+def class_results(
+    class_: Class, screened: Sequence[Screened], carried: Carried, method: Method
+) -> tuple[list[Result], Opinion]:
+    entries = [
+        Entry(
+            essay.id, own, carried.marks.get(essay.id), CHANGED if essay.id in carried.marked_hashes else None
+        )
+        for essay, own in zip(class_.essays, screened, strict=True)
+    ]
+    return mark_class(entries, carried.scale, method)
+
+
 def mark(
     class_: Class,
     screened: Sequence[Screened],
@@ -169,13 +181,7 @@ def mark(
     with_feedback: bool = False,
 ) -> tuple[Marking, Opinion]:
     scale = carried.scale
-    entries = [
-        Entry(
-            essay.id, own, carried.marks.get(essay.id), CHANGED if essay.id in carried.marked_hashes else None
-        )
-        for essay, own in zip(class_.essays, screened, strict=True)
-    ]
-    results, opinion = mark_class(entries, scale, method)
+    results, opinion = class_results(class_, screened, carried, method)
     table = result_sheet(
         class_.essays, results, scale, carried.notes, carried.note_headers, carried.marked_hashes
     )
