@@ -16,6 +16,7 @@ from comarker.progress import tracked
 from comarker.questions.cleaning import Decision, best_first, removals
 from comarker.questions.forms import Form
 from comarker.questions.groups import Grouping, Link, group, link
+from comarker.questions.matcher import Matcher, Meanings
 from comarker.records import Pair, Problem, Question
 from comarker.reports.bank_report import bank_report
 from comarker.reports.banks import findings, pairs_summary, reading_summary, removals_summary
@@ -81,15 +82,15 @@ def dedupe(
             "The siamese method counts variants as duplicates, so --clean needs your --decisions."
         )
 
-    forms = [Form.of(question) for question in tracked(questions, "Reading questions", len(questions))]
-    grouping = group(forms, best_first(questions, forms), old, matcher, meanings)
+    grouping = compare(questions, old, matcher, meanings)
     for pair, (decision, row) in applied.items():
         if decision == "duplicate" and grouping.bench(*pair).verdict == "conflict":
             raise ComarkerError(
                 f"{row.place}: these two have different keys. Say which is right: keep a, or keep b."
             )
     gone = removals(questions, grouping, {pair: decision for pair, (decision, _) in applied.items()}, old)
-    pairs = _pairs(questions, grouping, applied, gone)
+    typed = {pair: row.typed if said == row.decision else said for pair, (said, row) in applied.items()}
+    pairs = judged_pairs(questions, grouping, typed, gone)
     removed = {questions[place].id: questions[kept].id for place, kept in gone.items()}
     table = pair_table(pairs, [row.cells | {"reason": STALE, "removed": "", "group": ""} for row in stale])
     lines = [reading_summary(len(questions), read.problems), pairs_summary(pairs, len(removed))]
@@ -101,12 +102,17 @@ def dedupe(
     for path in paths(output):
         write_table(table, path)
     for path in paths(report):
-        language = (spoken or Counter(form.language for form in forms).most_common(1)[0][0]).code
+        language = (spoken or Counter(f.language for f in grouping.bench.forms).most_common(1)[0][0]).code
         write_page(
             bank_report(pairs, joined([lines[0], findings(pairs, len(removed))], "\n"), language), path
         )
     groups = [[questions[place] for place in members] for members in grouping.groups]
     return Duplicates(pairs, groups, removed, read.problems, "\n".join(lines), table)
+
+
+def compare(questions: Sequence[Question], old: int, matcher: Matcher, meanings: Meanings | None) -> Grouping:
+    forms = [Form.of(question) for question in tracked(questions, "Reading questions", len(questions))]
+    return group(forms, best_first(questions, forms), old, matcher, meanings)
 
 
 def _check_sheet(path: Path, inputs: Sequence[Path], decided: Sequence[Decided]) -> None:
@@ -155,21 +161,14 @@ def _located(
     return applied, stale
 
 
-def _pairs(
-    questions: Sequence[Question],
-    grouping: Grouping,
-    applied: Mapping[Link, tuple[Decision, Decided]],
-    gone: Mapping[int, int],
+def judged_pairs(
+    questions: Sequence[Question], grouping: Grouping, typed: Mapping[Link, str], gone: Mapping[int, int]
 ) -> list[Pair]:
     numbers = {place: number for number, members in enumerate(grouping.groups, 1) for place in members}
     pairs = []
     for (a, b), judgement in sorted(
-        (grouping.links | {pair: grouping.bench(*pair) for pair in applied}).items()
+        (grouping.links | {pair: grouping.bench(*pair) for pair in typed}).items()
     ):
-        typed = ""
-        if (a, b) in applied:
-            decision, row = applied[a, b]
-            typed = row.typed if decision == row.decision else decision
         merged = gone.get(a, a) == gone.get(b, b)
         pairs.append(
             Pair(
@@ -179,7 +178,7 @@ def _pairs(
                 round(judgement.probability, 3),
                 numbers.get(a) if numbers.get(a) == numbers.get(b) else None,
                 judgement.reason,
-                typed,
+                typed.get((a, b), ""),
                 questions[b if b in gone else a].id if merged else "",
             )
         )
