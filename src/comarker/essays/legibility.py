@@ -121,8 +121,9 @@ def stuffed(texts: Sequence[str], language: Language, order: WordOrder) -> Itera
         return np.array([is_rare(word, language) and users[language.stem(word)] == 1 for word in words], bool)
 
     shares = np.array([strange(words).sum() / max(len(words), 1) for words in map(language.words, texts)])
-    for row in np.flatnonzero(shares >= max(STRANGE_SHARE, STRANGE_AGAINST_CLASS * np.median(shares))):
+    least = max(STRANGE_SHARE, STRANGE_AGAINST_CLASS * np.median(shares))
+    for row in map(int, np.flatnonzero(shares >= least)):
         words = [word for word, _ in language.word_shapes(texts[row])]
         chosen, evidence = strange(words), order.evidence(symbols(texts[row], language, order.places))
         if chosen.sum() >= STRANGE_WORDS and evidence[chosen[:-1] | chosen[1:]].sum() < STRANGE_FIT:
-            yield int(row), Finding("gibberish", _out_of_place(words, chosen), True)
+            yield row, Finding("gibberish", _out_of_place(words, chosen), True)
