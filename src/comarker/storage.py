@@ -27,6 +27,10 @@ def gradebooks_folder() -> Path:
     return _private_folder("gradebooks", platformdirs.user_data_path("comarker", appauthor=False))
 
 
+def desk_folder() -> Path:
+    return _private_folder("desk", platformdirs.user_data_path("comarker", appauthor=False))
+
+
 def cache_folder() -> Path:
     return _private_folder("cache", platformdirs.user_cache_path("comarker", appauthor=False))
 

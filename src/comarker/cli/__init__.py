@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from comarker.cli import dedupe, encoders, offtopic, read, score, train
+from comarker.cli import dedupe, encoders, offtopic, read, score, serve, train
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError
 from comarker.progress import watched_by
@@ -15,6 +15,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(score.score)
 app.command()(offtopic.offtopic)
 app.command()(dedupe.dedupe)
+app.command()(serve.serve)
 app.add_typer(train.app, name="train")
 app.add_typer(read.app, name="read")
 app.add_typer(encoders.app, name="encoders")

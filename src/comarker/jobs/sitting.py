@@ -70,10 +70,13 @@ class Sitting:
 
     def movement(self, history: History) -> Movement | None:
         count = min(LAST_MARKS, len(history))
-        pairs = zip(self.scored(history[: len(history) - count])[0], self.scored(history)[0], strict=True)
+        try:
+            earlier, _ = self.scored(history[: len(history) - count])
+        except ComarkerError:  # one of those marks was on a scale that has since been changed
+            return None
         moves = [
             (abs(now.estimate - then.estimate), now.score != then.score)
-            for then, now in pairs
+            for then, now in zip(earlier, self.scored(history)[0], strict=True)
             if now.mark is None and now.score is not None
             if now.estimate is not None and then.estimate is not None
         ]

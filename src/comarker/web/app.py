@@ -1,0 +1,108 @@
+"""The app's parts put together, its first page, and its answers to what goes wrong."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, RedirectResponse
+from starlette.exceptions import HTTPException
+
+from comarker import reports
+from comarker.errors import ComarkerError
+from comarker.formats.archives import MAX_ENTRIES
+from comarker.formats.documents import MAX_MARKUP_BYTES
+from comarker.web import api, banks, downloads, intake, marking
+from comarker.web.desk import Desk
+from comarker.web.guard import Guard, refusal
+from comarker.web.store import Missing
+from comarker.web.uploads import MAX_UPLOAD_BYTES
+from comarker.web.visits import TheDesk, for_the_app, page
+from comarker.web.work import Superseded, Unfinished
+from comarker.wording import Words
+
+_STATIC = {
+    "style.css": (Path(reports.__file__).with_name("templates"), "text/css"),
+    "desk.css": (Path(__file__).with_name("static"), "text/css"),
+    "desk.js": (Path(__file__).with_name("static"), "text/javascript"),
+    "icon.svg": (Path(__file__).with_name("static"), "image/svg+xml"),
+}
+"""With their types, which the Windows registry often has wrong."""
+
+router = APIRouter()
+
+
+@router.get("/")
+def home(request: Request, desk: TheDesk) -> Response:
+    with desk.store.tables() as tables:
+        classes = [(c, len(tables.essay_ids(c.id)), len(tables.marks(c.id))) for c in tables.items("classes")]
+        decided = [(bank, len(tables.choices(bank.id))) for bank in tables.items("banks")]
+    return page(request, "home.html", classes=classes, banks=decided)
+
+
+@router.get("/static/{name}")
+def static(name: str) -> Response:
+    if name not in _STATIC:
+        raise Missing
+    folder, kind = _STATIC[name]
+    return FileResponse(folder / name, media_type=kind)
+
+
+@router.post("/classes/{id}/delete")
+@router.post("/banks/{id}/delete")
+def delete(id: str, desk: TheDesk) -> Response:
+    with desk.store.tables() as tables:
+        item = tables.item(id)
+    desk.delete(item.id)
+    return RedirectResponse("/?deleted=1", 303)
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    failed = Words("That did not work")
+    match error:
+        case Unfinished():
+            return page(request, "progress.html", 202, progress=error.progress)
+        case Missing() | HTTPException(status_code=404 | 405):
+            gone = Words("It may have been deleted, or the address is mistyped.")
+            return refusal(request, 404, Words("There is nothing here"), gone)
+        case Superseded():
+            return refusal(request, 409, failed, Words("It was changed in another tab meanwhile. Try again."))
+        case HTTPException():
+            return refusal(request, error.status_code, failed, error.detail)
+        case RequestValidationError():
+            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
+            return refusal(request, 422, failed, " ".join(faults).encode(errors="replace").decode())
+        case ComarkerError() | OSError():
+            return refusal(request, 400, failed, for_the_app(error, request.app.state.desk))
+    fault = Words("This is a fault in Comarker, and its window has the details. Your saved marks are safe.")
+    return refusal(request, 500, failed, fault)
+
+
+def create_app(desk: Desk, port: int) -> FastAPI:
+    app = FastAPI(
+        title="Comarker",
+        version=version("comarker"),
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,  # both of these pages load from a CDN
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=MAX_UPLOAD_BYTES,
+        form_limits={"max_files": MAX_ENTRIES, "max_part_size": MAX_MARKUP_BYTES},
+    )
+    app.state.desk = desk
+    app.add_middleware(Guard, secret=desk.secret, port=port)
+    for pages in (router, intake.router, marking.router, downloads.router, banks.router):
+        app.include_router(pages, include_in_schema=False)
+    app.include_router(api.router)
+    expected = (
+        Unfinished,
+        Missing,
+        Superseded,
+        HTTPException,
+        RequestValidationError,
+        ComarkerError,
+        OSError,
+    )
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, _explain)
+    return app

@@ -1,0 +1,69 @@
+"""The data folder, and the work in progress on what it holds."""
+
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from comarker.storage import replacing
+from comarker.text.vector_cache import accounted_to, forget_vectors
+from comarker.web.store import Item, Store
+from comarker.web.work import Workroom
+
+
+class Desk:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder = folder.resolve()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.store = Store(folder / "desk.sqlite")
+        folder.chmod(0o700)
+        self.files, self.workroom = folder / "desk-files", Workroom()
+        # It lasts, so that open tabs and an exam system's settings outlive a restart.
+        kept = folder / "desk.secret"
+        self.secret = kept.read_text(encoding="ascii", errors="ignore").strip() if kept.exists() else ""
+        if not self.secret:
+            self.secret = secrets.token_hex(20)
+            with replacing(kept) as scratch:
+                scratch.write_text(self.secret, encoding="ascii")
+
+    def finish_deleting(self) -> None:
+        for id_ in self.store.condemned():
+            self.delete(id_)
+
+    @contextmanager
+    def creating(self, kind: str, name: str) -> Iterator[Item]:
+        """The row comes before any file, so that no file is ever without an owner."""
+        item = Item(secrets.token_hex(6), kind, name)
+        with self.store.tables() as tables:
+            tables.add(item)
+        try:
+            with self.working_on(item.id):
+                yield item
+        except BaseException:
+            self.delete(item.id)
+            raise
+
+    def folder_of(self, item: Item) -> Path:
+        (folder := self.files / item.id).mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @contextmanager
+    def scratch(self, item: Item) -> Iterator[Path]:
+        """In the item's own folder, so that what a crash leaves behind goes with the item."""
+        with tempfile.TemporaryDirectory(dir=self.folder_of(item), ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+    @contextmanager
+    def working_on(self, id_: str) -> Iterator[None]:
+        with self.workroom.holding(id_), accounted_to(partial(self.store.note_cache_keys, id_)):
+            yield
+
+    def delete(self, id_: str) -> None:
+        self.store.condemn(id_)
+        self.workroom.close(id_)
+        if (self.files / id_).exists():
+            shutil.rmtree(self.files / id_)
+        self.store.erase(id_, forget_vectors)

@@ -1,0 +1,65 @@
+"""Who may ask: this computer, from the app's own pages, with the secret."""
+
+import secrets
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from comarker.web.visits import page
+from comarker.wording import Words
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",  # or the browser would keep essays that have been deleted
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def refusal(request: Request, status: int, title: str, detail: str) -> Response:
+    if request.url.path.startswith("/api/"):
+        return JSONResponse(
+            {"detail": detail}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        )
+    return page(request, "problem.html", status, title=title, detail=detail, status=status)
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, secret: str, port: int) -> None:
+        self.app, self.secret = app, secret
+        self.hosts = [name + f":{port}" * (port != 80) for name in ("127.0.0.1", "localhost")]
+        self.cookie = f"comarker-{port}"  # a browser shares cookies between ports
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        answer = self._intercept(Request(scope)) if scope["type"] == "http" else None
+        await (answer or self.app)(scope, receive, with_headers)
+
+    def _is_secret(self, offered: str | None) -> bool:
+        return secrets.compare_digest((offered or "").encode(errors="replace"), self.secret.encode())
+
+    def _intercept(self, request: Request) -> Response | None:
+        host, path = request.headers.get("host", ""), request.scope["path"]
+        if host not in self.hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return JSONResponse({"detail": "Comarker answers only its own pages, on this computer."}, 403)
+        if path == "/" and self._is_secret(request.query_params.get("key")):
+            welcome = RedirectResponse("/", 303)
+            welcome.set_cookie(self.cookie, self.secret, httponly=True, samesite="lax")
+            return welcome
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        offered = token if scheme.lower() == "bearer" else request.cookies.get(self.cookie)
+        if self._is_secret(offered) or path.startswith("/static/"):
+            return None
+        detail = Words(
+            "Open the whole address that Comarker printed when it started. It ends in a secret key."
+        )
+        if path.startswith("/api/"):
+            return refusal(request, 401, "", "Send the key from the printed address as a bearer token.")
+        return refusal(request, 401, Words("This page needs the key"), detail)

@@ -1,0 +1,94 @@
+// Every page is made by the server, and every change is a plain form. This adds keys, sorting and progress.
+
+const on = (type, selector, act) =>
+  document.addEventListener(type, (event) => {
+    const target = event.target.closest?.(selector);
+    if (target) act(target, event);
+  });
+
+function focusFirst() {
+  const first = document.querySelector("[autofocus]");
+  first?.focus();
+  if (first?.id === "mark") first.select();
+}
+
+// While a part of the page is `data-live`, fetch the page again and take that part from it.
+async function follow() {
+  const part = document.querySelector("[data-live]");
+  if (!part) return;
+  try {
+    const response = await fetch(location.href);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = page.getElementById(part.id);
+    if (fresh) {
+      part.replaceWith(fresh);
+    } else if (part.id === "working" || response.status >= 400) {
+      history.replaceState(null, "", response.url);
+      document.body.replaceWith(page.body);
+      focusFirst();
+    }
+  } catch {
+    part.querySelector(".offline").hidden = false;
+  }
+  setTimeout(follow, 400);
+}
+
+// A second Enter must not send a form twice.
+on("submit", "form", (form, event) => {
+  if (form.ariaBusy) event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), form.enctype.startsWith("multipart") ? 60000 : 5000);
+});
+addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
+
+on("change", "[data-send]", (input) => {
+  const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+  input.setCustomValidity(size > input.dataset.limit ? input.dataset.over : "");
+  if (input.files.length) input.form.requestSubmit();
+});
+for (const type of ["dragenter", "dragleave", "drop"]) {
+  on(type, ".drop", (zone) => zone.classList.toggle("over", type === "dragenter"));
+}
+
+// Going on would use the columns as they were read, not as they are now shown.
+on("change", "#columns", (form) => {
+  form.querySelector("button").classList.add("primary");
+  document.querySelectorAll("[data-proceed]").forEach((each) => (each.inert = true));
+});
+
+on("click", "[data-sort]", (button) => {
+  const head = button.closest("th");
+  const body = head.closest("table").tBodies[0];
+  const sign = head.ariaSort === "ascending" ? -1 : 1;
+  for (const other of head.parentNode.cells) other.ariaSort = null;
+  head.ariaSort = sign > 0 ? "ascending" : "descending";
+  const value = (row) => row.cells[head.cellIndex].dataset.value ?? row.cells[head.cellIndex].textContent.trim();
+  const order = (a, b) => !a - !b || sign * (isNaN(a - b) ? a.localeCompare(b) : a - b);
+  body.append(...[...body.rows].sort((a, b) => order(value(a), value(b))));
+});
+
+on("keydown", "#mark", (_, event) => {
+  const lines = { ArrowDown: 3, ArrowUp: -3 }[event.key];
+  if (!lines || event.isComposing) return;
+  event.preventDefault();
+  scrollBy(0, 30 * lines);
+});
+
+on("keydown", "body", (_, event) => {
+  const pairs = [...document.querySelectorAll("form.pair")];
+  if (!pairs.length || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const current = event.target.closest("form.pair");
+  const step = { j: 1, k: -1 }[key];
+  if (step) {
+    const next = pairs[current ? pairs.indexOf(current) + step : 0];
+    next?.focus({ preventScroll: true });
+    next?.scrollIntoView({ block: "center" });
+  } else if (!event.repeat) {
+    const own = [...(current?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === key);
+    (own ?? (key === "u" ? document.getElementById("undo") : null))?.click();
+  }
+});
+
+focusFirst();
+follow();

@@ -1,0 +1,90 @@
+"""Files from the browser, kept under names that cannot lead anywhere else."""
+
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from fastapi import UploadFile
+
+from comarker.errors import ComarkerError
+from comarker.formats.archives import is_clutter
+from comarker.formats.columns import Role
+from comarker.formats.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_tables
+from comarker.web.desk import Desk
+from comarker.web.store import Item
+from comarker.wording import Words
+
+MAX_UPLOAD_BYTES = MAX_TABLE_BYTES
+MAX_STEM_BYTES = 200
+ONE_READER = threading.Lock()
+"""PDFium must never run on two threads at once."""
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
+_DEVICE = re.compile(r"(?i)(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
+
+
+def safe_name(name: str) -> str:
+    """One part of a path, on any system. It stays close to the original, which gives an essay its id."""
+    path = PurePosixPath(_FORBIDDEN.sub("_", name).strip(". ") or "_")
+    stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+    return "_" * bool(_DEVICE.match(stem)) + stem + path.suffix[:10]
+
+
+def named(files: Sequence[UploadFile]) -> list[tuple[str, UploadFile]]:
+    """A file box that was left empty sends a file with no name."""
+    names = (re.split(r"[/\\]", file.filename or "")[-1] for file in files)
+    return [(safe_name(n), file) for n, file in zip(names, files, strict=True) if n and not is_clutter(n)]
+
+
+def title(files: Sequence[UploadFile]) -> str:
+    stems = [Path(name).stem for name, _ in named(files)]
+    return stems[0] if len(stems) == 1 else f"{min(stems)} … {max(stems)}" if stems else ""
+
+
+def save(files: Sequence[UploadFile], folder: Path) -> list[Path]:
+    paths = []
+    for name, file in named(files):
+        if (path := folder / name).exists():
+            raise ComarkerError(Words("Two files are called {name}. Rename one.", name=name))
+        with path.open("xb") as copy:
+            shutil.copyfileobj(file.file, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        paths.append(path)
+    if not paths:
+        raise ComarkerError(Words("Choose a file first."))
+    return paths
+
+
+def receive(desk: Desk, item: Item, files: Sequence[UploadFile], **changes: object) -> None:
+    """Make these the item's upload, in place of any earlier one."""
+    name = secrets.token_hex(4)
+    with desk.scratch(item) as scratch:
+        (scratch / name).mkdir()
+        save(files, scratch / name)
+        (scratch / name).rename(desk.folder_of(item) / name)
+    with desk.store.tables() as tables:
+        tables.update(item.id, upload=name, **changes)
+    discard(desk, item)
+
+
+def discard(desk: Desk, item: Item) -> None:
+    if item.upload:
+        shutil.rmtree(desk.folder_of(item) / item.upload, ignore_errors=True)
+
+
+def uploaded(desk: Desk, item: Item) -> list[Path]:
+    return sorted((desk.folder_of(item) / item.upload).glob("*")) if item.upload else []
+
+
+def headers(files: Sequence[Path], roles: Sequence[Role]) -> list[str]:
+    """The columns to choose from. A table that cannot be read has none, and reading it says why."""
+    found: list[str] = []
+    for path in (path for path in files if path.suffix.lower() in TABLE_SUFFIXES):
+        with suppress(ComarkerError):
+            found += (header for table in read_tables(path, roles) for header in table.headers)
+    return list(dict.fromkeys(found))
