@@ -1,0 +1,89 @@
+"""The app on a port of its own, and a teacher who uses it by its forms."""
+
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+from conftest import CLASS, EXAMPLES
+from lxml import html
+
+from comarker.web.desk import Desk
+from comarker.web.server import address, listen, server_for
+
+BANK = EXAMPLES / "bank" / "science.csv"
+
+
+def as_files(files):
+    return [("files", (f.name, f.read_bytes()) if isinstance(f, Path) else f) for f in files]
+
+
+class Page:
+    def __init__(self, response):
+        assert response.status_code != 500
+        self.status, self.url, self.source = response.status_code, response.url, response.text
+        self.tree = html.fromstring(response.text)
+        self.text = " ".join(self.tree.text_content().split())
+
+    def rows(self):
+        return [
+            [" ".join(cell.text_content().split()) for cell in row] for row in self.tree.xpath("//tr[td]")
+        ]
+
+    @property
+    def essay(self):
+        return self.tree.findtext(".//article/h1")
+
+
+class User(httpx.Client):
+    def __init__(self, printed):
+        self.printed, (root, self.secret) = printed, printed.split("/?key=")
+        super().__init__(base_url=root, follow_redirects=True, timeout=120, trust_env=False)
+        self.get(printed)
+
+    def _finished(self, response):
+        while response.status_code == 202:
+            response = self.get(response.url)
+        return Page(response)
+
+    def open(self, url):
+        return self._finished(self.get(url))
+
+    def send_form(self, url, files=(), **fields):
+        return self._finished(self.post(url, data=fields, files=as_files(files) or None))
+
+    def upload(self, kind, files, **fields):
+        return self.send_form(f"/{kind}", files, **fields).url.path.rpartition("/")[0]
+
+    def new_class(self, files=None, **task):
+        here = self.upload("classes", files or sorted(CLASS.iterdir()))
+        assert self.send_form(f"{here}/task", **{"scale": "0-15", "fast": "on"} | task).status == 200
+        return here
+
+    def submit(self, page, mark, **fields):
+        """The mark's form, as that page had it."""
+        (form,) = page.tree.find_class("give")
+        return self.send_form(form.action, **dict(form.fields) | {"mark": mark} | fields)
+
+    def mark(self, here, marks):
+        for essay, mark in marks.items():
+            page = self.submit(self.open(httpx.URL(f"{here}/mark", params={"essay": essay})), mark)
+            assert page.tree.xpath("//p[@role='status']")
+        return page
+
+
+@contextmanager
+def serving(folder):
+    desk = Desk(Path(folder))
+    with listen(0) as listening:
+        port = listening.getsockname()[1]
+        server = server_for(desk, port)
+        thread = threading.Thread(target=server.run, args=([listening],))
+        thread.start()
+        try:
+            user = User(address(desk, port))
+            yield user
+            user.close()
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,145 @@
+"""Both jobs from upload to download, with no click: the mouse is never used."""
+
+import pytest
+from conftest import CLASS, read_csv
+from handed_in import saved
+from playwright.sync_api import expect
+from served import BANK, serving
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def user(page):
+    with serving("data") as user:
+        page.set_viewport_size({"width": 768, "height": 1024})
+        page.on("filechooser", lambda _: None)  # early, as interception takes a moment to start
+        page.goto(user.printed)
+        yield user
+
+
+def tab_to(page, target):
+    expect(target).to_be_attached()
+    page.wait_for_load_state()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    for _ in range(150):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {target}")
+
+
+def use(page, role, name, key="Enter"):
+    tab_to(page, page.get_by_role(role, name=name, exact=role != "checkbox").first)
+    page.keyboard.press(key)
+
+
+def drop(page, label, files):
+    tab_to(page, page.get_by_label(label))
+    with page.expect_file_chooser() as chooser:
+        page.keyboard.press("Space")
+    chooser.value.set_files(files)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        use(page, "link", name)
+    return saved(started.value.suggested_filename, started.value.path().read_bytes())
+
+
+def give(page, mark):
+    expect(page.get_by_label("Your mark")).to_be_focused()
+    page.wait_for_load_state()
+    essay = page.locator("article h1").inner_text()
+    with page.expect_navigation():
+        page.keyboard.type(f"{mark(essay)}\n")
+    return essay
+
+
+def test_a_class_from_upload_to_download(user, page, texts, marks):
+    essays = {f"{id_}.txt": text for id_, text in texts.items()} | {"s37.jpg": b"\xff\xd8"}
+    essays["s38.txt"] = "<script>alert(1)</script> <img src=x onerror=alert(1)>"
+    drop(page, "Drop essays here", saved("Year 9.zip", essays))
+    expect(page.locator("h1")).to_have_text("Essays read: 38")
+    use(page, "link", "Continue")
+    expect(page.get_by_label("Scale", exact=True)).to_be_focused()
+    page.keyboard.type("0-15")
+    page.keyboard.press("Tab")
+    page.keyboard.insert_text((CLASS.parent / "prompt.txt").read_text("utf-8").strip())
+    use(page, "checkbox", "Fast mode", "Space")
+    use(page, "button", "Start marking")
+
+    for _ in range(20):
+        essay = give(page, lambda id_: marks.get(id_, 0))
+        expect(page.get_by_role("status")).to_contain_text(f" for {essay}.")
+    expect(page.locator("h1")).to_have_text("The class is scored")
+    expect(page.locator(".figures")).to_contain_text("points from your mark on average", use_inner_text=True)
+
+    use(page, "link", "Go to the review")
+    expect(page.get_by_role("row", name="s37")).to_contain_text("typed text is needed")
+    use(page, "link", "s37")
+    give(page, lambda _: 6)
+    expect(page.get_by_role("status")).to_contain_text("Saved 6 for s37.")
+    expect(page.get_by_role("row", name="s37")).to_have_count(0)
+
+    use(page, "link", "Class")
+    use(page, "button", "Score ↕")
+    scores = [int(s) for s in page.locator("tbody td:nth-child(2)").all_inner_texts() if s != "–"]
+    assert scores == sorted(scores) and len(set(scores)) > 5
+    use(page, "link", "s03")
+    expect(page.locator(".essay mark").first).to_be_visible()
+
+    use(page, "link", "Downloads")
+    rows = {row["id"]: row for row in read_csv(download(page, "CSV"))}
+    assert (sum(bool(row["mark"]) for row in rows.values()), rows["s37"]["score"]) == (21, "6")
+    assert "Class report" in download(page, "Class report").read_text("utf-8")
+    for name in ("Excel", "Feedback", "Download the model"):
+        assert download(page, name).read_bytes().startswith(b"PK")
+
+
+def test_a_bank_from_upload_to_download(user, page):
+    def press(key, undecided):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+        expect(page.locator("h1")).to_have_text(
+            f"{undecided} to decide" if undecided else "Nothing to decide"
+        )
+
+    use(page, "checkbox", "Fast mode", "Space")
+    drop(page, "Drop a bank here", BANK)
+    first = page.locator("form.pair").first
+    expect(first).to_contain_text("conflict")
+    expect(page.locator(".side mark").first).to_be_visible()
+    page.wait_for_load_state()
+    undecided = int(page.locator("h1").inner_text().split()[0])
+    page.keyboard.press("j")
+    press("2", undecided - 1)
+    expect(page.locator("form.pair").nth(1)).to_be_focused()
+    press("u", undecided)
+    expect(first).to_be_focused()
+    press("1", undecided - 1)
+    page.keyboard.press("Shift+Tab")
+    ids = [row["id"] for row in read_csv(download(page, "Download the cleaned bank"))]
+    assert "s08" in ids and "s17" not in ids and len(ids) < 29
+
+    use(page, "link", "Check a question")
+    expect(page.get_by_label("New question")).to_be_focused()
+    page.keyboard.type("Which planet is closest to the Sun?")
+    use(page, "button", "Check")
+    expect(page.get_by_role("status")).to_have_text("The bank already has it.")
+    use(page, "link", "中文")
+    expect(page.locator("h1")).to_have_text("题库里有这道题吗？")
+
+
+def test_two_tabs_cannot_silently_overwrite_each_other(user, page):
+    address = str(user.base_url.join(f"{user.new_class()}/mark?essay=s01"))
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto(address)
+    give(page, lambda _: 9)
+    give(other, lambda _: 4)
+    expect(other.get_by_role("alert")).to_contain_text("another tab has changed this essay's mark to 9")
+    page.goto(address)
+    expect(page.get_by_label("Your mark")).to_have_value("9")
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("status")).to_contain_text("Saved 4 for s01.")
