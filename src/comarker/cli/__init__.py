@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from comarker.cli import dedupe, encoders, evaluate, offtopic, read, score, train
+from comarker.cli import dedupe, encoders, evaluate, offtopic, read, score, serve, train
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError
 from comarker.progress import watched_by
@@ -16,6 +16,7 @@ app.command()(score.score)
 app.command()(offtopic.offtopic)
 app.command()(evaluate.evaluate)
 app.command()(dedupe.dedupe)
+app.command()(serve.serve)
 app.add_typer(train.app, name="train")
 app.add_typer(read.app, name="read")
 app.add_typer(encoders.app, name="encoders")

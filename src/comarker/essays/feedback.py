@@ -34,8 +34,10 @@ def give_feedback(
     results: Sequence[Result],
     language: Language,
     encoder: TextEncoder | None,
-    scorer: Scorer | None,
+    fitted: object,
 ) -> Mapping[str, Feedback]:
+    """Estimates are explained only if what was `fitted` is the default scorer."""
+    scorer = fitted if isinstance(fitted, Scorer) else None
     prose = [row for row, result in enumerate(results) if NOT_PROSE.isdisjoint(result.flags)]
     mistakes = proofread([essays[row].text for row in prose], language, encoder)
     advice = advise([screened[row].scored_text for row in prose], mistakes, language)

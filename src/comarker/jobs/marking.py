@@ -7,7 +7,6 @@ from comarker.essays.estimates import Closeness
 from comarker.essays.feedback import Feedback, give_feedback
 from comarker.essays.marking import Entry, mark_class
 from comarker.essays.methods import Method, Opinion
-from comarker.essays.scorer import Scorer
 from comarker.essays.screening import Screened
 from comarker.essays.topic.check import Verdict
 from comarker.essays.totals import combined
@@ -65,6 +64,18 @@ class Marking:
         return class_report(self.students, self.topics, self.standing, language)
 
 
+def class_results(
+    class_: Class, screened: Sequence[Screened], carried: Carried, method: Method
+) -> tuple[list[Result], Opinion]:
+    entries = [
+        Entry(
+            essay.id, own, carried.marks.get(essay.id), CHANGED if essay.id in carried.marked_hashes else None
+        )
+        for essay, own in zip(class_.essays, screened, strict=True)
+    ]
+    return mark_class(entries, carried.scale, method)
+
+
 def mark(
     class_: Class,
     screened: Sequence[Screened],
@@ -74,13 +85,7 @@ def mark(
     with_feedback: bool = False,
 ) -> tuple[Marking, Opinion]:
     scale = carried.scale
-    entries = [
-        Entry(
-            essay.id, own, carried.marks.get(essay.id), CHANGED if essay.id in carried.marked_hashes else None
-        )
-        for essay, own in zip(class_.essays, screened, strict=True)
-    ]
-    results, opinion = mark_class(entries, scale, method)
+    results, opinion = class_results(class_, screened, carried, method)
     table = result_sheet(
         class_.essays, results, scale, carried.notes, carried.note_headers, carried.marked_hashes
     )
@@ -93,7 +98,7 @@ def mark(
             results,
             class_.language,
             encoder,
-            opinion.scorer if isinstance(opinion.scorer, Scorer) else None,
+            opinion.scorer,
         )
         if with_feedback
         else {}

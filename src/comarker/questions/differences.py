@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import product
 from typing import Literal
 
 import rjieba
@@ -42,12 +43,13 @@ _ORDINALS = {
 _OPPOSITES = {
     frozenset(pair.split("/"))
     for pair in """上/下 左/右 前/后 内/外 高/低 大/小 多/少 长/短 增/减 升/降 正/负 快/慢 强/弱 早/晚 奇/偶 加/减 乘/除 东/西 南/北
-    出/入 买/卖 优/缺 直/间 主/被 收/发 最大/最小 男/女 动/静 阴/阳 酸/碱
+    出/入 买/卖 优/缺 直/间 主/被 收/发 最大/最小 最高/最低 最多/最少 最长/最短 最早/最晚 男/女 动/静 阴/阳 酸/碱
     first/last before/after more/less more/fewer most/least largest/smallest highest/lowest longest/shortest
     increase/decrease increases/decreases maximum/minimum odd/even positive/negative left/right north/south
     east/west advantage/disadvantage above/below always/never greatest/smallest oldest/youngest sum/difference
     sum/product area/perimeter""".split()
 }
+_TRUTH_WORDS = frozenset(["true", "false", "right", "wrong", "not", "yes", "no"])
 SAME_OPTION = 0.8
 RAREST_ZIPF, CLOSING_WORDS = 3, 7
 
@@ -109,6 +111,7 @@ class Reading:
         self.key = "|".join(sorted(map(_compact, form.key)))
         self.offered = "|".join([*self.options, self.key])
         self.is_claim = form.key in ({TRUE}, {FALSE})
+        self.judges_claims = bool(form.options) and all(map(_TRUTH_WORDS.issuperset, form.options))
         self.negations = _NEGATION.findall(_NEGATING_NOTHING.sub("", form.text))
         self.signs = sorted(t for t in form.stem if len(t) == 1 and not t.isalnum() and t not in "()")
 
@@ -193,8 +196,14 @@ class Comparison:
         """A word that has become its opposite where the stems otherwise run alike."""
         for old, new in self.edits:
             a, b = "".join(old), "".join(new)
-            if len(old) == len(new) == 1 and a.isascii() and frozenset((a, b)) in _OPPOSITES:
-                return a, b
+            for x, y in product(old[-3:], new[-3:]):
+                if (
+                    len(x) > 1
+                    and frozenset((x, y)) in _OPPOSITES
+                    and x not in self.b.words
+                    and y not in self.a.words
+                ):
+                    return x, y
             if len(a) == len(b) <= 8 and not a.isascii():
                 changed = {frozenset(pair) for pair in zip(a, b, strict=True) if pair[0] != pair[1]}
                 if changed and changed <= _OPPOSITES:

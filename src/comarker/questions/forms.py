@@ -104,8 +104,10 @@ class Form:
     @cached_property
     def absent(self) -> str:
         """What the question depends on but does not hold: "picture", "passage", or nothing."""
-        if any(picture.startswith("[missing") for picture in self.pictures) or not (
-            any(self.stem) and all(self.options)
+        if (
+            any(picture.startswith("[missing") for picture in self.pictures)
+            or not (any(map(str.isalnum, self.text)) or self.pictures)
+            or not all(self.options)
         ):
             return "picture"
         if not self.pictures and _PICTURED.search(self.text):

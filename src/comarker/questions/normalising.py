@@ -23,9 +23,9 @@ _SOURCE = (
     r"\d\s*(?:分|points?|pts?|marks?)\s*(?=[】\])])|[单多]选|选择题|判断题|填空题|简答题|不定项|题文|真题|试卷|试题|卷第|年.{0,12}[卷题]"
     r"|高考|中考|考研|统考|联考|模拟|期[中末]|月考|竞赛|联赛|改编|原创|★|\d{4}\s*[·•]|(?:例|闯关|提升|练习|习题)\s*\d"
     r"|(?i:adapted from|source:|past paper|(?:19|20)\d\d.{0,20}\b(?:exam|paper|midterm|final|test)\b"
-    r"|\b(?:exam|paper|midterm|final)\b.{0,12}(?:19|20)\d\d|\d{4}.{0,25}(?:question|problem|q)\W{0,3}\d)"
+    r"|\b(?:exam|paper|midterm|final)\b.{0,12}(?:19|20)\d\d|\d{4}.{0,45}(?:question|problem|q)\W{0,3}\d)"
 )
-_TAG = rf"[【\[(](?=[^】\])]{{0,45}}?(?:{_SOURCE}))[^】\])]{{0,60}}[】\])]"
+_TAG = rf"[【\[(](?=[^】\])]{{0,45}}?(?:{_SOURCE}))[^】\])]{{0,90}}[】\])]"
 _NUMBERING = (
     rf"\d{{1,4}}\s*(?:、(?=\s*[^\d\s])|[.)](?=\s+[^\d\s]|[A-Z{HAN}(【\[]))|\(\d{{1,3}}\)(?=\s*[A-Z{HAN}])"
     r"|(?i:q(?:uestion)?\s*\d{1,4}\s*[.:)](?!\d))|第\s*\d{1,4}\s*题[.:、]?"
@@ -97,7 +97,7 @@ def bare_stem(text: str) -> str:
     whole = plain(text)
     opening = _OPENING.match(whole)
     stem = whole[opening.end() :] if opening else whole
-    if closing := _CLOSING.search(stem, max(0, len(stem) - 70)):
+    if closing := _CLOSING.search(stem, max(0, len(stem) - 100)):
         stem = stem[: closing.start()]
     return stem.strip() or whole
 

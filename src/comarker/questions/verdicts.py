@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from rapidfuzz.distance import Prefix
+
 from comarker.questions.differences import FRAME, Comparison, Reading, is_typo, weight
 from comarker.questions.forms import NONE_OF_THEM, Form
 from comarker.questions.normalising import shown
@@ -14,10 +16,10 @@ from comarker.wording import Words, joined
 Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 
 # Set on the odd-numbered half of the exam pairs; see docs/benchmarks.md.
-SAME, DOUBT, NEAR_CERTAIN, SAME_SUM, SYNONYM = 0.45, 0.3, 0.85, 0.92, 0.95
+SAME, DOUBT, NEAR_CERTAIN, SAME_SUM, SYNONYM = 0.45, 0.38, 0.85, 0.92, 0.95
 TEMPLATE, OTHERWISE_ALIKE = 0.7, 0.8
 """Stems this alike are one template, and in ones this alike a small change is meant."""
-SHORT_KEY = 40
+SHORT_KEY, PREAMBLE = 40, 20
 EDITS_SHOWN, SHOWN_CHARACTERS = 3, 40
 
 _IDLE = frozenset(
@@ -73,7 +75,12 @@ def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> 
         elif (pair.keys == "same" and a.key != {NONE_OF_THEM}) or _mutual_clash(a, b):
             probability = max(probability, NEAR_CERTAIN)
         elif pair.keys == "clash":  # the best of other options is another option
-            probability = min(probability, 0.1) if _RELATIVE.search(a.text) else max(probability, DOUBT)
+            relative = _RELATIVE.search(a.text) or _other_options(pair)
+            probability = min(probability, 0.1) if relative else max(probability, DOUBT)
+    elif pair.keys == "clash" and pair.features["most_heaviest"] > 0.1:
+        probability = min(probability, DOUBT)  # the added words may be why the key differs
+    if _other_options(pair) and pair.keys != "same":
+        probability = min(probability, 0.3)
     if probability < DOUBT:
         return Judgement("variant", probability, _reason(pair))
     if absent := a.absent or b.absent:
@@ -98,6 +105,10 @@ def _same_wording(pair: Comparison) -> bool:
         return all((_IDLE | _GRAMMATICAL).issuperset(edit) for edit in edits)
     edited = {word for old, new in pair.edits for word in old + new}
     return all(map(_IDLE.issuperset, edits)) and set(pair.a.words) ^ set(pair.b.words) <= edited
+
+
+def _other_options(pair: Comparison) -> bool:
+    return bool(pair.a.options and pair.b.options) and pair.options_likeness[1] < 0.15
 
 
 def _mutual_clash(a: Form, b: Form) -> bool:
@@ -128,6 +139,10 @@ def _is_certain(pair: Comparison, probability: float) -> bool:
     return pair.features["least_lost"] < 0.35 and pair.features["options_close"] >= 0.5
 
 
+def _shared_opening(a: Reading, b: Reading) -> int:
+    return Prefix.similarity(a.stems, b.stems)
+
+
 def _asked(side: Reading) -> list[str]:
     return [stem for stem, word in zip(side.stems, side.words, strict=True) if word not in FRAME][-3:]
 
@@ -150,14 +165,20 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     vouched_for = (pair.keys == "same" and not a.is_claim) or probability > SYNONYM
     if replaced and (pair.keys == "clash" or (alone and not vouched_for)):
         yield _reason(pair)  # a key term has changed, and no key shows that it is a synonym
+    if pair.features["least_lost"] > 1 and (
+        a.is_claim or a.judges_claims or _shared_opening(a, b) >= PREAMBLE
+    ):
+        yield _reason(pair)  # all that they share is a preamble, or a key that would suit any claim
+    if (([], ["-"]) in pair.edits or (["-"], []) in pair.edits) and a.numbers == b.numbers != []:
+        yield _edits(pair, only=["-"])
     if pair.features["negation"] and pair.features["least_lost"] < 1:
         more, fewer = sorted((a.negations, b.negations), key=len, reverse=True)
         word = next((word for word in more if word not in fewer), more[0])
         yield _added(word.upper(), more is b.negations)
-    if pair.stem_likeness < OTHERWISE_ALIKE and len(pair.edits) > 2:
-        return
     if pair.opposites:
         yield " → ".join(pair.opposites)
+    if pair.stem_likeness < OTHERWISE_ALIKE and len(pair.edits) > 2:
+        return
     if swapped := _swapped(a.stems, b.stems):
         yield f"{shown(a.words[swapped[0]])} ↔ {shown(a.words[swapped[1]])}"
     edited = [word for edit in pair.edits for side in edit for word in side]
