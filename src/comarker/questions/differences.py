@@ -243,7 +243,7 @@ class Comparison:
             return "same"
         if a.key & (set(b.options) - b.key) or b.key & (set(a.options) - a.key):
             return "clash"
-        if self.key_likeness >= SAME_OPTION:
+        if self.key_likeness >= SAME_OPTION or self._keys_are_each_others_nearest():
             return "same"
         numeric = all(value(each) is not None for each in a.key | b.key)
         short = not (a.options and b.options) and max(map(len, a.key | b.key)) <= 8
@@ -251,6 +251,17 @@ class Comparison:
             numeric or short or self.options_likeness[1] > 0.7
         )
         return "clash" if comparable else "unrelated"
+
+    def _keys_are_each_others_nearest(self) -> bool:
+        """A right answer that was reworded is still more like the other's key than like its distractors."""
+        sides = ((self.a, self.b), (self.b, self.a))
+        rivals = [
+            _likeness(own.key, option)
+            for own, other in sides
+            for option in other.options
+            if option != other.key
+        ]
+        return bool(self.a.options and self.b.options) and self.key_likeness > max([0.6, *rivals])
 
     @cached_property
     def features(self) -> dict[str, float]:

@@ -166,7 +166,7 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     if replaced and (pair.keys == "clash" or (alone and not vouched_for)):
         yield _reason(pair)  # a key term has changed, and no key shows that it is a synonym
     if pair.features["least_lost"] > 1 and (
-        a.is_claim or a.judges_claims or _shared_opening(a, b) >= PREAMBLE
+        (a.is_claim and b.is_claim) or a.judges_claims or _shared_opening(a, b) >= PREAMBLE
     ):
         yield _reason(pair)  # all that they share is a preamble, or a key that would suit any claim
     if (([], ["-"]) in pair.edits or (["-"], []) in pair.edits) and a.numbers == b.numbers != []:

@@ -146,7 +146,12 @@ def add_model(desk: TheDesk, file: UploadFile) -> Model:
         (path := _file(desk, item)).parent.mkdir()
         with replacing(path) as scratch, scratch.open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
-        scale = str(_opened(path).scorer.scale)
+        scorers = _opened(path).scorers
+        if "" not in scorers:
+            raise ComarkerError(
+                "This model scores several traits, and the API gives one mark. Use `comarker score`."
+            )
+        scale = str(scorers[""].scale)
         with desk.store.tables() as tables:
             tables.update(item.id, scale=scale)
     return Model(id=item.id, name=item.name, scale=scale)

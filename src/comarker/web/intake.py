@@ -48,7 +48,7 @@ def _reading(visit: Visit) -> Reading:
         headers = uploads.headers(files, ROLES)
         try:
             with uploads.ONE_READER:
-                gathered = gather(files, Columns(**chosen))
+                gathered = gather(files, Columns(**chosen, only_that_mark=False))
         except ComarkerError as error:
             if headers and "text" not in chosen and not columns.TEXT.candidates(headers):
                 return Reading(headers, error=Words("Which column holds the essays? Choose it below."))
