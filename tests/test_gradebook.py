@@ -203,7 +203,7 @@ def test_canvass_grades_are_marks_only_when_named(cli):
     ],
 )
 def test_mistakes_are_refused_before_any_work(score, monkeypatch, options, words):
-    monkeypatch.setattr(scoring, "_gaussian_process", None)
+    monkeypatch.setattr(scoring, "choose_method", None)
     saved("mine.csv", "id,mark\n101,3\n")
     worksheet([participant(7, "Student Z")], name="other.csv")
     score(*options).refused(*words)

@@ -35,7 +35,9 @@ class Output:
     workbook_headers: Sequence[str] = ()
     """The columns of a workbook, if they are not `headers`."""
     wrapped: Sequence[str] = ()
-    colour: Callable[[Mapping[str, Cell], str], str | None] = lambda row, header: None
+    colour: Callable[[Mapping[str, Cell], str], str | None] = field(
+        default=lambda row, header: None, compare=False
+    )
     """A cell's background in a workbook."""
 
 

@@ -11,12 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from comarker.essays.agreement import quadratic_weighted_kappa
+from comarker.essays.agreement import correlation
 from comarker.essays.estimates import Closeness, Estimates, margins
 from comarker.essays.kernels import MIN_ESSAYS_PER_NGRAM
 from comarker.essays.mlsn.doc2vec import Doc2Vec
 from comarker.essays.mlsn.network import GLOBAL_STRIDE, PARTS, Network
 from comarker.essays.mlsn.shallow import shallow_features
+from comarker.essays.scorer import MAX_STRETCH
 from comarker.progress import tracked
 from comarker.records import Scale
 from comarker.text.languages import Language
@@ -25,7 +26,7 @@ from comarker.text.word_vectors import train_word2vec
 
 LEARNING_RATE, DECAY = 0.0002, 0.9
 # These were set on the openings of 1,500 of ELLIPSE's training essays.
-BATCH, MAX_EPOCHS, PATIENCE = 16, 40, 4
+BATCH, MAX_EPOCHS, PATIENCE, MIN_GAIN = 16, 40, 3, 0.001
 MAX_WORDS, WIDTH = 4000, 50
 EMBEDDING_SD = 0.25
 VALUE_GAIN = 3
@@ -164,13 +165,18 @@ class Mlsn:
                 optimiser.step()
                 average.update_parameters(network)
             values, waited = self._values(average, inputs, held), waited + 1
-            # Unrounded, as QWK on a few hundred rounded scores jumps about too much to stop by.
-            if (agreement := quadratic_weighted_kappa(values, marks[held])) > best:
+            if (agreement := np.nan_to_num(correlation(values, marks[held]))) > best + MIN_GAIN:
                 best, waited, self.network_ = agreement, 0, cast(Network, copy.deepcopy(average.module))
-                self.closeness_ = Closeness.of(marks[held], values, self.scale)
-                self.miss_ = float(np.sqrt(np.mean((values - marks[held]) ** 2)))
+                slope = marks[held].std() / max(values.std(), 1e-9) * np.clip(MAX_STRETCH * agreement, 0, 1)
+                self.line_ = np.array([slope, marks[held].mean() - slope * values.mean()])
+                self.closeness_ = Closeness.of(marks[held], self._on_scale(values), self.scale)
+                self.miss_ = float(np.sqrt(np.mean((self._on_scale(values) - marks[held]) ** 2)))
             if waited == PATIENCE:
                 break
+
+    def _on_scale(self, values: np.ndarray) -> np.ndarray:
+        """Squared error shrinks scores to the mean. The line gives them the spread of the marks that were kept back."""
+        return np.clip(np.polyval(self.line_, values), self.scale.low, self.scale.high)
 
     def predict(self, texts: Sequence[str]) -> Estimates:
         values, closeness = (
@@ -179,7 +185,7 @@ class Mlsn:
         )
         sd = np.full(len(texts), self.miss_)
         return Estimates(
-            values,
+            self._on_scale(values),
             margins(
                 sd, closeness.marks if closeness else 0, bool(closeness and closeness.calibrated), self.scale
             ),
@@ -200,6 +206,7 @@ class Mlsn:
             "prompt": self.prompt_,
             "mean": self.mean_,
             "sd": self.sd_,
+            "line": self.line_,
         }
 
     def restore(self, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> "Mlsn":
@@ -209,7 +216,7 @@ class Mlsn:
             Closeness(**settings["closeness"]) if settings["closeness"] else None,
         )
         self.doc2vec_, self.prompt_ = Doc2Vec(arrays["outputs"], arrays["noise"]), arrays["prompt"]
-        self.mean_, self.sd_ = arrays["mean"], arrays["sd"]
+        self.mean_, self.sd_, self.line_ = arrays["mean"], arrays["sd"], arrays["line"]
         self.network_ = Network(
             len(self.words_) + 2, arrays["network.embeddings.weight"].shape[1], self.parts
         ).to(self.device)
