@@ -252,3 +252,13 @@ def test_the_relu_cell_is_torchs_lstm_when_it_uses_tanh():
     texts = [torch.tensor([3, 1]), torch.tensor([4, 9, 2, 7])]
     expected = torch.stack([reference(network.embeddings(text))[0].amax(dim=0) for text in texts])
     assert torch.allclose(network.encode(texts), expected, atol=1e-5)
+
+
+def test_an_export_that_asks_nothing_is_reported_and_does_not_stop_its_folder(cli):
+    Path("course").mkdir()
+    Path("course/a.gift").write_text("$CATEGORY: heat\n\nIs fire hot? {T}\n")
+    Path("course/intro.gift").write_text("Read the next questions with care.\n")
+    Path("course/quiz.gift").write_text("Is ice cold? {T}\n\nIs ice cold? {T}\n")
+    run = cli("dedupe", "course", "--fast", "--clean", "out")
+    assert len(run.rows) == 1 and "intro.gift" in run.err and Path("out/intro.gift").exists()
+    cli("dedupe", "course/intro.gift", "--fast").refused("no question")

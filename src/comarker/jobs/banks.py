@@ -73,8 +73,6 @@ def identified(banks: Sequence[Bank]) -> Questions:
     for id_, count in Counter(q.id for q in questions).most_common(1):
         if count > 1:
             raise ComarkerError(f"Two questions have the id {id_!r}. Give each its own.")
-    if not questions:
-        raise ComarkerError("There are no questions to read.")
     return Questions(questions, [problem for bank in banks for problem in bank.problems])
 
 

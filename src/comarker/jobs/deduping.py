@@ -126,6 +126,8 @@ def dedupe(
 
 
 def compare(questions: Sequence[Question], old: int, matcher: Matcher, meanings: Meanings | None) -> Grouping:
+    if len(questions) == old:
+        raise ComarkerError("The bank holds no question to compare. Check that it is the right file.")
     forms = [Form.of(question) for question in tracked(questions, "Reading questions", len(questions))]
     return group(forms, best_first(questions, forms), old, matcher, meanings)
 

@@ -119,7 +119,7 @@ def write(parts: Sequence[Part]) -> bytes:
     def edits(part: Part) -> Iterator[Edit]:
         # Otherwise these questions would fall into the last category of the bank before.
         follows = part is not parts[0] and any(_CATEGORY in other.source.text for other in parts)
-        if follows and _CATEGORY not in part.source.text[: part.bank.anchors[0].start]:
+        if follows and _CATEGORY not in part.source.text[: next((a.start for a in part.bank.anchors), None)]:
             yield Edit(0, 0, f"{_CATEGORY} {part.source.path.stem}\n\n")
         yield from part.gone()
 

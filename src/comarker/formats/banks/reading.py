@@ -10,7 +10,7 @@ from types import ModuleType
 from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
 from comarker.formats.banks import aiken, delimited, gift, jsonlines, moodle, numbered, qti, word, workbook
-from comarker.formats.banks.bank import Bank, QuestionColumns, Source
+from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, QuestionColumns, Source
 
 FORMATS: dict[str, ModuleType] = {
     "csv": delimited,
@@ -141,11 +141,15 @@ def read_bank(path: Path, columns: QuestionColumns) -> Bank:
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise ComarkerError(f"{path} cannot be read: {cause}. Save or export it again.") from error
-    if not bank.questions:
+    # An export may hold only descriptions or categories, and that must not stop a run on its whole folder.
+    exported = FORMATS[bank.format] in (gift, moodle, qti) and bool(source.content)
+    if not bank.questions and not (exported and all(each.cause == NOT_A_QUESTION for each in bank.problems)):
         first = "".join(f" {problem.place}: {problem.cause}." for problem in bank.problems[:1])
         raise ComarkerError(
             f"{path} holds no question that can be read.{first or ' Check that it is the right file.'}"
         )
+    if not bank.questions and not bank.problems:
+        bank.report(str(path), "it holds no question")
     _make_ids_unique(bank)
     bank.digest = source.digest()
     return bank
