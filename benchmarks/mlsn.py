@@ -17,7 +17,8 @@ from comarker.text.languages import ENGLISH
 from comarker.text.word_vectors import train_word2vec
 
 RESULTS = Path(__file__).parent.parent / "build" / "mlsn"
-ABLATION_FOLDS = 1
+ABLATION_FOLDS, ABLATION_PROMPTS = 1, slice(2, 6)
+"""The four prompts with the shortest essays."""
 ABLATIONS = (["local"], ["global"], PARTS[:2], PARTS[:3], PARTS)
 
 
@@ -64,11 +65,11 @@ def main() -> None:
     args = arguments(__doc__, "ablation")
     torch.set_num_threads(1)  # the layers are too small to share; run the ablation beside it instead
     runs = [(parts, ABLATION_FOLDS) for parts in ABLATIONS] if args.ablation else [(PARTS, 5)]
-    print_header(["Parts", "Folds", *(corpus.name for corpus in asap(args.data)), "Mean"])
+    prompts = asap(args.data)[ABLATION_PROMPTS if args.ablation else slice(None)]
+    print_header(["Parts", "Folds", *(corpus.name for corpus in prompts), "Mean"])
     for parts, folds in runs:
         table = [
-            [trained(args.data, corpus, fold, parts)["test"] for corpus in asap(args.data)]
-            for fold in range(folds)
+            [trained(args.data, corpus, fold, parts)["test"] for corpus in prompts] for fold in range(folds)
         ]
         print_row(" + ".join(parts), [str(folds), *np.mean(table, axis=0), np.mean(table)])
 
