@@ -19,6 +19,8 @@ from comarker.text.encoder_store import install
 from comarker.text.languages import MULTILINGUAL_ENCODER
 
 QUESTIONS = 20_000
+PATIENCE = 3
+"""sentence-transformers is stopped once it has taken this many times as long as we did."""
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -52,8 +54,22 @@ def main() -> None:
         os.environ["COMARKER_HOME"] = home
         ours = seconds(lambda: comarker.dedupe(questions))
     model = SentenceTransformer(MULTILINGUAL_ENCODER, device="cpu")
-    theirs = seconds(lambda: util.paraphrase_mining(model, [question.stem for question in questions]))
-    print_row("`paraphrase_mining` on the stems", [theirs, ours, theirs / ours])
+    start = time.perf_counter()
+
+    def give_up(*_: object) -> None:
+        if time.perf_counter() - start > PATIENCE * ours:
+            raise TimeoutError
+
+    model[0].register_forward_pre_hook(give_up)
+    try:
+        util.paraphrase_mining(model, [question.stem for question in questions])
+        bound = ""
+    except TimeoutError:
+        bound = "over "
+    theirs = time.perf_counter() - start
+    print_row(
+        "`paraphrase_mining` on the stems", [f"{bound}{theirs:.0f}", ours, f"{bound}{theirs / ours:.1f}"]
+    )
 
 
 if __name__ == "__main__":
