@@ -3,7 +3,6 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from sentence_transformers import SentenceTransformer, util
 
 import comarker
 from benchmarks.exam_pairs import minhashes
-from benchmarks.harness import arguments, print_header, print_row
+from benchmarks.harness import arguments, print_header, print_row, seconds
 from benchmarks.question_sets import banks, whole_text
 from comarker.storage import encoders_folder
 from comarker.text.encoder_store import install
@@ -21,12 +20,6 @@ from comarker.text.languages import MULTILINGUAL_ENCODER
 QUESTIONS = 20_000
 PATIENCE = 3
 """sentence-transformers is stopped once it has taken this many times as long as we did."""
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def minhash_pairs(texts: list[str]) -> list[list[int]]:

@@ -75,7 +75,10 @@ def one_class(
             figures[f"{stage} with a reference"] = accuracy(guided.values)
         if stage != 20:
             continue
-        error, told = np.abs(rounded(estimates.values[rest], corpus) - truth[rest]).mean(), scorer.closeness_
+        error, told = (
+            np.abs(rounded(estimates.values[rest], corpus.scale) - truth[rest]).mean(),
+            scorer.closeness_,
+        )
         figures["told error"], figures["true error"] = (
             told.error / corpus.scale.span,
             error / corpus.scale.span,

@@ -3,7 +3,8 @@
 import argparse
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from benchmarks.corpora import Corpus
 from comarker.essays.agreement import quadratic_weighted_kappa
 from comarker.essays.estimates import Estimates
 from comarker.essays.measures import Measures, measure
+from comarker.essays.validity import rounded
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
 
@@ -46,19 +48,23 @@ def measured(corpus: Corpus, fast: bool, encoder: str | None = None) -> Measured
     return Measured(corpus, texts, measure(texts, language, model))
 
 
-def rounded(values: np.ndarray, corpus: Corpus) -> np.ndarray:
-    return np.array([corpus.scale.nearest(value) for value in values])
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def qwk(values: np.ndarray, rows: np.ndarray, corpus: Corpus) -> float:
-    return quadratic_weighted_kappa(rounded(values, corpus), corpus.marks[rows])
+    return quadratic_weighted_kappa(rounded(values, corpus.scale), corpus.marks[rows])
 
 
 def interval_figures(
     estimates: Estimates, where: np.ndarray, marks: np.ndarray, corpus: Corpus
 ) -> list[float]:
     """The share of marks inside their intervals, and the mean width as a share of the scale."""
-    low, high = (rounded((estimates.values + sign * estimates.margins)[where], corpus) for sign in (-1, 1))
+    low, high = (
+        rounded((estimates.values + sign * estimates.margins)[where], corpus.scale) for sign in (-1, 1)
+    )
     return [np.mean((low <= marks) & (marks <= high)), np.mean(high - low) / corpus.scale.span]
 
 

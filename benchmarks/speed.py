@@ -6,21 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.harness import arguments, print_header, print_row
+from benchmarks.harness import arguments, print_header, print_row, seconds
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
 ENCODED, CLASS_SIZE = 60, 1000
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def command_cost(*arguments: str | Path) -> tuple[float, float]:

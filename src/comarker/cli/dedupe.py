@@ -13,7 +13,7 @@ from comarker.cli.options import (
     report_options,
     with_options,
 )
-from comarker.cli.terminal import show_table, tell
+from comarker.cli.terminal import show_table, tell, tell_written
 
 ON_TERMINAL = ("id_a", "id_b", "verdict", "reason", "decision", "stem_a", "stem_b")
 
@@ -58,5 +58,4 @@ def dedupe(
     if output is None:
         show_table(found.table, ON_TERMINAL)
     tell(found.summary)
-    for path in filter(None, [output, options["report"]]):
-        tell(f"Wrote {path}.")
+    tell_written(output, options["report"])

@@ -12,7 +12,7 @@ from comarker.cli.options import (
     report_options,
     with_options,
 )
-from comarker.cli.terminal import show_table, tell
+from comarker.cli.terminal import show_table, tell, tell_written
 
 
 @with_options(essay_options, report_options, column_options)
@@ -35,5 +35,4 @@ def evaluate(
     if output is None:
         show_table(evaluation.table)
     tell(evaluation.summary)
-    for path in filter(None, [output, options["report"]]):
-        tell(f"Wrote {path}.")
+    tell_written(output, options["report"])

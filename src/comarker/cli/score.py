@@ -13,7 +13,7 @@ from comarker.cli.options import (
     report_options,
     with_options,
 )
-from comarker.cli.terminal import show_table, tell
+from comarker.cli.terminal import show_table, tell, tell_written
 
 ON_TERMINAL = ("id", "mark", "score", "low", "high", "estimate", "basis", "flags", "review", "mark_next")
 
@@ -60,7 +60,6 @@ def score(
             marking.table, ["id", *traits, *(h for h in ON_TERMINAL[1:] if h in marking.table.headers)]
         )
     tell(marking.summary)
-    for path in filter(None, [output, options["report"]]):
-        tell(f"Wrote {path}.")
+    tell_written(output, options["report"])
     if marking.gradebook:
         tell(marking.gradebook.summary)

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -20,6 +21,11 @@ SHOWN_CHARACTERS = 160
 
 def tell(message: str) -> None:
     print(_CONTROLS.sub(" ", message), file=sys.stderr)
+
+
+def tell_written(*paths: Path | None) -> None:
+    for path in filter(None, paths):
+        tell(f"Wrote {path}.")
 
 
 def show_table(output: "Output", on_terminal: Sequence[str] | None = None) -> None:

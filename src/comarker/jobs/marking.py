@@ -118,14 +118,12 @@ def mark_traits(
 ) -> tuple[Marking, dict[str, Opinion]]:
     """The class is screened once. Its one mark, or each of its traits, is then scored by its own method."""
     screened = class_.screen(encoder)
-    done = {
-        name: mark(class_, screened, rubric.carried[name], method, encoder, with_feedback)
-        for name, method in methods.items()
-    }
-    traits, opinions = (
-        {name: pair[0] for name, pair in done.items()},
-        {name: pair[1] for name, pair in done.items()},
-    )
+    traits: dict[str, Marking] = {}
+    opinions: dict[str, Opinion] = {}
+    for name, method in methods.items():
+        traits[name], opinions[name] = mark(
+            class_, screened, rubric.carried[name], method, encoder, with_feedback
+        )
     first, carried = next(iter(traits.values())), list(rubric.carried.values())
     if "" in traits:
         return first, opinions
