@@ -4,14 +4,14 @@ from safetensors.numpy import save_file
 
 from benchmarks.harness import FITTED, arguments
 from benchmarks.question_sets import Pairs, exam_pairs
-from comarker.questions.matcher import DifferenceMatcher, Meanings
+from comarker.questions.matcher import DifferenceMatcher, compared
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER
 
 
 def fit_matcher(pairs: Pairs, fast: bool) -> DifferenceMatcher:
-    meanings = None if fast else Meanings(Encoder(MULTILINGUAL_ENCODER))
-    return DifferenceMatcher(meanings, []).taught(pairs.forms, pairs.same)
+    encoder = None if fast else Encoder(MULTILINGUAL_ENCODER)
+    return DifferenceMatcher([]).taught(compared(pairs.forms, encoder), pairs.same)
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ FITTED = Path(comarker.__file__).with_name("fitted")
 
 def arguments(description: str | None, *switches: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder of public corpora")
+    parser.add_argument("data", type=lambda name: Path(name).resolve(), help="the folder of public corpora")
     for switch in switches:
         parser.add_argument(f"--{switch}", action="store_true")
     return parser.parse_args()

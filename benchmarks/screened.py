@@ -32,7 +32,7 @@ class ScreenedCorpus(Measured):
         """`rows` are in run order. A withheld essay teaches nothing, but is estimated and counted."""
         sound = int((~self.withheld[rows]).sum())
         scorer = Scorer(self.corpus.scale, prior).fit(self.measures[rows[:sound]], marks[:sound], references)
-        return scorer, scorer.estimates_.followed_by(scorer.predict(self.measures[rows[sound:]]))
+        return scorer, Estimates.joined([scorer.estimates_, scorer.predict(self.measures[rows[sound:]])])
 
 
 def screened(corpus: Corpus, data: Path, fast: bool) -> ScreenedCorpus:

@@ -1,64 +1,78 @@
-"""Encoding speed against sentence-transformers, and the time and memory of a run on 1,000 essays."""
+"""Whole `score` commands with an empty cache, beside sentence-transformers and scikit-learn."""
 
-import csv
-import os
-import subprocess
-import sys
-import tempfile
-import time
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 from benchmarks import corpora
+from benchmarks.commands import comarker, python, scratch_home
 from benchmarks.harness import arguments, print_header, print_row, seconds
+from benchmarks.large_inputs import ESSAY_HEADERS, Row, real_essays, write_rows
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
-ENCODED, CLASS_SIZE = 60, 1000
+CLASS_SIZE, REPEATS = 200, 3
+SCORE = ("score", "essays.csv", "--scale", "0-100", "-o", "scores.csv")
 
 
-def command_cost(*arguments: str | Path) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of one `comarker` command (on Linux)."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "comarker", *arguments], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"comarker {arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+def write_class(rows: Sequence[Row]) -> None:
+    """The first fifth has marks, up to 200."""
+    marks = min(len(rows) // 5, 200)
+    Path("scores.csv").unlink(missing_ok=True)
+    write_rows(Path("essays.csv"), ESSAY_HEADERS, ((*r[:3], r[3] * (n < marks)) for n, r in enumerate(rows)))
 
 
-def encoding(texts: list[str]) -> None:
+def default(rows: Sequence[Row]) -> None:
     from sentence_transformers import SentenceTransformer
 
     ours, theirs = Encoder(ENGLISH.essay_encoder), SentenceTransformer(ENGLISH.essay_encoder, device="cpu")
+    Encoder(ENGLISH.topic_encoder)
     # It would cut a long essay short, so it is given the same windows.
-    windows = [theirs.tokenizer.decode(window[1:-1]) for text in texts for window in ours.windows(text)]
+    windows = [
+        theirs.tokenizer.decode(w[1:-1]) for row in rows for w in ours.windows(ENGLISH.prepare(row[2]))
+    ]
     theirs.encode(windows[:4])
-    own, whole = seconds(lambda: ours.encode(texts)), seconds(lambda: theirs.encode(windows))
-    stack = theirs[0].auto_model.encoder
-    stack.layer = stack.layer[: max(ours.card.layers)]
-    stopped = seconds(lambda: theirs.encode(windows))
-    print_header(["sentence-transformers", "Its seconds", "Ours", "Ratio"])
-    print_row("whole model", [whole, own, whole / own])
-    print_row("stopped at our last layer", [stopped, own, stopped / own])
+    write_class(rows)
+    own, other = comarker(*SCORE), seconds(lambda: theirs.encode(windows))
+    Path("scores.csv").unlink()
+    again = comarker(*SCORE, cold=False)
+    print_header(["Essays", "sentence-transformers", "`score`", "Ratio", "Peak GB", "`score` again"])
+    print_row(
+        f"{len(rows):,}",
+        [
+            f"{other:.0f} s",
+            f"{own.seconds:.0f} s",
+            f"{other / own.seconds:.2f}",
+            f"{own.gigabytes:.1f}",
+            f"{again.seconds:.0f} s",
+        ],
+    )
+
+
+def fast(name: str, rows: Sequence[Row]) -> None:
+    ours, theirs = [], []
+    for _ in range(REPEATS):
+        write_class(rows)
+        ours.append(comarker(*SCORE, "--fast").seconds)
+        theirs.append(
+            python(Path(__file__).with_name("scikit_pipeline.py"), "essays.csv", "ridge.csv").seconds
+        )
+    print_row(
+        name, [f"{median(theirs):.1f} s", f"{median(ours):.1f} s", f"{median(theirs) / median(ours):.2f}"]
+    )
 
 
 def main() -> None:
-    corpus = corpora.asap(arguments(__doc__).data)[0]
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["COMARKER_HOME"] = folder
-        essays = Path(folder, "essays.csv")
-        with essays.open("w", encoding="utf-8", newline="") as file:
-            marks = [*corpus.marks[:20], *[""] * (CLASS_SIZE - 20)]
-            csv.writer(file).writerows(
-                [("id", "text", "mark"), *zip(corpus.ids, corpus.texts, marks, strict=False)]
-            )
-        print_header([f"{CLASS_SIZE} essays", "Seconds", "Peak GB"])
-        for name in ("cold, building the encoder too", "again"):
-            print_row(
-                name,
-                command_cost("score", essays, "--scale", str(corpus.scale), "-o", Path(folder, "out.csv")),
-            )
-        encoding([ENGLISH.prepare(text) for text in corpus.texts[-ENCODED:]])
+    args = arguments(__doc__, "fast")
+    asap = corpora.asap(args.data)
+    everything, one = real_essays(asap), real_essays(asap[:1])
+    with scratch_home():
+        if not args.fast:
+            return default(one[:CLASS_SIZE])
+        print_header(["Essays", "scikit-learn", "`score --fast`", "Ratio"])
+        fast(f"All of ASAP, {len(everything):,}", everything)
+        fast(f"One prompt, {len(one):,}", one)
+        fast(f"A class of {CLASS_SIZE}", one[:CLASS_SIZE])
 
 
 if __name__ == "__main__":

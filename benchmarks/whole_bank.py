@@ -1,21 +1,17 @@
 """All of the real questions in one run: its memory, and which labelled duplicates become candidates."""
 
-import csv
-import os
-import subprocess
-import sys
-import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.commands import python
+from benchmarks.corpora import rows
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.question_sets import Pairs, banks, exam_pairs, text_pairs
-from comarker.questions.candidates import candidate_pairs
+from comarker.questions.candidates import catalogued, stem_vectors
 from comarker.questions.differences import FRAME, Reading
-from comarker.questions.forms import Form
-from comarker.questions.matcher import Meanings
+from comarker.questions.prepared import Prepared
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER
 
@@ -38,33 +34,28 @@ def with_few_shared_words(pairs: Pairs) -> Pairs:
 
 def run_command(data: Path) -> None:
     OUTPUT.parent.mkdir(exist_ok=True)
-    start = time.perf_counter()
-    run = subprocess.Popen(
-        [sys.executable, "-m", "comarker", "dedupe", data / "questions" / "banks", "-o", OUTPUT]
-    )
-    _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0
-    csv.field_size_limit(10**9)
-    with OUTPUT.open(encoding="utf-8-sig", newline="") as file:
-        verdicts = Counter(row["verdict"] for row in csv.DictReader(file))
+    cost = python("-m", "comarker", "dedupe", data / "questions" / "banks", "-o", OUTPUT)
+    verdicts = Counter(row["verdict"] for row in rows(OUTPUT))
     print_header(["Seconds", "Peak GB", *verdicts])
-    print_row(f"{time.perf_counter() - start:.0f}", [usage.ru_maxrss / 1e6, *map(str, verdicts.values())])
+    print_row(f"{cost.seconds:.0f}", [cost.gigabytes, *map(str, verdicts.values())])
 
 
 def main() -> None:
-    data = arguments(__doc__).data
-    run_command(data)
+    args = arguments(__doc__, "fast")
+    data = args.data
+    if not args.fast:
+        run_command(data)
     exam = exam_pairs(data)
     sets = {f"Exam pairs, {code}": exam[exam.same & (exam.sets == code)] for code in ("zh", "en")}
     planted = {name: with_few_shared_words(text_pairs(data, name)) for name in ("qqp_test", "lcqmc_test")}
     questions = [*banks(data), *(q for pairs in planted.values() for pair in pairs.questions for q in pair)]
-    forms = list({form.fingerprint: form for form in map(Form.of, questions)}.values())
-    places = {form.fingerprint: place for place, form in enumerate(forms)}
-    vectors = Meanings(Encoder(MULTILINGUAL_ENCODER))(forms)
-    searches = [
-        set(map(tuple, candidate_pairs(forms, v, np.arange(len(forms))).tolist())) for v in (vectors, None)
-    ]
-    print_header(["Duplicates that become candidates", "Pairs", "Default", "`--fast`"])
+    forms = Prepared.of(questions)
+    searches = []
+    for vectors in (stem_vectors(forms, Encoder(MULTILINGUAL_ENCODER)), None)[args.fast :]:
+        catalogue, candidates = catalogued(forms, vectors, range(len(forms)), 0)
+        searches.append(set(map(tuple, candidates.tolist())))
+    places = dict(zip(catalogue.fingerprints.astype(str).tolist(), catalogue.leaders.tolist(), strict=True))
+    print_header(["Duplicates that become candidates", "Pairs", *("Default", "`--fast`")[args.fast :]])
     for name, pairs in (sets | planted).items():
         links = [tuple(sorted(places[form.fingerprint] for form in pair)) for pair in pairs.forms]
         print_row(

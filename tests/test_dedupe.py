@@ -10,8 +10,7 @@ from conftest import EXAMPLES, read_csv, write_csv
 from test_questions import PLANETS, RED, question
 
 import comarker
-from comarker.questions.forms import Form
-from comarker.questions.groups import group
+from comarker.jobs.deduping import compare
 
 HAMLET = "Who wrote the play Hamlet? | Marlowe | Shakespeare = B"
 GAS = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"
@@ -84,8 +83,7 @@ def test_groups_do_not_chain():
     stems = [
         f"How long is the river {extra} in this country of lakes?" for extra in ("in 1900", "", "in 2000")
     ]
-    forms = [Form.of(question("", stem)) for stem in stems]
-    grouping = group(forms, range(3), 0, Credulous(), None)
+    grouping, _ = compare([question("", stem) for stem in stems], 0, Credulous(), None)
     assert [len(members) for members in grouping.groups] == [2]
     assert sorted(j.verdict for j in grouping.links.values()) == ["duplicate", "unsure"]
 

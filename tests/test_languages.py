@@ -1,8 +1,9 @@
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from comarker.essays.features import surface_features
+from comarker.text.characters import single_spaced
 from comarker.text.languages import CHINESE, ENGLISH, language_of
 from comarker.text.ngrams import BUCKETS, character_ngrams, sketch
 
@@ -54,3 +55,14 @@ def test_sketches_estimate_the_cosine_of_ngram_sets(texts):
     exact = np.array([[len(a & b) / (len(a) * len(b)) ** 0.5 for a in sets] for b in sets])
     sketches = sketch(character_ngrams(some, (3, 4, 5)), np.ones(BUCKETS, bool))
     assert np.abs(sketches @ sketches.T - exact).max() < 0.04
+
+
+TYPED = st.text("aBz09_' .,-\n\té’", max_size=20)
+
+
+@settings(max_examples=400)
+@given(TYPED)
+def test_the_quick_paths_for_plain_text_find_what_the_patterns_do(text):
+    assert ENGLISH.words(text) == ENGLISH._letters.findall(text.lower())
+    assert ENGLISH.units(text) == [unit.lower() for unit in ENGLISH._unit.findall(text)]
+    assert single_spaced(text) == " ".join(text.split())

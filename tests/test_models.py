@@ -7,10 +7,15 @@ import pytest
 from conftest import CLASS, make_encoder
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from large import many_essays
 
 import comarker
-from comarker import ComarkerError, Essay
+from comarker import ComarkerError, Essay, Scale
+from comarker.essays.measures import measure
+from comarker.essays.prior import builtin_prior
 from comarker.essays.saved import SavedScorer
+from comarker.essays.scorer import Scorer
+from comarker.text.languages import ENGLISH
 from comarker.text.ngrams import character_ngrams
 
 SECRET = "Zyxquovia"
@@ -90,3 +95,21 @@ def test_training_needs_marks_and_replaces_only_models(cli):
     for _ in range(2):
         assert "Calibrated on 36" in cli(*command, "--marks", "marks.csv", "-o", "m.comarker").err
     assert len(cli("score", CLASS, "--model", "m.comarker").rows) == 36
+
+
+def test_a_low_rank_model_is_near_the_exact_one_finds_a_slip_and_is_saved_whole():
+    essays = many_essays(300)[1:-1]
+    measures = measure([essay.text for essay in essays], ENGLISH, None)
+    marks = np.array([essay.text.count(".") for essay in essays], float)
+    marks[3], marks[250:] = 20, np.nan
+    exact, low = (
+        Scorer(Scale(0, 20), builtin_prior("en", None), support).fit(measures, marks, measures[:1])
+        for support in (1000, 100)
+    )
+    assert len(low.support_) == 101 and low.slips_[3] and low.calibrated
+    assert low.estimates_.values == pytest.approx(exact.estimates_.values, abs=0.4)
+    SavedScorer({"": low}, {}, ENGLISH, None, None).save(Path("low.comarker"))
+    later = SavedScorer.load(Path("low.comarker")).scorers[""].predict(measures[250:])
+    assert np.array([*vars(later).values()]) == pytest.approx(
+        np.array([*vars(low.estimates_[250:]).values()]), abs=1e-4
+    )

@@ -6,12 +6,12 @@ from conftest import default_encoder
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comarker.essays.proofreading import error_counts, forms, proofread, proofreader
+from comarker.cache.vectors import STORED_TYPE
+from comarker.essays.proofreading import forms, proofread, proofreader
 from comarker.progress import watched_by
 from comarker.storage import cache_folder
 from comarker.text.encoder import Encoder
 from comarker.text.languages import CHINESE, ENGLISH
-from comarker.text.vector_cache import STORED_TYPE
 
 GOOD = "The library opens at nine, and many students study there before their first lesson. "
 
@@ -202,5 +202,6 @@ def test_the_checker_s_debug_lines_stay_out_of_standard_output(capfd):
     assert capfd.readouterr().out == "id,score\n"
 
 
-def test_errors_are_counted_without_an_encoder():
-    assert error_counts("We beleive that a apple and some advices are usefull.") == (2, 1, 1)
+def test_spelling_article_and_number_errors_are_found_without_an_encoder():
+    (found,) = proofread(["We beleive that a apple and some advices are usefull."], ENGLISH, None)
+    assert [mistake.kind for mistake in found] == ["spelling", "article", "number", "spelling"]

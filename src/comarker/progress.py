@@ -31,3 +31,27 @@ def tracked(items: Iterable[T], task: str, total: int) -> Iterator[T]:
     for done, item in enumerate(items, 1):
         yield item
         watcher(task, done, total)
+
+
+class Steps:
+    """A task that advances by whole chunks."""
+
+    def __init__(self, task: str, total: int) -> None:
+        self.task, self.total, self.done = task, total, 0
+        self._watcher = _watcher.get() if total else None
+        self.add(0)
+
+    def _tell(self, done: int) -> None:
+        if self._watcher:
+            self._watcher(self.task, done, self.total)
+
+    def add(self, units: int) -> None:
+        self.done += units
+        self._tell(self.done)
+
+    @contextmanager
+    def of(self, units: int) -> Iterator[None]:
+        """A chunk that is done here. Whatever it tracks moves this task on, short of the chunk's end."""
+        with watched_by(lambda _, done, total: self._tell(self.done + max(units - 1, 0) * done // total)):
+            yield
+        self.add(units)

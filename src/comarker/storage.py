@@ -3,13 +3,17 @@
 import os
 import secrets
 import shutil
+import time
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from comarker.errors import ComarkerError
+
+_STARTED = time.time()
 
 
 def _private_folder(name: str, default: Path) -> Path:
@@ -65,19 +69,35 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise ComarkerError(f"Close {path.name}: it is open in another program, or read-only.") from None
 
 
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+@contextmanager
+def scratch_for(path: Path) -> Iterator[Path]:
+    """A hidden name beside `path`, for a file or folder. What a killed run left under such a name goes too."""
+    path, prefix = path.resolve(), f".{zlib.crc32(os.fsencode(path.resolve().name)):08x}-"
+    for left in path.parent.glob(f"{prefix}*.part"):
+        with suppress(OSError):
+            if left.stat().st_mtime < _STARTED:  # else another run may be writing it
+                _remove(left)
+    scratch = path.with_name(f"{prefix}{secrets.token_hex(4)}.part")
+    try:
+        yield scratch
+    except OSError as error:
+        raise ComarkerError(f"{path} was not written: {error.strerror or error}.") from error
+    finally:
+        _remove(scratch)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file to write, which takes the place of `path` only once it is whole."""
-    path = path.resolve()
-    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
-    try:
+    with scratch_for(path) as scratch:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
         if path.exists():
             shutil.copymode(path, scratch)
-        scratch.replace(path)
-    except OSError as error:
-        raise ComarkerError(f"{path} was not written: {error.strerror or error}.") from error
-    finally:
-        scratch.unlink(missing_ok=True)
+        scratch.replace(path.resolve())

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from importlib import resources
 from typing import Any
 
@@ -27,7 +27,7 @@ class Words(str):
         return words
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Words, self.template, **self.values), ()
+        return str.__new__, (Words, str(self)), vars(self)
 
 
 def joined(parts: Iterable[str], separator: str = " ") -> Words:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from comarker.cli import dedupe, encoders, evaluate, offtopic, read, score, serve, train
+from comarker.cli import cache, dedupe, encoders, evaluate, offtopic, read, score, serve, train
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError
 from comarker.progress import watched_by
@@ -20,6 +20,7 @@ app.command()(serve.serve)
 app.add_typer(train.app, name="train")
 app.add_typer(read.app, name="read")
 app.add_typer(encoders.app, name="encoders")
+app.add_typer(cache.app, name="cache")
 
 
 def _show_version(wanted: bool) -> None:

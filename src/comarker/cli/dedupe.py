@@ -12,13 +12,14 @@ from comarker.cli.options import (
     question_column_options,
     report_options,
     with_options,
+    work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
 
 ON_TERMINAL = ("id_a", "id_b", "verdict", "reason", "decision", "stem_a", "stem_b")
 
 
-@with_options(report_options, question_column_options)
+@with_options(report_options, work_options, question_column_options)
 def dedupe(
     banks: Banks,
     options: Options,

@@ -11,11 +11,12 @@ from comarker.cli.options import (
     essay_options,
     report_options,
     with_options,
+    work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
 
 
-@with_options(essay_options, report_options, column_options)
+@with_options(essay_options, report_options, work_options, column_options)
 def evaluate(
     inputs: Essays,
     options: Options,

@@ -4,11 +4,19 @@ from typing import Annotated
 import typer
 
 import comarker
-from comarker.cli.options import Essays, Options, Out, column_options, essay_options, with_options
+from comarker.cli.options import (
+    Essays,
+    Options,
+    Out,
+    column_options,
+    essay_options,
+    with_options,
+    work_options,
+)
 from comarker.cli.terminal import show_table, tell
 
 
-@with_options(essay_options, column_options)
+@with_options(essay_options, work_options, column_options)
 def offtopic(
     inputs: Essays,
     options: Options,

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -80,6 +81,17 @@ def question_column_options(
     from comarker.formats.banks import QuestionColumns
 
     return {"columns": QuestionColumns(id_column, stem_column, options_column, answer_column)}
+
+
+def work_options(
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Use at most N cores. Default: all.")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler. The texts travel to its workers.")
+    ] = None,
+) -> Options:
+    if cluster:  # Dask logs a traceback for each fault that the run tells in one line
+        logging.disable(logging.ERROR)
+    return {"jobs": jobs, "cluster": cluster}
 
 
 def report_options(

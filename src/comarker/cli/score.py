@@ -12,13 +12,14 @@ from comarker.cli.options import (
     essay_options,
     report_options,
     with_options,
+    work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
 
 ON_TERMINAL = ("id", "mark", "score", "low", "high", "estimate", "basis", "flags", "review", "mark_next")
 
 
-@with_options(essay_options, report_options, column_options)
+@with_options(essay_options, report_options, work_options, column_options)
 def score(
     inputs: Essays,
     options: Options,

@@ -61,11 +61,11 @@ class ProgressBar:
         self._bar = None
 
     def show(self, task: str, done: int, total: int) -> None:
-        if done in (0, total):
+        if done == total or (self._bar and self._bar.tasks[0].description != task):
             self.__exit__()
-        if done == 0 and sys.stderr.isatty():
+        if done < total and not self._bar and sys.stderr.isatty():
             self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._bar.add_task(task, total=total)
             self._bar.start()
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done)
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total)

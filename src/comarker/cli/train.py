@@ -4,14 +4,23 @@ from typing import Annotated
 import typer
 
 import comarker
-from comarker.cli.options import Essays, Fast, ModelOut, Options, column_options, essay_options, with_options
+from comarker.cli.options import (
+    Essays,
+    Fast,
+    ModelOut,
+    Options,
+    column_options,
+    essay_options,
+    with_options,
+    work_options,
+)
 from comarker.cli.terminal import tell
 
 app = typer.Typer(no_args_is_help=True, help="Fit a model to your own data and save it.")
 
 
 @app.command()
-@with_options(essay_options, column_options)
+@with_options(essay_options, work_options, column_options)
 def scorer(
     inputs: Essays,
     options: Options,

@@ -1,10 +1,10 @@
 """What any scoring method returns."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from comarker.records import Scale
 
@@ -16,6 +16,13 @@ PROVISIONAL_MIN_SD = 0.1
 """As a share of the scale. A few marks that happen to agree must not make a guess look certain."""
 
 
+def _student(freedom: int) -> float:
+    """Half the width of the interval, in standard deviations."""
+    from scipy.special import stdtrit  # `scipy.stats` takes half a second to import
+
+    return float(stdtrit(freedom, (1 + COVERAGE) / 2))
+
+
 @dataclass(frozen=True)
 class Estimates:
     """In the scale's units, one for each essay."""
@@ -24,8 +31,12 @@ class Estimates:
     margins: np.ndarray
     """Half the width of the 90% interval."""
 
-    def followed_by(self, other: "Estimates") -> "Estimates":
-        return Estimates(np.append(self.values, other.values), np.append(self.margins, other.margins))
+    @classmethod
+    def joined(cls, parts: Sequence["Estimates"]) -> "Estimates":
+        return cls(np.hstack([[], *(p.values for p in parts)]), np.hstack([[], *(p.margins for p in parts)]))
+
+    def __getitem__(self, rows: np.ndarray) -> "Estimates":
+        return Estimates(self.values[rows], self.margins[rows])
 
 
 @dataclass(frozen=True)
@@ -50,7 +61,7 @@ class Closeness:
         errors = np.abs(marks - [scale.nearest(value) for value in held_out])
         # One more miss of one step: a short run of exact hits is no promise of being always right.
         errors = np.append(errors, max(scale.step, errors.mean()))
-        doubt = stats.t.ppf((1 + COVERAGE) / 2, count) * errors.std(ddof=1) / math.sqrt(count)
+        doubt = _student(count) * errors.std(ddof=1) / math.sqrt(count)
         from_mean = (marks - marks.mean()) * count / (count - 1)
         beats_mean = bool(np.ptp(marks) > 0 and np.sum((marks - held_out) ** 2) < np.sum(from_mean**2))
         error = float(errors.mean())
@@ -60,7 +71,7 @@ class Closeness:
 def margins(sd: np.ndarray, marks: int, calibrated: bool, scale: Scale) -> np.ndarray:
     """Student's t, because the spread is itself estimated; the prior counts as a few marks."""
     floor = 0 if calibrated else PROVISIONAL_MIN_SD * scale.span
-    return stats.t.ppf((1 + COVERAGE) / 2, marks + 8) * np.maximum(sd, floor)
+    return _student(marks + 8) * np.maximum(sd, floor)
 
 
 def too_far(marks: np.ndarray, estimates: Estimates, scale: Scale) -> np.ndarray:

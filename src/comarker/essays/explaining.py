@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from comarker.essays.features import LENGTH_FEATURES, feature_names
-from comarker.essays.kernels import kernels_between, kernels_with_self
+from comarker.essays.kernels import BLOCK, Points, kernels_between, kernels_with_self
 from comarker.essays.measures import Measures
 from comarker.essays.scorer import Scorer
 from comarker.wording import Words
@@ -37,7 +37,19 @@ class Why:
 
 
 def explain(scorer: Scorer, essays: Measures, marked: Sequence[int]) -> list[Why]:
-    """An effect is how far the estimate moves when one side of the essay alone is made average."""
+    rows = np.array(marked, int)
+    known = scorer.frame_.place(essays[rows], scorer.prior.qualities(essays[rows]))
+    starts = range(0, len(essays), BLOCK)
+    return [
+        why for start in starts for why in _explain(scorer, essays[start : start + BLOCK], start, rows, known)
+    ]
+
+
+def _explain(scorer: Scorer, essays: Measures, start: int, rows: np.ndarray, known: Points) -> list[Why]:
+    """An effect is how far the estimate moves when one side of the essay alone is made average.
+
+    `essays` are those from row `start` on, and `known` are the marked ones, which are in `rows`.
+    """
     frame, prior, hyper = scorer.frame_, scorer.prior, scorer.posterior_.hyper
 
     def estimates(measures: Measures, with_ngrams: bool = True) -> np.ndarray:
@@ -56,9 +68,8 @@ def explain(scorer: Scorer, essays: Measures, marked: Sequence[int]) -> list[Why
         replace(essays, vectors=0 * essays.vectors + frame.vector_mean), with_ngrams=False
     )
     whole, points = estimates(essays), frame.place(essays, prior.qualities(essays))
-    rows = np.array(marked, int)
-    distances = hyper.covariance(kernels_with_self(points[rows])) - 2 * hyper.covariance(
-        kernels_between(points, points[rows])
+    distances = hyper.covariance(kernels_with_self(known)) - 2 * hyper.covariance(
+        kernels_between(points, known)
     )
 
     def why(row: int) -> Why:
@@ -69,7 +80,7 @@ def explain(scorer: Scorer, essays: Measures, marked: Sequence[int]) -> list[Why
         nearest = [
             other
             for other in rows[np.argsort(distances[row], kind="stable")[: NEAREST + 1]].tolist()
-            if other != row
+            if other != start + row
         ]
         return Why(
             tuple(e for e in effects if abs(e[1]) >= NEGLIGIBLE * scorer.scale.span), tuple(nearest[:NEAREST])

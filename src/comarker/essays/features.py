@@ -6,32 +6,31 @@ Counts are logged and shares are square-rooted, which keeps each one roughly sym
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from comarker.text.languages import ENGLISH, Language
+from comarker.text.memo import Memo
 
 LENGTH_FEATURES = ("words", "characters", "sentences", "vocabulary", "uncommon_words", "clauses")
 VARIETY_WINDOW = 50
 MISSPELT_BELOW_ZIPF = 2.3
 
-_PATTERNS = {
-    name: re.compile(pattern)
-    for name, pattern in {
-        "commas": r"[,、]",
-        "colons": r"[;:]",
-        "quotation_marks": r'["“《]',
-        "questions": r"\?",
-        "exclamations": r"!",
-        "asides": r"[(—–]| - ",
-        "apostrophes": r"'",
-        "numbers": r"\d+",
-        "capitals": r" [A-Z][a-z]",
-        "lower_case_i": r" i[ ']",
-        "spacing_faults": r" [,.!?]|[,.!?][A-Za-z]{2}",
-    }.items()
+_MARKS: dict[str, Sequence[str] | re.Pattern[str]] = {
+    "commas": ",、",
+    "colons": ";:",
+    "quotation_marks": '"“《',
+    "questions": "?",
+    "exclamations": "!",
+    "asides": (*"(—–", " - "),
+    "apostrophes": "'",
+    "numbers": re.compile(r"\d\d*"),
+    "capitals": re.compile(r" [A-Z][a-z]"),
+    "lower_case_i": re.compile(r" i[ ']"),
+    "spacing_faults": re.compile(r"[,.!?](?:(?<= .)|[A-Za-z]{2})"),
 }
 _ENDINGS = {
     "adverbs": ("ly",),
@@ -40,6 +39,35 @@ _ENDINGS = {
     "abstract_nouns": ("tion", "sion", "ment", "ness", "ity", "ance", "ence", "tions", "ities", "性", "化"),
 }
 _BARE_CONTRACTIONS = frozenset(["dont", "cant", "wont", "didnt", "doesnt", "isnt", "im", "thats", "theyre"])
+
+
+@cache
+def _word_facts(language: Language) -> Memo[str, bytes]:
+    """A word's row of numbers, as bytes, which join into a table sooner than lists do."""
+
+    def facts(word: str) -> bytes:
+        zipf = language.zipf.get(word.removesuffix("'s"), 0) if word else 0  # `feature_names` loads nothing
+        known = zipf >= MISSPELT_BELOW_ZIPF
+        by_kind = [known, known and zipf < 4.7, known * zipf]
+        by_use = [
+            len(word),
+            len(word) > 6,
+            known and zipf < 3.7,
+            3.7 <= zipf < 4.7,
+            word in _BARE_CONTRACTIONS,
+        ]
+        classes = [
+            *map(word.endswith, _ENDINGS.values()),
+            *(word in own for own in language.word_classes.values()),
+        ]
+        return np.array([*by_kind, *by_use, *classes], float).tobytes()
+
+    return Memo(facts)
+
+
+def _spread(values: np.ndarray, weights: np.ndarray) -> float:
+    deviations = values - values @ weights
+    return math.sqrt(deviations**2 @ weights)
 
 
 def _moving_variety(words: list[str]) -> float:
@@ -56,18 +84,19 @@ def surface_features(text: str, language: Language) -> dict[str, float]:
     """The features of prepared text, with the length features first."""
     sentences = language.sentences(text)
     by_sentence = [words for sentence in sentences if (words := language.words(sentence))] or [[""]]
-    words = [word for sentence in by_sentence for word in sentence]
+    words = list(chain.from_iterable(by_sentence))
     counts, total = Counter(words), len(words)
-    uses = np.array(list(counts.values()))
-    letters = np.array([len(word) for word in counts])
-    zipf = np.array([language.zipf.get(word.removesuffix("'s"), 0) for word in counts])
-    known = zipf >= MISSPELT_BELOW_ZIPF
-    lengths = np.array([len(sentence) for sentence in by_sentence])
-    content = [set(sentence) - language.stop_words for sentence in by_sentence]
-    linked = [bool(before & after) for before, after in pairwise(content)]
-    triples = list(zip(words, words[1:], words[2:], strict=False))
-    matches = {name: len(pattern.findall(text)) for name, pattern in _PATTERNS.items()}
-    word_length = float(uses @ letters / total)
+    uses = np.fromiter(counts.values(), float, len(counts))
+    facts = np.frombuffer(b"".join(_word_facts(language).each(counts))).reshape(len(counts), -1)
+    known, uncommon, commonness = (np.ones(len(uses)) @ facts[:, :3]).tolist()
+    letters, long, rare, middling, bare, *in_classes = (uses @ facts[:, 3:]).tolist()
+    lengths = list(map(len, by_sentence))
+    linked = [not (set(a) - language.stop_words).isdisjoint(b) for a, b in pairwise(by_sentence)]
+    triples = set(zip(words, words[1:], words[2:], strict=False))
+    matches = {
+        name: len(mark.findall(text)) if isinstance(mark, re.Pattern) else sum(map(text.count, mark))
+        for name, mark in _MARKS.items()
+    }
 
     def share(count: float, of: float = total) -> float:
         return math.sqrt(count / max(of, 1))
@@ -76,33 +105,32 @@ def surface_features(text: str, language: Language) -> dict[str, float]:
         "words": math.log(total + 10),
         "characters": math.log(len(text) + 50),
         "sentences": math.log1p(len(lengths)),
-        "vocabulary": math.log(known.sum() + 10),
-        "uncommon_words": math.log((known & (zipf < 4.7)).sum() + 3),
+        "vocabulary": math.log(known + 10),
+        "uncommon_words": math.log(uncommon + 3),
         "clauses": math.log(len(lengths) + matches["commas"] + 2),
         "paragraphs": math.log(min(text.count("\n") + 1, 8)),
-        "word_length": word_length,
-        "word_length_spread": math.sqrt(uses @ (letters - word_length) ** 2 / total),
-        "long_words": share(uses[letters > 6].sum()),
-        "sentence_length": math.log(lengths.mean()),
-        "sentence_length_spread": float(np.log(lengths).std()),
-        "longest_sentence": math.log(lengths.max()),
-        "run_on_sentences": share(lengths[lengths > 40].sum()),
-        "short_sentences": share((lengths < 8).sum(), len(lengths)),
+        "word_length": letters / total,
+        "word_length_spread": _spread(facts[:, 3], uses / total),
+        "long_words": share(long),
+        "sentence_length": math.log(total / len(lengths)),
+        "sentence_length_spread": _spread(np.log(lengths), np.full(len(lengths), 1 / len(lengths))),
+        "longest_sentence": math.log(max(lengths)),
+        "run_on_sentences": share(sum(length for length in lengths if length > 40)),
+        "short_sentences": share(sum(length < 8 for length in lengths), len(lengths)),
         "word_variety": _moving_variety(words),
-        "root_type_token_ratio": known.sum() / math.sqrt(total),
-        "words_used_once": (uses == 1).mean(),
-        "repeated_phrases": share(len(triples) - len(set(triples))),
+        "root_type_token_ratio": known / math.sqrt(total),
+        "words_used_once": np.count_nonzero(uses == 1) / len(uses),
+        "repeated_phrases": share(max(total - 2, 0) - len(triples)),
         "opening_variety": len({sentence[0] for sentence in by_sentence}) / len(lengths),
         "sentence_links": (sum(linked) + 0.5) / (len(linked) + 1),
-        "word_commonness": (zipf[known].sum() + 5) / (known.sum() + 1),
-        "rare_words": share(uses[known & (zipf < 3.7)].sum()),
-        "middling_words": share(uses[(zipf >= 3.7) & (zipf < 4.7)].sum()),
-        "unknown_words": share((~known).sum(), len(counts)),
+        "word_commonness": (commonness + 5) / (known + 1),
+        "rare_words": share(rare),
+        "middling_words": share(middling),
+        "unknown_words": share(len(counts) - known, len(counts)),
         "lower_case_openings": share(sum(sentence[:1].islower() for sentence in sentences), len(sentences)),
-        "missing_apostrophes": share(sum(counts[word] for word in _BARE_CONTRACTIONS)),
+        "missing_apostrophes": share(bare),
         **{name: share(count) for name, count in matches.items()},
-        **{name: share(sum(n for w, n in counts.items() if w.endswith(e))) for name, e in _ENDINGS.items()},
-        **{name: share(sum(counts[w] for w in members)) for name, members in language.word_classes.items()},
+        **dict(zip([*_ENDINGS, *language.word_classes], map(share, in_classes), strict=True)),
     }
 
 

@@ -9,7 +9,7 @@ probable values, under log-normal priors that hold them in place when there are 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import linalg
 
 LEVEL_SD = 0.15
 SPREAD_LOG_SD = 0.5
@@ -105,6 +105,8 @@ def _cost(logs: np.ndarray, seen: Observations, usual: np.ndarray) -> tuple[floa
 
 def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
     """The most probable hyperparameters, given the marks and their `usual` values."""
+    from scipy import optimize  # slow to import, and a saved model does not need it
+
     count = len(seen.marks)
     if count < 2:
         return usual

@@ -14,6 +14,7 @@ MIN_ESSAYS_PER_NGRAM = 5
 """Rarer n-grams are left out: they could give an essay's words back, and they predict nothing."""
 MAX_DEVIATION = 4.0
 MAX_SKETCHES_AVERAGED = 2000
+BLOCK = 1000
 LENGTH_GAMMA, SURFACE_GAMMA, ENCODER_GAMMA = 0.5, 0.25, 0.25
 _LENGTH = len(LENGTH_FEATURES)
 
@@ -54,6 +55,10 @@ def _per_column(block: np.ndarray) -> np.ndarray:
     return block / max(block.shape[1], 1) ** 0.5
 
 
+def _bounded(deviations: np.ndarray) -> np.ndarray:
+    return np.clip(deviations, -MAX_DEVIATION, MAX_DEVIATION).astype(np.float32)
+
+
 def _squares(block: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", block, block)
 
@@ -87,8 +92,10 @@ class Frame:
     def of(cls, measures: Measures, qualities: np.ndarray) -> "Frame":
         # Copies of one essay count once, or five of them would make its every n-gram common.
         distinct = np.sort(np.unique(measures.surface, axis=0, return_index=True)[1])
-        ngrams = measures.ngrams[distinct]
-        common = np.bincount(ngrams.indices, minlength=BUCKETS) >= MIN_ESSAYS_PER_NGRAM
+        users = np.zeros(BUCKETS, int)
+        for start in range(0, len(distinct), BLOCK):
+            users += np.bincount(measures.ngrams[distinct[start : start + BLOCK]].indices, minlength=BUCKETS)
+        common = users >= MIN_ESSAYS_PER_NGRAM
         vector_sd = measures.vectors.std(axis=0)
         return cls(
             qualities.mean(axis=0),
@@ -97,17 +104,20 @@ class Frame:
             measures.vectors.mean(axis=0),
             np.maximum(vector_sd, 1e-3),
             common,
-            sketch(ngrams[:MAX_SKETCHES_AVERAGED], common).mean(axis=0),
+            sketch(measures.ngrams[distinct[:MAX_SKETCHES_AVERAGED]], common).mean(axis=0),
         )
 
-    def place(self, measures: Measures, qualities: np.ndarray) -> Points:
-        def bounded(deviations: np.ndarray) -> np.ndarray:
-            return np.clip(deviations, -MAX_DEVIATION, MAX_DEVIATION).astype(np.float32)
+    def place_qualities(self, qualities: np.ndarray) -> np.ndarray:
+        return _bounded(qualities - self.quality_mean)
 
+    def place(self, measures: Measures, qualities: np.ndarray) -> Points:
         sketch_sd = max(1 - float(self.sketch_mean @ self.sketch_mean), 0.1) ** 0.5
+        sketches = sketch(measures.ngrams, self.common_ngrams)
+        sketches -= self.sketch_mean
+        sketches /= sketch_sd
         return Points(
-            bounded(qualities - self.quality_mean),
-            bounded((measures.surface - self.surface_mean) / self.surface_sd),
-            (sketch(measures.ngrams, self.common_ngrams) - self.sketch_mean) / sketch_sd,
-            bounded((measures.vectors - self.vector_mean) / self.vector_sd),
+            self.place_qualities(qualities),
+            _bounded((measures.surface - self.surface_mean) / self.surface_sd),
+            sketches,
+            _bounded((measures.vectors - self.vector_mean) / self.vector_sd),
         )

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import groupby
+from functools import cache, cached_property, partial
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from comarker.builtin import builtin
 from comarker.records import Finding
 from comarker.text.languages import Language, language_of
+from comarker.text.memo import Memo
 from comarker.wording import Words
 
 # Set with `benchmarks.attacks --development`.
@@ -23,6 +24,7 @@ STRANGE_SHARE, STRANGE_WORDS, STRANGE_FIT, STRANGE_AGAINST_CLASS = 0.075, 3, 2.0
 MIN_CLASS_FOR_STRANGE = 10
 RARE_BELOW_ZIPF = 3.8
 RARE = "<rare>"
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def is_rare(word: str, language: Language) -> bool:
@@ -30,15 +32,23 @@ def is_rare(word: str, language: Language) -> bool:
     return len(word) * language.units_per_word**2 > 6 and 0 < language.zipf.get(word, 0) < RARE_BELOW_ZIPF
 
 
-def symbols(text: str, language: Language, own_symbols: Mapping[str, int]) -> list[str]:
+def _symbol(word: str, shape: str, language: Language, own_symbols: Mapping[str, int]) -> str:
     """A common word stands for itself, and any other for its shape and whether it is rare."""
+    return word if word in own_symbols else f"{RARE if is_rare(word, language) else '<word>'}{shape}"
 
-    def symbol(word: str, shape: str) -> str:
-        if word in own_symbols:
-            return word
-        return f"{RARE if is_rare(word, language) else '<word>'}{shape}"
 
-    return [symbol(word, shape) for word, shape in language.word_shapes(text)]
+def symbols(text: str, language: Language, own_symbols: Mapping[str, int]) -> list[str]:
+    return [_symbol(word, shape, language, own_symbols) for word, shape in language.word_shapes(text)]
+
+
+@cache
+def _unknown_letters(language: Language) -> Memo[str, int]:
+    return Memo(lambda word: len(word) * (language.zipf.get(word, 0) < 2))
+
+
+@cache
+def _rarity(language: Language) -> Memo[str, bool]:
+    return Memo(lambda word: is_rare(word, language))
 
 
 @dataclass(frozen=True)
@@ -53,9 +63,23 @@ class WordOrder:
         table = np.pad(np.array(data["tenths"]) / 10, (0, 1))  # an unseen symbol is no evidence
         return cls({symbol: place for place, symbol in enumerate(data["symbols"])}, table)
 
-    def evidence(self, sequence: Sequence[str]) -> np.ndarray:
-        places = np.array([self.places.get(symbol, -1) for symbol in sequence], int)
-        return self.table[places[:-1], places[1:]]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordOrder, (self.places, self.table)
+
+    @cached_property
+    def _codes(self) -> Memo[Language, Memo[tuple[str, str], int]]:
+        """For a word and its shape: twice its symbol's place, plus 1 if it is rare."""
+
+        def code(language: Language, shaped: tuple[str, str]) -> int:
+            symbol = _symbol(*shaped, language, self.places)
+            return 2 * self.places.get(symbol, -1) + symbol.startswith(RARE)
+
+        return Memo(lambda language: Memo(partial(code, language)))
+
+    def evidence(self, text: str, language: Language) -> tuple[np.ndarray, np.ndarray]:
+        """That of each pair of neighbouring words, and whether each word is rare."""
+        codes = np.array(self._codes[language].each(language.word_shapes(text)), int)
+        return self.table[codes[:-1] >> 1, codes[1:] >> 1], (codes & 1).astype(bool)
 
 
 @cache
@@ -63,17 +87,11 @@ def builtin_word_order(language: str) -> WordOrder:
     return WordOrder.from_json(builtin("word_order")[language])
 
 
-def worst_run(values: np.ndarray) -> tuple[int, int, float]:
-    """The start, end and sum of the run of values whose sum is highest."""
-    totals = np.concatenate([[0], np.cumsum(values)])
-    end = int(np.argmax(totals - np.minimum.accumulate(totals)))
-    start = int(np.argmin(totals[: end + 1]))
-    return start, end, float(totals[end] - totals[start])
-
-
 def illegible(text: str, language: Language, order: WordOrder) -> Finding | None:
     """What makes a prepared text impossible to mark, if anything does."""
-    letters = sum(map(str.isalpha, text))
+    letters = (
+        len(text.encode().translate(None, _NOT_LETTERS)) if text.isascii() else sum(map(str.isalpha, text))
+    )
     if not letters:
         return Finding("empty", Words("There are no words to mark."), True)
     words = language.words(text)
@@ -81,26 +99,23 @@ def illegible(text: str, language: Language, order: WordOrder) -> Finding | None
         return Finding(
             "wrong_language", Words("It is not in {language}.", language=Words(language.name)), True
         )
-    fault = _nonsense(words, symbols(text, language, order.places), language, order)
+    fault = _nonsense(text, words, language, order)
     return Finding("gibberish", fault, True) if fault else None
 
 
-def _nonsense(words: list[str], sequence: list[str], language: Language, order: WordOrder) -> str:
-    unknown = sum(len(word) for word in words if language.zipf.get(word, 0) < 2)
-    if unknown > MASHED_SHARE * sum(map(len, words)):
+def _nonsense(text: str, words: list[str], language: Language, order: WordOrder) -> str:
+    if sum(_unknown_letters(language).each(words)) > MASHED_SHARE * sum(map(len, words)):
         return Words("Most of it is not words.")
-    runs = (list(run) for stop, run in groupby(words, language.stop_words.__contains__) if not stop)
-    longest = max(runs, key=len, default=[])
-    if len(longest) > language.longest_list:
+    stops = bytes(map(language.stop_words.__contains__, words))
+    if len(longest := max(stops.split(b"\1"), key=len)) > language.longest_list:
         return Words(
             "It holds a list of {count} words in place of sentences: “{words}…”",
             count=len(longest),
-            words=" ".join(longest[:6]),
+            words=" ".join(words[stops.index(longest) :][:6]),
         )
-    evidence = order.evidence(sequence)
+    evidence, rare = order.evidence(text, language)
     if evidence.sum() < -SHUFFLED_EVIDENCE:
         return Words("Its words are not in the order of sentences.")
-    rare = np.array([symbol.startswith(RARE) for symbol in sequence])
     if evidence[rare[:-1] | rare[1:]].sum() < -STUFFED_EVIDENCE:
         return _out_of_place(words, rare)
     return ""
@@ -115,15 +130,20 @@ def stuffed(texts: Sequence[str], language: Language, order: WordOrder) -> Itera
     """The rows of a class that are stuffed with rare words. A short essay alone has too few pairs to show it."""
     if len(texts) < MIN_CLASS_FOR_STRANGE:
         return
-    users = Counter(term for text in texts for term in set(language.terms(text)))
+    worded, rarity = list(map(language.words, texts)), _rarity(language)
+    users = Counter(
+        chain.from_iterable(set(map(language.stem, {*own} - language.stop_words)) for own in worded)
+    )
 
     def strange(words: Sequence[str]) -> np.ndarray:
-        return np.array([is_rare(word, language) and users[language.stem(word)] == 1 for word in words], bool)
+        chosen = np.array(rarity.each(words), bool)
+        chosen[chosen] = [users[language.stem(word)] == 1 for word in compress(words, chosen.tolist())]
+        return chosen
 
-    shares = np.array([strange(words).sum() / max(len(words), 1) for words in map(language.words, texts)])
+    shares = np.array([strange(words).sum() / max(len(words), 1) for words in worded])
     least = max(STRANGE_SHARE, STRANGE_AGAINST_CLASS * np.median(shares))
     for row in map(int, np.flatnonzero(shares >= least)):
         words = [word for word, _ in language.word_shapes(texts[row])]
-        chosen, evidence = strange(words), order.evidence(symbols(texts[row], language, order.places))
+        chosen, evidence = strange(words), order.evidence(texts[row], language)[0]
         if chosen.sum() >= STRANGE_WORDS and evidence[chosen[:-1] | chosen[1:]].sum() < STRANGE_FIT:
             yield row, Finding("gibberish", _out_of_place(words, chosen), True)

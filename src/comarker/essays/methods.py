@@ -1,7 +1,7 @@
 """The scoring methods, behind one interface: prepared texts and marks in, an opinion out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -11,6 +11,7 @@ from comarker.essays.estimates import Closeness, Estimates, too_far
 from comarker.essays.keywords import keyword_estimates
 from comarker.essays.measures import Measures, measure
 from comarker.essays.placed import Placed
+from comarker.essays.predicting import predicted
 from comarker.essays.prior import Prior
 from comarker.essays.scorer import Scorer
 from comarker.records import Scale
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 FIRST_MARKS, FURTHER_MARKS = 20, 10
 MIN_NETWORK_MARKS = 50
+MAX_UNMARKED_FITTED = 3000
+"""So many show a class's centre and spread. The others are estimated afterwards, a chunk at a time."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,26 @@ class GaussianProcess:
     references: Sequence[str] = ()
 
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
-        measures = measure(texts, self.language, self.encoder)
-        return self.assess_measured(measures, measure(self.references, self.language, self.encoder), marks)
+        """Texts come in the order of their hashes, so the first unmarked ones are a random sample."""
+        references = measure(self.references, self.language, self.encoder)
+        unmarked = np.flatnonzero(np.isnan(marks))
+        if len(unmarked) <= MAX_UNMARKED_FITTED:
+            return self.assess_measured(measure(texts, self.language, self.encoder), references, marks)
+        fitted = np.delete(np.arange(len(marks)), unmarked[MAX_UNMARKED_FITTED:])
+        rest = np.delete(np.arange(len(texts)), fitted)
+        measures = measure([texts[row] for row in fitted.tolist()], self.language, self.encoder)
+        opinion = self.assess_measured(measures, references, marks[fitted])
+        del measures
+        if estimates := opinion.estimates:
+            assert isinstance(opinion.scorer, Scorer)
+            others = predicted(
+                [opinion.scorer], [texts[row] for row in rest.tolist()], self.language, self.encoder
+            )
+            estimates = Estimates.joined([estimates, *others])[np.argsort(np.append(fitted, rest))]
+        disagrees = np.isin(np.arange(len(marks)), fitted[opinion.disagrees])
+        return replace(
+            opinion, estimates=estimates, disagrees=disagrees, to_mark=fitted[list(opinion.to_mark)].tolist()
+        )
 
     def assess_measured(self, measures: Measures, references: Measures, marks: np.ndarray) -> Opinion:
         scorer = Scorer(self.scale, self.prior).fit(measures[: len(marks)], marks, references)
@@ -63,7 +84,9 @@ class GaussianProcess:
         to_mark = unmarked[scorer.choose(measures[unmarked], marks_to_ask_for(marks))].tolist()
         informed = self.prior.informed or len(unmarked) < len(marks)
         estimates = (
-            scorer.estimates_.followed_by(scorer.predict(measures[len(marks) :])) if informed else None
+            Estimates.joined([scorer.estimates_, scorer.predict(measures[len(marks) :])])
+            if informed
+            else None
         )
         return Opinion(estimates, scorer.closeness_, scorer.slips_, to_mark, scorer)
 
@@ -85,20 +108,34 @@ class Refitting:
         return method.assess_measured(*self._kept[1:], marks)
 
 
+class Panel:
+    """Scorers that were fitted earlier, one for each trait. They read a class together, and only once."""
+
+    def __init__(
+        self, scorers: "Mapping[str, Scorer | Mlsn]", language: Language, encoder: TextEncoder | None
+    ) -> None:
+        self.scorers, self.language, self.encoder = scorers, language, encoder
+        self._kept: tuple[Sequence[str], dict[str, Estimates]] | None = None
+
+    def estimates(self, trait: str, texts: Sequence[str]) -> Estimates:
+        if not isinstance(scorer := self.scorers[trait], Scorer):
+            return scorer.predict(texts)
+        if self._kept is None or self._kept[0] != texts:
+            scorers = {name: each for name, each in self.scorers.items() if isinstance(each, Scorer)}
+            found = predicted(list(scorers.values()), texts, self.language, self.encoder)
+            self._kept = texts, dict(zip(scorers, found, strict=True))
+        return self._kept[1][trait]
+
+
 @dataclass(frozen=True)
 class Trained:
-    """A scorer that was fitted earlier. Marks are compared with it, and do not change it."""
+    """Marks are compared with an earlier scorer, and do not change it."""
 
-    scorer: "Scorer | Mlsn"
-    language: Language
-    encoder: TextEncoder | None
+    panel: Panel
+    trait: str
 
     def assess(self, texts: Sequence[str], marks: np.ndarray) -> Opinion:
-        scorer = self.scorer
-        if isinstance(scorer, Scorer):
-            estimates = scorer.predict(measure(texts, self.language, self.encoder))
-        else:
-            estimates = scorer.predict(texts)
+        scorer, estimates = self.panel.scorers[self.trait], self.panel.estimates(self.trait, texts)
         return Opinion(estimates, scorer.closeness_, too_far(marks, estimates, scorer.scale), scorer=scorer)
 
 
@@ -118,7 +155,7 @@ class NetworkTraining:
             )
         stopping = np.isin(np.arange(len(marks)), np.argsort(marks, kind="stable")[2:given:5])
         self.network.fit(texts[: len(marks)], marks, stopping, self.prompt, self.vectors)
-        return Trained(self.network, self.network.language, None).assess(texts, marks)
+        return Trained(Panel({"": self.network}, self.network.language, None), "").assess(texts, marks)
 
 
 @dataclass(frozen=True)

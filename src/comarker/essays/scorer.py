@@ -1,12 +1,14 @@
 """The default scorer: one Gaussian process for no marks, twenty, or thousands."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from comarker.essays import gp
 from comarker.essays.estimates import Closeness, Estimates, margins
-from comarker.essays.kernels import Frame, Points, kernels_between, kernels_with_self
+from comarker.essays.kernels import BLOCK, Frame, Points, kernels_between, kernels_with_self
+from comarker.essays.low_rank import LowRank
 from comarker.essays.measures import Measures
 from comarker.essays.placed import Placed
 from comarker.essays.prior import Prior
@@ -23,7 +25,11 @@ MAX_SLIP_SHARE = 0.1
 MAX_MARKS_HIDING_A_SLIP = 100
 
 MAX_CANDIDATES = 1000
-CHUNK = 1000
+MAX_SUPPORT = 3000
+"""With more marks than this, the fit is of this rank. `benchmarks.many_marks` measures the loss."""
+
+_Learnt = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Which of the marks and model essays a fit learnt from, their leave-one-out misses, and those misses' variances."""
 
 
 class Scorer:
@@ -33,8 +39,8 @@ class Scorer:
     and `estimates_` covers the class. A marked essay's estimate there is made without its own mark.
     """
 
-    def __init__(self, scale: Scale, prior: Prior) -> None:
-        self.scale, self.prior = scale, prior
+    def __init__(self, scale: Scale, prior: Prior, max_support: int = MAX_SUPPORT) -> None:
+        self.scale, self.prior, self.max_support = scale, prior, max_support
 
     def fit(self, essays: Measures, marks: np.ndarray, references: Measures | None = None) -> "Scorer":
         qualities = self.prior.qualities(essays)
@@ -42,18 +48,16 @@ class Scorer:
         self.level_ = self.prior.class_level(qualities)
         marked = np.flatnonzero(~np.isnan(marks))
         self.marks_ = len(marked)
-        points, seen = self._observe(essays[marked], marks[marked], references or essays[:0])
-        kept, self.posterior_ = self._fit_without_slips(seen, len(marked))
-        self.support_ = points[kept]
-        self.slips_ = np.isin(np.arange(len(essays)), np.delete(marked, kept[kept < len(marked)]))
+        form = self._fit_exact if len(marked) <= self.max_support else self._fit_low_rank
+        kept, misses, doubts = form(essays, marked, marks[marked], references or essays[:0])
+        learnt = marked[kept[kept < len(marked)]]
+        self.slips_ = np.isin(np.arange(len(essays)), np.setdiff1d(marked, learnt))
 
         mean, variance = np.empty(len(essays)), np.empty(len(essays))
-        learnt = marked[kept[kept < len(marked)]]
         others = np.delete(np.arange(len(essays)), learnt)
         mean[others], variance[others] = self._regress(essays[others])
-        misses, doubts = (part[: len(learnt)] for part in self.posterior_.leave_one_out())
-        mean[learnt] = self._share(marks[learnt]) - misses
-        variance[learnt] = doubts - self._rounding_variance()
+        mean[learnt] = self._share(marks[learnt]) - misses[: len(learnt)]
+        variance[learnt] = doubts[: len(learnt)] - self._rounding_variance()
         self._fit_stretch(mean, variance, self.prior.uniformity(qualities))
 
         # A set-aside mark may be a slip or a real miss. It counts as a miss of the size that sets one aside.
@@ -109,23 +113,59 @@ class Scorer:
             return essays.points
         return self.frame_.place(essays, self.prior.qualities(essays))
 
+    def _targets(self, marks: np.ndarray, references: int) -> tuple[np.ndarray, np.ndarray]:
+        """The marks and then the model essays', less the level, and the variance that each is known to have."""
+        shares = np.append(self._share(marks), np.full(references, REFERENCE_MARK))
+        return shares - self.level_, np.repeat(
+            [self._rounding_variance(), REFERENCE_SD**2], [len(marks), references]
+        )
+
     def _observe(
         self, marked: Measures, marks: np.ndarray, references: Measures
     ) -> tuple[Points, gp.Observations]:
         points = self._place(marked).followed_by(self._place(references))
-        shares = np.append(self._share(marks), np.full(len(references), REFERENCE_MARK))
-        known = np.repeat([self._rounding_variance(), REFERENCE_SD**2], [len(marks), len(references)])
+        targets, known = self._targets(marks, len(references))
         trend = points.qualities @ self.prior.mix
-        return points, gp.Observations(shares - self.level_, trend, known, kernels_between(points, points))
+        return points, gp.Observations(targets, trend, known, kernels_between(points, points))
+
+    def _fit_exact(
+        self, essays: Measures, rows: np.ndarray, marks: np.ndarray, references: Measures
+    ) -> _Learnt:
+        points, seen = self._observe(essays[rows], marks, references)
+        kept, self.posterior_ = self._fit_without_slips(seen, len(rows))
+        self.support_ = points[kept]
+        return kept, *self.posterior_.leave_one_out()
+
+    def _fit_low_rank(
+        self, essays: Measures, rows: np.ndarray, marks: np.ndarray, references: Measures
+    ) -> _Learnt:
+        chosen = np.linspace(0, len(rows) - 1, self.max_support).astype(int)
+        self.support_, seen = self._observe(essays[rows[chosen]], marks[chosen], references)
+        hyper = gp.tune(seen, self.prior.usual)
+        targets, known = self._targets(marks, len(references))
+        qualities = np.vstack([self.prior.qualities(essays)[rows], self.prior.qualities(references)])
+        trend = self.frame_.place_qualities(qualities) @ self.prior.mix
+        parts = chain(
+            (essays[rows[start : start + BLOCK]] for start in range(0, len(rows), BLOCK)), [references]
+        )
+        blocks = ((kernels_between(p, self.support_), kernels_with_self(p)) for p in map(self._place, parts))
+        process = LowRank.of(hyper, seen.kernels, blocks, targets - hyper.spread * trend, known)
+        del seen  # its kernels are the largest array here
+        every = np.arange(len(targets))
+        kept = every[self._slippage(*process.fit(every)[1:]) * (every < len(rows)) <= 1]
+        self.posterior_, misses, doubts = process.fit(kept)
+        return kept, misses, doubts
+
+    def _slippage(self, misses: np.ndarray, variances: np.ndarray) -> np.ndarray:
+        """Each mark's miss, over the miss that makes a slip. One step never does."""
+        limit = np.maximum(SLIP_DEVIATIONS * np.sqrt(variances), 1.5 * self.scale.step / self.scale.span)
+        return np.abs(misses) / limit
 
     def _fit_without_slips(self, seen: gp.Observations, marks: int) -> tuple[np.ndarray, gp.Posterior]:
         """The rows of `seen` that are learnt from, and the fit to them. The first `marks` rows are marks."""
 
         def far_off(fit: gp.Posterior) -> np.ndarray:
-            """Each mark's miss, over the miss that makes a slip. One step never does."""
-            misses, variances = fit.leave_one_out()
-            limit = np.maximum(SLIP_DEVIATIONS * np.sqrt(variances), 1.5 * self.scale.step / self.scale.span)
-            return np.abs(misses) / limit * (kept < marks)
+            return self._slippage(*fit.leave_one_out()) * (kept < marks)
 
         kept = np.arange(len(seen.marks))
         fit = gp.Posterior.given(seen, gp.tune(seen, self.prior.usual))
@@ -144,8 +184,8 @@ class Scorer:
 
     def _regress(self, essays: Measures) -> tuple[np.ndarray, np.ndarray]:
         def chunks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-            for start in range(0, max(len(essays), 1), CHUNK):
-                points = self._place(essays[start : start + CHUNK])
+            for start in range(0, max(len(essays), 1), BLOCK):
+                points = self._place(essays[start : start + BLOCK])
                 cross, own = kernels_between(points, self.support_), kernels_with_self(points)
                 yield self.posterior_.predict(points.qualities @ self.prior.mix, cross, own)
 

@@ -2,26 +2,22 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from comarker.essays.copying import (
-    PEER_RULES,
-    Shingled,
-    ShingleIndex,
-    long_runs,
-    peer_copies,
-    supplied_openings,
-)
+from comarker.essays.copying import Shingled, long_runs, supplied_openings
 from comarker.essays.legibility import WordOrder, illegible, stuffed
+from comarker.essays.peers import ShingleIndex, peer_copies
 from comarker.essays.topic.check import MIN_CLASS, Verdict
-from comarker.progress import tracked
 from comarker.records import Essay, Finding
 from comarker.text.characters import tidy
 from comarker.text.languages import Language
 from comarker.wording import Words
+from comarker.work.chunks import cut, in_chunks
 
 # Set with `benchmarks.attacks --development`. Shares are of the essay.
 REPEATED_SHARE, REPEATED_RUN_WORDS = 0.2, 10
@@ -30,6 +26,10 @@ REFERENCE_SHARE, REFERENCE_WORDS = 0.15, 20
 OFF_TOPIC_SHARE_WITHHELD = 0.25
 MIN_SHARE_LEFT = 0.5
 SHORT_SHARE, SHORT_WORDS = 0.25, 10
+
+CHUNK = 125
+MAX_COMPARED = 2000
+"""A larger cohort's topic is judged in random parts, each of which shows it as well as the whole would."""
 
 CheckTopic = Callable[[Sequence[str], str, Sequence[str]], list[Verdict]]
 """From one cohort's texts, its prompt and the model essays, to a verdict on each text."""
@@ -60,6 +60,32 @@ class Screened:
         return self.whole if self.withheld else self.text
 
 
+class _Unread(NamedTuple):
+    text: str
+    unreadable: str
+
+
+class _Member(NamedTuple):
+    """A legible essay, with what the rest of the run shows about it."""
+
+    text: str
+    part: int
+    """Of a cohort. Members of one part are in one chunk, side by side."""
+    prompt: str
+    unusual: np.ndarray | None
+    """For each shingle, whether few essays use it. None if there is nothing that it may have copied."""
+    peer: tuple[str, np.ndarray] | None
+    """The id of an essay that it is too like, and the units that they share."""
+
+
+class _Checked(NamedTuple):
+    left: str | None
+    """None if no text was dropped."""
+    findings: list[Finding]
+    topic: Verdict | None
+    words: int
+
+
 @dataclass(frozen=True)
 class Screen:
     language: Language
@@ -69,35 +95,81 @@ class Screen:
 
     def __call__(self, essays: Sequence[Essay]) -> list[Screened]:
         """Screen a whole run. Each essay's `prompt` and `cohort` say what it is compared with."""
-        results = [self._read(essay) for essay in tracked(essays, "Checking essays", len(essays))]
+        unread = ([_Unread(e.text, e.unreadable) for e in chunk] for chunk in cut(essays, CHUNK))
+        read = list(chain.from_iterable(in_chunks(self._read_all, unread, "Reading essays", len(essays))))
+        results = [result for result, _ in read]
+        for essay, result in zip(essays, results, strict=True):
+            place = int(result.withheld)  # after what makes it illegible, and before the rest
+            result.findings[place:place] = essay.remarks
         # In an order of their own, so that the order of the rows cannot matter.
-        pairs = sorted(
-            (pair for pair in zip(essays, results, strict=True) if not pair[1].withheld),
-            key=lambda pair: (hashlib.sha256(pair[1].whole.encode()).digest(), pair[0].id),
+        rows = sorted(
+            (row for row, result in enumerate(results) if not result.withheld),
+            key=lambda row: (hashlib.sha256(results[row].whole.encode()).digest(), essays[row].id),
         )
-        if not pairs:
-            return results
-        legible, screened = [essay for essay, _ in pairs], [result for _, result in pairs]
-        cohorts = cohorts_of(legible)
-        shingled = [self._drop_repeats(result) for result in screened]
-        self._drop_copies(legible, screened, ShingleIndex(shingled, cohorts))
-        for rows in cohorts:
-            members = [screened[row] for row in rows]
-            self._drop_off_topic([m for m in members if m.text and not m.withheld], legible[rows[0]].prompt)
-            sound = [member for member in members if not member.withheld]
-            for row, finding in stuffed([member.text for member in sound], self.language, self.word_order):
-                sound[row].findings.append(finding)
-            self._note_short(members)
+        if rows:
+            legible, shingled = [essays[row] for row in rows], [read[row][1] for row in rows]
+            self._compare(
+                legible, [results[row] for row in rows], ShingleIndex(shingled, cohorts_of(legible))
+            )
         return results
 
-    def _read(self, essay: Essay) -> Screened:
-        text = self.language.prepare(essay.text)
+    def _compare(self, essays: Sequence[Essay], results: Sequence[Screened], index: ShingleIndex) -> None:
+        supplied = self._shingles([*self.references, *{essay.prompt for essay in essays}])
+        peers = peer_copies(index, supplied, self.language)
+
+        def member(row: int, part: int) -> _Member:
+            peer = (essays[peers[row][0]].id, peers[row][1]) if row in peers else None
+            unusual = index.unusual(row) if peer or self.references or essays[row].prompt else None
+            return _Member(results[row].text, part, essays[row].prompt, unusual, peer)
+
+        chunks = (
+            [member(row, number) for number, part in enumerate(parts) for row in part]
+            for parts in _packed(part for rows in index.cohorts for part in cut(rows.tolist(), MAX_COMPARED))
+        )
+        checked = chain.from_iterable(in_chunks(self._check_all, chunks, "Checking essays", len(essays)))
+        words = np.zeros(len(essays), int)
+        for row, own in zip(np.concatenate(index.cohorts).tolist(), checked, strict=True):
+            result, words[row] = results[row], own.words
+            result.text, result.topic = result.text if own.left is None else own.left, own.topic
+            result.findings += own.findings
+        for rows in index.cohorts:
+            _note_short([results[row] for row in rows], words[rows].tolist())
+
+    def _read_all(self, essays: Sequence[_Unread]) -> list[tuple[Screened, Shingled]]:
+        results = map(self._read, essays)
+        return [(r, Shingled.of("", self.language) if r.withheld else self._drop_repeats(r)) for r in results]
+
+    def _read(self, essay: _Unread) -> Screened:
         if essay.unreadable:
             unread = Finding("unreadable", Words("Not read: {cause}.", cause=essay.unreadable), True)
-            return Screened("", "", [unread, *essay.remarks])
+            return Screened("", "", [unread])
+        text = self.language.prepare(essay.text)
         fault = illegible(text, self.language, self.word_order)
         text = "" if fault and fault.flag == "empty" else text
-        return Screened(text, text, [*filter(None, [fault]), *essay.remarks])
+        return Screened(text, text, [fault] if fault else [])
+
+    def _check_all(self, members: Sequence[_Member]) -> list[_Checked]:
+        references, checked = self._shingles(self.references), []
+        for (_, prompt), run in groupby(members, lambda member: (member.part, member.prompt)):
+            part, in_prompt = list(run), self._shingles([prompt])
+            results = [self._without_copies(member, in_prompt, references) for member in part]
+            self._drop_off_topic([r for r in results if r.text and not r.withheld], prompt)
+            sound = [result for result in results if not result.withheld]
+            for row, finding in stuffed([result.text for result in sound], self.language, self.word_order):
+                sound[row].findings.append(finding)
+            checked += [
+                _Checked(
+                    None if r.text == r.whole else r.text, r.findings, r.topic, self.language.amount(r.text)
+                )
+                for r in results
+            ]
+        return checked
+
+    def _shingles(self, texts: Iterable[str]) -> np.ndarray:
+        language = self.language
+        return np.concatenate(
+            [Shingled.of(language.prepare(text), language).shingles for text in ("", *texts)]
+        )
 
     def _units(self, words: int) -> float:
         return words * self.language.units_per_word
@@ -116,43 +188,33 @@ class Screen:
         result.text = essay.without(repeats)
         return Shingled.of(result.text, self.language)
 
-    def _drop_copies(self, essays: Sequence[Essay], results: Sequence[Screened], index: ShingleIndex) -> None:
-        def shingles(*texts: str) -> np.ndarray:
-            return np.concatenate(
-                [Shingled.of(self.language.prepare(t), self.language).shingles for t in texts]
-            )
-
-        prompts = {prompt: shingles(prompt) for prompt in {essay.prompt for essay in essays}}
-        references = shingles("", *self.references)
-        peers = peer_copies(index, np.concatenate([references, *prompts.values()]), self.language)
-        common = index.common(PEER_RULES[0])
-        for row, (essay, result, own) in enumerate(zip(essays, results, index.essays, strict=True)):
-            if not (len(own.shingles) and (len(references) or len(prompts[essay.prompt]) or row in peers)):
-                continue
-            in_prompt, unusual = np.isin(own.shingles, prompts[essay.prompt]), ~index.among(own, common)
-            copied = {
-                ("copies_prompt", Words("the prompt")): self._from_prompt(own, in_prompt, unusual),
-                ("copies_reference", Words("a model essay")): self._from_reference(
-                    own, references, ~in_prompt, unusual
-                ),
-            }
-            if row in peers:
-                copied["copies_peer", Words("essay {id}", id=essays[peers[row][0]].id)] = (
-                    peers[row][1],
-                    True,
+    def _without_copies(self, member: _Member, prompt: np.ndarray, references: np.ndarray) -> Screened:
+        result = Screened(member.text, member.text)
+        if member.unusual is None or not len(member.unusual):
+            return result
+        own = Shingled.of(member.text, self.language)
+        in_prompt = np.isin(own.shingles, prompt)
+        copied = {
+            ("copies_prompt", Words("the prompt")): self._from_prompt(own, in_prompt, member.unusual),
+            ("copies_reference", Words("a model essay")): self._from_reference(
+                own, references, ~in_prompt, member.unusual
+            ),
+        }
+        if member.peer:
+            copied["copies_peer", Words("essay {id}", id=member.peer[0])] = (member.peer[1], True)
+        gone = np.any([units for units, _ in copied.values()], axis=0)
+        for (flag, source), (units, flagged) in copied.items():
+            if flagged:
+                reason = Words(
+                    "{share:.0%} of it is also in {source}, from {excerpt} That earns nothing.",
+                    share=units.mean(),
+                    source=source,
+                    excerpt=own.excerpt(units),
                 )
-            gone = np.any([units for units, _ in copied.values()], axis=0)
-            for (flag, source), (units, flagged) in copied.items():
-                if flagged:
-                    reason = Words(
-                        "{share:.0%} of it is also in {source}, from {excerpt} That earns nothing.",
-                        share=units.mean(),
-                        source=source,
-                        excerpt=own.excerpt(units),
-                    )
-                    result.findings.append(Finding(flag, reason, 1 - gone.mean() < MIN_SHARE_LEFT))
-            if gone.any():
-                result.text = own.without(gone)
+                result.findings.append(Finding(flag, reason, 1 - gone.mean() < MIN_SHARE_LEFT))
+        if gone.any():
+            result.text = own.without(gone)
+        return result
 
     def _from_prompt(
         self, essay: Shingled, in_prompt: np.ndarray, unusual: np.ndarray
@@ -160,9 +222,9 @@ class Screen:
         """Quoting the passage, or using an opening as the class does, is answering, unless there is little else."""
         if (everything := essay.covered(in_prompt)).mean() >= ALL_PROMPT_SHARE:
             return everything, True
-        lifted = long_runs(
-            essay.covered(in_prompt & unusual) & ~essay.quoted(), self._units(PROMPT_RUN_WORDS)
-        )
+        lifted = long_runs(essay.covered(in_prompt & unusual), self._units(PROMPT_RUN_WORDS))
+        if lifted.any():
+            lifted = long_runs(lifted & ~essay.quoted(), self._units(PROMPT_RUN_WORDS))
         return lifted, bool(lifted.mean() >= PROMPT_SHARE)
 
     def _from_reference(
@@ -195,14 +257,26 @@ class Screen:
                 member.findings.append(Finding("partly_off_topic", verdict.reason, withholds))
                 member.text = left
 
-    def _note_short(self, members: Sequence[Screened]) -> None:
-        sizes = [self.language.amount(member.text) for member in members]
-        usual = float(np.median(sizes)) if len(members) >= MIN_CLASS else 0
-        for member, size in zip(members, sizes, strict=True):
-            if not member.withheld and size < (SHORT_SHARE * usual or SHORT_WORDS):
-                against = Words(", where the class has about {usual:.0f}", usual=usual) if usual else ""
-                reason = Words("It has {size} words{against}. Is it all there?", size=size, against=against)
-                member.findings.append(Finding("too_short", reason))
+
+def _note_short(members: Sequence[Screened], sizes: Sequence[int]) -> None:
+    usual = float(np.median(sizes)) if len(members) >= MIN_CLASS else 0
+    for member, size in zip(members, sizes, strict=True):
+        if size < (SHORT_SHARE * usual or SHORT_WORDS) and not member.withheld:
+            against = Words(", where the class has about {usual:.0f}", usual=usual) if usual else ""
+            reason = Words("It has {size} words{against}. Is it all there?", size=size, against=against)
+            member.findings.append(Finding("too_short", reason))
+
+
+def _packed(parts: Iterable[Sequence[int]]) -> Iterator[list[Sequence[int]]]:
+    """Small cohorts share a chunk."""
+    chunk: list[Sequence[int]] = []
+    for part in parts:
+        chunk.append(part)
+        if sum(map(len, chunk)) >= CHUNK:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
 
 
 def cohorts_of(essays: Sequence[Essay]) -> list[np.ndarray]:

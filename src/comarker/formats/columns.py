@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from comarker.errors import ComarkerError
 
 _UNIT = re.compile(r"[(\[].*?[)\]]|(?:/|out of)\s*\d+$")
 
 
+@lru_cache(maxsize=2048)
 def header_key(header: str) -> str:
     """`Student_ID` and ` student id: ` are one name."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())

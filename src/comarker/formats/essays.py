@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from comarker.formats.columns import Role, find_columns, header_key
 from comarker.formats.documents import too_long
 from comarker.formats.downloads import files_in
 from comarker.formats.gradebooks import Gradebook, is_gradebook, moodle_worksheet
+from comarker.formats.many_documents import CHUNK, document_texts, is_slow
 from comarker.formats.submissions import NOT_ESSAYS, Submission, one_each, owners, plain_id, read_submission
 from comarker.formats.tables import TABLE_SUFFIXES, DateCell, Row, Table, read_tables
 from comarker.formats.webpages import editor_text
@@ -20,6 +22,9 @@ from comarker.records import Essay
 from comarker.text.characters import tidy
 
 TRAIT_RESULTS = ("score", "low", "high", "estimate")
+
+Spreading = Callable[[float], AbstractContextManager[object]]
+"""From a number of chunks to the setting in which they are done."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Gathered:
 
 def text_hash(text: str) -> str:
     """The same for one essay, however it was saved."""
-    return hashlib.sha256(" ".join(tidy(text).split()).encode()).hexdigest()
+    return hashlib.sha256(tidy(text).replace("\n", " ").encode()).hexdigest()
 
 
 def is_result_sheet(table: Table) -> bool:
@@ -93,7 +98,12 @@ def typed_mark(row: Row, header: str | None) -> str:
     return mark
 
 
-def read_essay_files(inputs: Iterable[Path], chosen: Columns, apart_from: Collection[Path] = ()) -> Gathered:
+def read_essay_files(
+    inputs: Iterable[Path],
+    chosen: Columns,
+    apart_from: Collection[Path] = (),
+    spread: Spreading = nullcontext,
+) -> Gathered:
     """The essays that the inputs hold. Files `apart_from` are passed over inside folders."""
     given, passed_over = list(inputs), {path.resolve() for path in apart_from}
     tables = [path for path in given if path.suffix.lower() in TABLE_SUFFIXES and not path.is_dir()]
@@ -117,8 +127,12 @@ def read_essay_files(inputs: Iterable[Path], chosen: Columns, apart_from: Collec
             own, notices = sheet.marks(vouched=sheet.is_named(chosen.mark))
             marks |= own
             gathered.notices += notices
+    slow = [file for _, file, _ in handed if is_slow(file)]
+    with spread(len(slow) / CHUNK):
+        texts = document_texts(slow)
     submissions += (
-        read_submission(f, owner) for _, f, owner in tracked(handed, "Reading files", len(handed))
+        read_submission(f, owner, texts.get(f, ""))
+        for _, f, owner in tracked(handed, "Reading files", len(handed))
     )
     gathered.essays += (replace(essay, mark=marks.get(essay.id, "")) for essay in one_each(submissions))
     return gathered

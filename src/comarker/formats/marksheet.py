@@ -4,7 +4,9 @@ import hashlib
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from comarker.errors import ComarkerError
@@ -24,7 +26,7 @@ from comarker.formats.submissions import plain_id
 from comarker.formats.table_output import XLSX_CELL_CHARACTERS, Cell, Output, cell_text
 from comarker.formats.tables import Row, Table, read_tables
 from comarker.records import Essay, Result, Scale
-from comarker.text.characters import tidy
+from comarker.text.characters import single_spaced, tidy
 
 RESULT_COLUMNS = ("score", "low", "high", "estimate", "basis", "flags", "review", "mark_next", "reason")
 MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "essay", "check")
@@ -35,6 +37,7 @@ _WIDTHS = {"id": 10, "name": 16, "essay": 85, "mark": 8, "score": 8, "review": 9
 _TO_REVIEW, _TO_MARK = "#FDEBD0", "#FFF176"
 OPENING_CHARACTERS = 60
 _CHECK = re.compile(r"#([0-9a-f]{8}):(.*):([0-9a-f]*)")
+_NO_NUMBER = re.compile(r"[b-dg-hj-mo-su-xz]")
 _SEALED = MACHINE_COLUMNS[1:-1]
 
 
@@ -71,12 +74,13 @@ def short_hash(text: str) -> str:
 
 def _comparable(cell: str) -> str:
     """A spreadsheet may save 9.50 as 9,5."""
-    try:
-        return f"{float(cell.replace(',', '.')):.6g}"
-    except ValueError:
-        return " ".join(cell.split())
+    if not _NO_NUMBER.search(cell):
+        with suppress(ValueError):
+            return f"{float(cell.replace(',', '.')):.6g}"
+    return single_spaced(cell.replace("\n", " "))
 
 
+@lru_cache(maxsize=4096)
 def _seal(cell: str) -> str:
     """Three digits that show whether a cell is as it was written."""
     return hashlib.sha256(_comparable(cell).encode()).hexdigest()[:3]
@@ -135,7 +139,7 @@ def result_sheet(
             "mark_next": result.mark_next,
             "reason": result.reason,
             "name": essay.name,
-            "opening": " ".join(essay.text.split())[:OPENING_CHARACTERS].strip(),
+            "opening": " ".join(essay.text.split(None, OPENING_CHARACTERS))[:OPENING_CHARACTERS].strip(),
             "essay": _for_reading(essay.text),
         }
         for trait, (own, own_scale) in traits.items():

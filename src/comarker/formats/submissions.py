@@ -106,12 +106,12 @@ def owners(files: Sequence[Found]) -> list[Owner | None]:
     return list(map(owner, files))
 
 
-def read_submission(file: Found, owner: Owner | None) -> Submission:
+def read_submission(file: Found, owner: Owner | None, known_text: str = "") -> Submission:
     id_ = owner.id if owner else plain_id(PurePath(file.name).stem)
     name, kind = (owner.name, owner.kind) if owner else ("", "")
     text, cause = "", file.fault or "it is a link; typed text is needed" * (kind == "link")
     try:
-        text = "" if cause else document_text(file.name, file.size, file.read)
+        text = "" if cause else known_text or document_text(file.name, file.size, file.read)
     except ValueError as error:
         cause = next((part for part in error.args if isinstance(part, Words)), str(error))
     if kind == "text" and text and _HEADED.search(file.read()):

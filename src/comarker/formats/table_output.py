@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 
 import xlsxwriter
 
@@ -54,27 +55,32 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
 
 def write_table(output: Output, path: Path) -> None:
     suffix = path.suffix.lower()
-    if suffix == ".xlsx":
-        data = _workbook(output, path)
-    elif suffix == ".jsonl":
-        records = ({header: row.get(header) for header in output.headers} for row in output.rows)
-        data = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
-    else:  # Excel reads UTF-8 only after a byte-order mark
-        data = csv_text(output, "\t" if suffix == ".tsv" else ",").encode("utf-8-sig")
     with replacing(path) as scratch:
-        scratch.write_bytes(data)
+        if suffix == ".xlsx":
+            scratch.write_bytes(_workbook(output, path))
+        elif suffix == ".jsonl":
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                records = ({header: row.get(header) for header in output.headers} for row in output.rows)
+                file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        else:  # Excel reads UTF-8 only after a byte-order mark
+            with scratch.open("w", encoding="utf-8-sig", newline="") as file:
+                _write_csv(output, file, "\t" if suffix == ".tsv" else ",")
 
 
-def csv_text(output: Output, delimiter: str = ",") -> str:
+def csv_text(output: Output) -> str:
+    file = io.StringIO()
+    _write_csv(output, file, ",")
+    return file.getvalue()
+
+
+def _write_csv(output: Output, file: TextIO, delimiter: str) -> None:
     def guarded(cell: Cell) -> str:
         text = cell_text(cell)
         return f"'{text}" if FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
-    file = io.StringIO()
     writer = csv.writer(file, delimiter=delimiter)
     writer.writerow(map(guarded, output.headers))
     writer.writerows([guarded(row.get(header)) for header in output.headers] for row in output.rows)
-    return file.getvalue()
 
 
 def _workbook(output: Output, path: Path) -> bytes:

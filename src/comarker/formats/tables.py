@@ -120,10 +120,16 @@ def unguarded(cell: str) -> str:
     return (cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell).strip()
 
 
+def _lines(text: str) -> Iterator[str]:
+    """Each ends in a plain newline. StringIO would hold the text again, at four bytes a character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="surrogatepass")), "utf-8", "surrogatepass")
+
+
 def _split(text: str, delimiter: str, strict: bool) -> Iterator[Line]:
     csv.field_size_limit(2**31 - 1)
-    file = io.StringIO(_SEPARATOR_LINE.sub("", text), newline=None)
-    rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    rows = csv.reader(
+        _lines(_SEPARATOR_LINE.sub("", text)), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
     return ((number, [unguarded(cell) for cell in row]) for number, row in enumerate(rows, 1))
 
 
@@ -181,7 +187,7 @@ def json_cell(value: object) -> str:
 
 def _json_lines(path: Path, text: str) -> Table:
     rows = []
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(_lines(text), 1):
         if not line.strip():
             continue
         place = f"{path}, line {number}"

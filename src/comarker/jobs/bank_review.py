@@ -12,8 +12,8 @@ from comarker.formats.pair_sheet import question_hash
 from comarker.jobs.banks import Cleaning, gather_banks, identified
 from comarker.jobs.deduping import compare, judged_pairs
 from comarker.jobs.matchers import load_matcher
+from comarker.questions.bench import Link, link
 from comarker.questions.cleaning import Decision, removals
-from comarker.questions.groups import Link, link
 from comarker.records import Pair, Question
 
 
@@ -38,7 +38,7 @@ class BankReview:
         self.banks = gather_banks(files, columns)
         read = identified(self.banks)
         self.questions, self.problems = read.questions, read.problems
-        self._grouping = compare(self.questions, 0, *load_matcher("auto", None, fast))
+        self._grouping = compare(self.questions, 0, *load_matcher("auto", None, fast))[0]
         self.keys: dict[str, str] = {}
         """By id, what a Choice calls each question. Ids will not do: they move when a file is edited."""
         copies: Counter[str] = Counter()

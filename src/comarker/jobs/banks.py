@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +21,7 @@ from comarker.formats.table_output import Output, check_output, write_table
 from comarker.jobs.reading import File, check_replaces_own_table, paths
 from comarker.progress import tracked
 from comarker.records import Problem, Question
-from comarker.storage import check_writable
+from comarker.storage import check_writable, scratch_for
 
 BankSource = File | Iterable[File | Question]
 
@@ -37,42 +36,62 @@ class Questions:
     """The parts that could not be read."""
 
 
-def gather_banks(source: BankSource | None, columns: QuestionColumns | None) -> list[Bank]:
-    """A caller's own records make one more bank, which has no file."""
+def given_banks(source: BankSource | None) -> tuple[list[Path], list[Question]]:
+    """The banks' files, and the caller's own records."""
     given = [source] if isinstance(source, str | os.PathLike) else list(source or ())
-    files = bank_paths(Path(item) for item in given if not isinstance(item, Question))
-    banks = [
-        read_bank(path, columns or QuestionColumns()) for path in tracked(files, "Reading banks", len(files))
-    ]
     records = [
         replace(q, id=str(q.id), options=tuple(q.options), answer=q.answer or "")
         for q in given
         if isinstance(q, Question)
     ]
-    return [*banks, Bank(Path("questions"), "", records)] if records else banks
+    return bank_paths(Path(item) for item in given if not isinstance(item, Question)), records
+
+
+def read_banks(files: Sequence[Path], records: list[Question], columns: QuestionColumns | None) -> list[Bank]:
+    """Records make one more bank, which has no file."""
+    banks = [
+        read_bank(path, columns or QuestionColumns()) for path in tracked(files, "Reading banks", len(files))
+    ]
+    banks += [Bank(Path("questions"), "", records)] * bool(records)
+    for q in (q for bank in banks for q in bank.questions):
+        if (length := len(q.stem) + len(q.answer) + sum(map(len, q.options))) > MAX_QUESTION_CHARACTERS:
+            raise ComarkerError(
+                f"{q.place or q.id}: {length:,} characters is over the limit of {MAX_QUESTION_CHARACTERS:,} "
+                "for one question. Shorten it or leave it out."
+            )
+    return banks
+
+
+def gather_banks(source: BankSource | None, columns: QuestionColumns | None) -> list[Bank]:
+    return read_banks(*given_banks(source), columns)
+
+
+def distinct_ids(banks: Sequence[tuple[Path, Sequence[str]]]) -> list[str]:
+    """From each bank's path and ids, every id in turn. One that two banks use gains its file's name."""
+    ids = [id_ for _, own in banks for id_ in own]
+    if len(set(ids)) == len(ids):
+        return ids
+    users, names, ids = Counter(ids), Counter(path.name for path, _ in banks), []
+    for path, own in banks:
+        name, prefix = path.name if names[path.name] == 1 else path.as_posix(), f"{path.name}:"
+        ids += [id_ if users[id_] == 1 else f"{name}:{id_.removeprefix(prefix)}" for id_ in own]
+    for id_, count in Counter(ids).most_common(1):
+        if count > 1:
+            raise ComarkerError(f"Two questions have the id {id_!r}. Give each its own.")
+    return ids
+
+
+def bank_ids(banks: Sequence[Bank]) -> list[tuple[Path, Sequence[str]]]:
+    return [(bank.path, [q.id for q in bank.questions]) for bank in banks]
+
+
+def renamed(questions: Iterable[Question], ids: Sequence[str]) -> list[Question]:
+    return [q if q.id == id_ else replace(q, id=id_) for q, id_ in zip(questions, ids, strict=True)]
 
 
 def identified(banks: Sequence[Bank]) -> Questions:
-    """Every bank's questions in turn. An id that two banks use gains its file's name."""
-    users, names = (
-        Counter(q.id for bank in banks for q in bank.questions),
-        Counter(bank.path.name for bank in banks),
-    )
-    questions = []
-    for bank in banks:
-        name = bank.path.name if names[bank.path.name] == 1 else bank.path.as_posix()
-        for q in bank.questions:
-            if (length := len(q.stem) + len(q.answer) + sum(map(len, q.options))) > MAX_QUESTION_CHARACTERS:
-                raise ComarkerError(
-                    f"{q.place or q.id}: {length:,} characters is over the limit of {MAX_QUESTION_CHARACTERS:,} "
-                    "for one question. Shorten it or leave it out."
-                )
-            questions.append(
-                q if users[q.id] == 1 else replace(q, id=f"{name}:{q.id.removeprefix(f'{bank.path.name}:')}")
-            )
-    for id_, count in Counter(q.id for q in questions).most_common(1):
-        if count > 1:
-            raise ComarkerError(f"Two questions have the id {id_!r}. Give each its own.")
+    """Every bank's questions in turn, each with an id of its own."""
+    questions = renamed((q for bank in banks for q in bank.questions), distinct_ids(bank_ids(banks)))
     return Questions(questions, [problem for bank in banks for problem in bank.problems])
 
 
@@ -178,15 +197,16 @@ class Cleaning:
     def _write_several(self, gone: Sequence[set[int]]) -> str:
         """Nothing reaches the folder until every copy is whole."""
         note = ""
-        with tempfile.TemporaryDirectory(prefix=".", dir=self.out.resolve().parent) as scratch:
+        with scratch_for(self.out) as scratch:
+            scratch.mkdir()
             for bank, own, copy in zip(self.banks, gone, self.copies, strict=True):
-                write_cleaned(bank, own, Path(scratch, copy.name))
+                write_cleaned(bank, own, scratch / copy.name)
             try:
                 if self.merged:
-                    write_merged(self.banks, gone, Path(scratch, self.merged.name))
+                    write_merged(self.banks, gone, scratch / self.merged.name)
             except ComarkerError as error:
                 note = f"{error}\n"
-            made = sorted(Path(scratch).iterdir())
+            made = sorted(scratch.iterdir())
             for folder in (self.out / path.name for path in made if (self.out / path.name).is_dir()):
                 raise ComarkerError(
                     f"{folder} is a folder that is already there. Delete it, or give --clean another name."

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.essays.legibility import builtin_word_order
-from comarker.essays.screening import Screen, Screened
+from comarker.essays.screening import CHUNK, Screen, Screened
 from comarker.essays.topic.check import TopicCheck, builtin_topic_models
 from comarker.essays.topic.common_ground import builtin_common_ground
 from comarker.essays.topic.prompts import could_be_a_label
@@ -22,6 +24,7 @@ from comarker.text.languages import (
     language_named,
     language_of,
 )
+from comarker.work.chunks import spread
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class EssayOptions:
     columns: Columns = field(default_factory=Columns)
     traits: Mapping[str, str | Scale | None] = field(default_factory=dict)
     weights: Mapping[str, float] = field(default_factory=dict)
+    jobs: int | None = None
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "references", paths(self.references))
@@ -73,6 +78,10 @@ class Class:
     references: list[str]
     notices: Sequence[str] = ()
 
+    def spread(self, options: EssayOptions) -> AbstractContextManager[None]:
+        """Within it, the work on this class is cached and shared out as the options say."""
+        return spread(len(self.essays) / CHUNK, options.jobs, options.cluster)
+
     def screen(self, encoder: TextEncoder | None) -> list[Screened]:
         """`encoder` is the one that scores. The topic check's own is used only beside a default one."""
         language = self.language
@@ -82,14 +91,16 @@ class Class:
             Encoder(language.topic_encoder) if default else None,
             builtin_topic_models(default),
             builtin_common_ground(language.code),
-            (lambda: Encoder(MULTILINGUAL_ENCODER)) if default else None,
+            partial(Encoder, MULTILINGUAL_ENCODER) if default else None,
         )
         return Screen(language, builtin_word_order(language.code), check, self.references)(self.essays)
 
 
 def read_class(source: EssaySource, options: EssayOptions, other_files: Sequence[Path] = ()) -> Class:
     beside = [*paths(options.references), *paths(options.prompt_file), *other_files]
-    gathered = gather(source, options.columns, [*beside, *options.marks_files()])
+    gathered = gather(
+        source, options.columns, [*beside, *options.marks_files()], partial(spread, jobs=options.jobs)
+    )
     texts = [essay.text for essay in gathered.essays]
     language = language_named(options.language) if options.language else commonest_language(texts)
     references = []

@@ -11,21 +11,25 @@ from comarker.errors import ComarkerError
 from comarker.formats.banks import QuestionColumns
 from comarker.formats.pair_sheet import HEADERS, Decided, pair_table, question_hash, read_decisions
 from comarker.formats.table_output import Output, check_output, write_table
-from comarker.jobs.banks import BankSource, Cleaning, gather_banks, identified
+from comarker.jobs.banks import BankSource, Cleaning, gather_banks, given_banks
+from comarker.jobs.existing import Existing, shelve
 from comarker.jobs.matchers import load_matcher
 from comarker.jobs.reading import File, check_replaces_own_table, paths
-from comarker.progress import tracked
+from comarker.questions.bench import Bench, Link, link
+from comarker.questions.candidates import Catalogue, catalogued, stem_vectors
 from comarker.questions.cleaning import Decision, best_first, removals
-from comarker.questions.forms import Form
-from comarker.questions.groups import Grouping, Link, group, link
-from comarker.questions.matcher import Matcher, Meanings
+from comarker.questions.groups import Grouping, group
+from comarker.questions.matcher import STEMS_PER_CHUNK, Matcher
+from comarker.questions.prepared import CHUNK, Prepared
 from comarker.records import Pair, Problem, Question
 from comarker.reports.bank_report import bank_report
 from comarker.reports.banks import findings, pairs_summary, reading_summary, removals_summary
 from comarker.reports.pages import check_report, write_page
 from comarker.reports.summary import counted
+from comarker.text.encoder import TextEncoder
 from comarker.text.languages import language_named
 from comarker.wording import joined
+from comarker.work.chunks import spread
 
 ORDER = ("conflict", "duplicate", "unsure", "variant")
 STALE = "not applied: one of these questions has changed, or is no longer in the bank"
@@ -71,18 +75,15 @@ def dedupe(
     output: File | None = None,
     report: File | None = None,
     report_language: str | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
 ) -> Duplicates:
     """Find the duplicates, conflicts and variants in banks, and between them and the banks `against`."""
-    new, existing = gather_banks(banks, columns), gather_banks(against, columns)
-    for path in {b.path.resolve() for b in new if b.format} & {
-        b.path.resolve() for b in existing if b.format
-    }:
+    new, (old_files, old_records) = gather_banks(banks, columns), given_banks(against)
+    for path in {b.path.resolve() for b in new if b.format} & set(map(Path.resolve, old_files)):
         raise ComarkerError(f"{path} is given both as a bank and with --against. Leave one out.")
-    read = identified([*existing, *new])
-    questions, old = read.questions, sum(len(bank.questions) for bank in existing)
-    inputs = [*(bank.path for bank in (*existing, *new)), *paths(model)]
+    inputs = [*old_files, *(bank.path for bank in new), *paths(model)]
     decided = read_decisions(Path(decisions)) if decisions else []
-    applied, stale = _located(decided, questions)
     for path in paths(output):
         _check_sheet(path, inputs, decided)
     spoken = language_named(report_language) if report_language else None
@@ -91,13 +92,22 @@ def dedupe(
     cleaning = Cleaning(new, Path(clean)) if clean else None
     if cleaning:
         cleaning.check([*inputs, *paths(decisions), *paths(output)])
-    matcher, meanings = load_matcher(method, model, fast)
+    matcher, encoder = load_matcher(method, model, fast)
     if cleaning and not matcher.tells_variants and not decisions:
         raise ComarkerError(
             "The siamese method counts variants as duplicates, so --clean needs your --decisions."
         )
 
-    grouping = compare(questions, old, matcher, meanings)
+    existing = Existing(old_files, old_records, columns, encoder)
+    to_read = existing.unread + sum(len(bank.questions) for bank in new)
+    with spread(to_read / (STEMS_PER_CHUNK if encoder else CHUNK), jobs, cluster):
+        read, old, total = existing.joined_with(new, decided)
+        questions = read.questions
+        applied, stale = _located(decided, questions)
+        grouping, catalogue = compare(questions, old, matcher, encoder)
+    if not (old_files or old_records):
+        shelve(new, catalogue, encoder)
+    del existing, catalogue
     for pair, (decision, row) in applied.items():
         if decision == "duplicate" and grouping.bench(*pair).verdict == "conflict":
             raise ComarkerError(
@@ -108,7 +118,7 @@ def dedupe(
     pairs = judged_pairs(questions, grouping, typed, gone)
     removed = {questions[place].id: questions[kept].id for place, kept in gone.items()}
     table = pair_table(pairs, [row.cells | {"reason": STALE, "removed": "", "group": ""} for row in stale])
-    lines = [reading_summary(len(questions), read.problems), pairs_summary(pairs, len(removed))]
+    lines = [reading_summary(total, read.problems), pairs_summary(pairs, len(removed))]
     lines += [f"{counted(len(stale), 'decision')} kept but {STALE}."] * bool(stale)
     for path in paths(output):
         _check_sheet(path, inputs, decided)  # the editor may have typed more meanwhile
@@ -117,7 +127,8 @@ def dedupe(
     for path in paths(output):
         write_table(table, path)
     for path in paths(report):
-        language = (spoken or Counter(f.language for f in grouping.bench.forms).most_common(1)[0][0]).code
+        forms = grouping.bench.forms
+        language = (spoken or Counter(forms[n].language for n in range(len(forms))).most_common(1)[0][0]).code
         write_page(
             bank_report(pairs, joined([lines[0], findings(pairs, len(removed))], "\n"), language), path
         )
@@ -125,11 +136,15 @@ def dedupe(
     return Duplicates(pairs, groups, removed, read.problems, "\n".join(lines), table)
 
 
-def compare(questions: Sequence[Question], old: int, matcher: Matcher, meanings: Meanings | None) -> Grouping:
+def compare(
+    questions: Sequence[Question], old: int, matcher: Matcher, encoder: TextEncoder | None
+) -> tuple[Grouping, Catalogue]:
     if len(questions) == old:
         raise ComarkerError("The bank holds no question to compare. Check that it is the right file.")
-    forms = [Form.of(question) for question in tracked(questions, "Reading questions", len(questions))]
-    return group(forms, best_first(questions, forms), old, matcher, meanings)
+    forms = Prepared.of(questions)
+    vectors, ranked = stem_vectors(forms, encoder), best_first(range(len(forms)), questions, forms)
+    catalogue, candidates = catalogued(forms, vectors, ranked, old)
+    return group(Bench(forms, vectors, matcher), catalogue, candidates, ranked, old), catalogue
 
 
 def _check_sheet(path: Path, inputs: Sequence[Path], decided: Sequence[Decided]) -> None:

@@ -81,33 +81,34 @@ def evaluate(
         check_report(path, inputs)
 
     methods = {
-        name: choose_method("auto", None, class_, chosen, len(own.marks), name)
+        name: choose_method("auto", class_, chosen, len(own.marks), name)
         for name, own in rubric.carried.items()
     }
     process, encoder = next(iter(methods.values()))
     assert isinstance(process, GaussianProcess)
-    pairs = sorted(
-        zip(class_.essays, class_.screen(encoder), strict=True),
-        key=lambda pair: hashlib.sha256(pair[1].scored_text.encode()).digest(),
-    )
-    ids, screened = np.array([essay.id for essay, _ in pairs], object), [own for _, own in pairs]
-    sound = np.array([not own.withheld for own in screened])
-    if sound.sum() < MIN_MARKS / 2:
-        raise ComarkerError(
-            "Nearly every essay is flagged, so there is nothing to learn from. Run `comarker score` to see why."
+    with class_.spread(chosen):
+        pairs = sorted(
+            zip(class_.essays, class_.screen(encoder), strict=True),
+            key=lambda pair: hashlib.sha256(pair[1].scored_text.encode()).digest(),
         )
-    measures, references = (
-        measure(texts, class_.language, encoder)
-        for texts in ([own.scored_text for own in screened], class_.references)
-    )
-    traits = {}
-    for name, carried in rubric.carried.items():
-        marks = np.array([carried.marks.get(id_, np.nan) for id_ in ids])
-        validation = Validation(carried.scale, process.prior, measures, marks, sound, references)
-        flagged = np.array([own.withheld + bool(own.findings or own.topic_doubt) for own in screened])
-        traits[name] = _validity(
-            validation, ids[validation.marked].tolist(), flagged[validation.marked], by_rater, memberships
+        ids, screened = np.array([essay.id for essay, _ in pairs], object), [own for _, own in pairs]
+        sound = np.array([not own.withheld for own in screened])
+        if sound.sum() < MIN_MARKS / 2:
+            raise ComarkerError(
+                "Nearly every essay is flagged, so there is nothing to learn from. Run `comarker score` to see why."
+            )
+        measures, references = (
+            measure(texts, class_.language, encoder)
+            for texts in ([own.scored_text for own in screened], class_.references)
         )
+        traits = {}
+        for name, carried in rubric.carried.items():
+            marks = np.array([carried.marks.get(id_, np.nan) for id_ in ids])
+            validation = Validation(carried.scale, process.prior, measures, marks, sound, references)
+            flagged = np.array([own.withheld + bool(own.findings or own.topic_doubt) for own in screened])
+            traits[name] = _validity(
+                validation, ids[validation.marked].tolist(), flagged[validation.marked], by_rater, memberships
+            )
     table = Output(
         [*HEADERS, *["trait"] * bool(chosen.traits)], list(_rows(traits)), {"group": 30, "metric": 24}, ()
     )

@@ -11,10 +11,9 @@ from comarker.jobs.banks import BankSource, gather_banks
 from comarker.jobs.reading import File, paths
 from comarker.modelfile import check_replaceable, open_model, write_model
 from comarker.progress import tracked
-from comarker.questions.differences import Comparison
+from comarker.questions.differences import Comparison, Reading
 from comarker.questions.forms import Form
-from comarker.questions.matcher import DifferenceMatcher, Matcher, Meanings, compared
-from comarker.questions.verdicts import judge
+from comarker.questions.matcher import DifferenceMatcher, Matcher, compared, judged
 from comarker.records import Question
 from comarker.storage import check_writable
 from comarker.text.encoder import Encoder
@@ -30,16 +29,15 @@ def _check_method(method: str) -> None:
         raise ComarkerError(f"There is no method {method!r}. Choose auto or siamese.")
 
 
-def load_matcher(method: str, model: File | None, fast: bool) -> tuple[Matcher, Meanings | None]:
-    """The matcher, and the vectors by which to find candidates."""
+def load_matcher(method: str, model: File | None, fast: bool) -> tuple[Matcher, Encoder | None]:
+    """The matcher, and the encoder that it needs, which also finds candidates."""
     _check_method(method)
     if model is None:
         if method == "siamese":
             raise ComarkerError(
                 "--method siamese needs a --model. Make one with `comarker train matcher --method siamese`."
             )
-        matcher = DifferenceMatcher.built_in(None if fast else Encoder(MULTILINGUAL_ENCODER))
-        return matcher, matcher.meanings
+        return DifferenceMatcher.built_in(not fast), None if fast else Encoder(MULTILINGUAL_ENCODER)
     with open_model(Path(model), *(["siamese"] if method == "siamese" else KINDS.values())) as (
         settings,
         arrays,
@@ -52,15 +50,15 @@ def load_matcher(method: str, model: File | None, fast: bool) -> tuple[Matcher, 
             raise ComarkerError(
                 f"{model} was trained with an encoder. Leave out --fast, or train it again with --fast."
             )
-        matcher = DifferenceMatcher.from_arrays(
-            arrays, Encoder(MULTILINGUAL_ENCODER) if settings["encoder"] else None
-        )
-        matcher(compared([(Form.of(Question("", "trial")),) * 2]))  # arrays of the wrong shape fail here
-    return matcher, matcher.meanings
+        matcher, trial = DifferenceMatcher.from_arrays(arrays), Reading(Form.of(Question("", "trial")))
+        matcher(
+            [Comparison(trial, trial, 1 if settings["encoder"] else None)]
+        )  # arrays of the wrong shape fail here
+    return matcher, Encoder(MULTILINGUAL_ENCODER) if settings["encoder"] else None
 
 
 def _says_same(matcher: Matcher, pairs: Sequence[Comparison]) -> list[bool]:
-    return [judge(pair, chance).same for pair, chance in zip(pairs, matcher(pairs).tolist(), strict=True)]
+    return [judgement.same for judgement in judged(matcher, pairs)]
 
 
 def _f1(found: np.ndarray | Sequence[bool], labels: np.ndarray) -> float:
@@ -99,14 +97,22 @@ def train_matcher(
         )
         write_model(Path(output), "siamese", *network.saved())
         return f"Trained on {len(forms):,} pairs. F1 on the tenth that set its threshold: {network.validation_f1_:.2f}."
-    built_in = DifferenceMatcher.built_in(None if fast else Encoder(MULTILINGUAL_ENCODER))
-    comparisons, held_out, folds = compared(forms), np.zeros(len(forms), bool), np.zeros(len(forms), int)
+    built_in, encoder = DifferenceMatcher.built_in(not fast), None if fast else Encoder(MULTILINGUAL_ENCODER)
+    comparisons, held_out, folds = (
+        compared(forms, encoder),
+        np.zeros(len(forms), bool),
+        np.zeros(len(forms), int),
+    )
     folds[np.argsort(labels, kind="stable")] = np.arange(len(forms)) % FOLDS
     before = _f1(_says_same(built_in, comparisons), labels)
     for fold in tracked(range(FOLDS), "Cross-validating", FOLDS):
-        taught = built_in.taught([forms[row] for row in np.flatnonzero(folds != fold)], labels[folds != fold])
+        taught = built_in.taught(
+            [comparisons[row] for row in np.flatnonzero(folds != fold)], labels[folds != fold]
+        )
         held_out[folds == fold] = _says_same(
             taught, [comparisons[row] for row in np.flatnonzero(folds == fold)]
         )
-    write_model(Path(output), "matcher", {"encoder": not fast}, built_in.taught(forms, labels).to_arrays())
+    write_model(
+        Path(output), "matcher", {"encoder": not fast}, built_in.taught(comparisons, labels).to_arrays()
+    )
     return f"Trained on {len(forms):,} pairs. Cross-validated F1: {_f1(held_out, labels):.2f}. The built-in matcher gets {before:.2f} on them."

@@ -64,14 +64,15 @@ def find_off_topic(
     for path in paths(output):
         check_output(path, class_.files)
         check_replaces_own_table(path, HEADERS)
-    if model:
-        verdicts = _published(class_, _load(Path(model), method, class_))
-    elif method != "auto":
-        verdicts = _published(
-            class_, PublishedCheck.built_in(method, class_.language, _neighbour_source(class_, chosen))
-        )
-    else:
-        verdicts = list(map(_verdict, class_.screen(chosen.load_encoder(class_.language.topic_encoder))))
+    with class_.spread(chosen):
+        if model:
+            verdicts = _published(class_, _load(Path(model), method, class_))
+        elif method != "auto":
+            verdicts = _published(
+                class_, PublishedCheck.built_in(method, class_.language, _neighbour_source(class_, chosen))
+            )
+        else:
+            verdicts = list(map(_verdict, class_.screen(chosen.load_encoder(class_.language.topic_encoder))))
 
     def rounded(value: float | None) -> float | None:
         return None if value is None else round(value, 4)

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats.documents import document_text
-from comarker.formats.essays import Columns, Gathered, identified, read_essay_files
+from comarker.formats.essays import Columns, Gathered, Spreading, identified, read_essay_files
 from comarker.formats.marksheet import read_sheet
 from comarker.formats.table_output import Output, check_output, write_table
 from comarker.formats.tables import read_tables
@@ -30,9 +31,13 @@ def in_id_order(essays: Iterable[Essay]) -> list[Essay]:
     return sorted(essays, key=lambda e: (re.sub(r"\d+", lambda n: n[0].zfill(30), e.id.casefold()), e.id))
 
 
-def gather(source: EssaySource, columns: Columns, apart_from: Collection[Path] = ()) -> Gathered:
+def gather(
+    source: EssaySource, columns: Columns, apart_from: Collection[Path] = (), spread: Spreading = nullcontext
+) -> Gathered:
     given = [source] if isinstance(source, str | os.PathLike) else list(source)
-    gathered = read_essay_files((Path(i) for i in given if not isinstance(i, Essay)), columns, apart_from)
+    gathered = read_essay_files(
+        (Path(i) for i in given if not isinstance(i, Essay)), columns, apart_from, spread
+    )
     # A caller's marks and ids are often numbers, and a missing mark None.
     essays = [
         replace(item, id=str(item.id), mark="" if item.mark is None else str(item.mark))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from comarker.errors import ComarkerError
-from comarker.essays.methods import GaussianProcess, Keywords, Method, Trained
+from comarker.essays.methods import GaussianProcess, Keywords, Method, Panel, Trained
 from comarker.essays.prior import builtin_prior
 from comarker.essays.saved import SavedScorer
 from comarker.essays.scorer import Scorer
@@ -13,8 +13,8 @@ from comarker.text.encoder import TextEncoder
 from comarker.text.encoder_store import installed
 from comarker.text.languages import language_named
 
-MAX_MARKS = 8000
-"""The exact scorer's memory grows with the square of the marks: about 5 GB at this limit."""
+MAX_MARKS = 50_000
+"""A fit holds about 50 KB for each mark."""
 
 
 def given_scale(scale: str | Scale | None) -> Scale:
@@ -23,15 +23,20 @@ def given_scale(scale: str | Scale | None) -> Scale:
     return Scale.parse(scale) if isinstance(scale, str) else scale
 
 
+def saved_methods(saved: SavedScorer, options: EssayOptions) -> tuple[dict[str, Method], TextEncoder | None]:
+    """The method for each of a model's traits, and the encoder that decides how the class is screened."""
+    if any(isinstance(scorer, Scorer) for scorer in saved.scorers.values()):
+        encoder = _model_encoder(saved, options)
+    else:
+        encoder = options.load_encoder(saved.language.topic_encoder)
+    panel = Panel(saved.scorers, saved.language, encoder)
+    return {trait: Trained(panel, trait) for trait in saved.scorers}, encoder
+
+
 def choose_method(
-    name: str, saved: SavedScorer | None, class_: Class, options: EssayOptions, marks: int, trait: str = ""
+    name: str, class_: Class, options: EssayOptions, marks: int, trait: str = ""
 ) -> tuple[Method, TextEncoder | None]:
     """The method, and the encoder that decides how the class is screened."""
-    if saved:
-        if not isinstance(scorer := saved.scorers[trait], Scorer):
-            return Trained(scorer, saved.language, None), options.load_encoder(saved.language.topic_encoder)
-        encoder = _model_encoder(saved, options)
-        return Trained(scorer, class_.language, encoder), encoder
     scale, language = given_scale(options.traits.get(trait) or options.scale), class_.language
     if name == "keywords":
         if not class_.references:

@@ -13,7 +13,7 @@ from comarker.jobs.gradebook import check_gradebook, fill_gradebook
 from comarker.jobs.marking import Marking, mark_traits
 from comarker.jobs.marks import read_rubric
 from comarker.jobs.reading import EssaySource, File, paths
-from comarker.jobs.scorers import choose_method, under_model
+from comarker.jobs.scorers import choose_method, saved_methods, under_model
 from comarker.reports.class_report import MAX_ESSAYS
 from comarker.reports.pages import check_report, write_page
 from comarker.text.languages import language_named
@@ -65,14 +65,14 @@ def score(
             )
     stamps = [_stamp(path) for path in paths(output)]
 
-    chosen_methods = {
-        name: choose_method(method, saved, class_, chosen, len(own.marks), name)
-        for name, own in rubric.carried.items()
-    }
-    methods, encoders = zip(*chosen_methods.values(), strict=True)
-    marking, _ = mark_traits(
-        class_, rubric, dict(zip(chosen_methods, methods, strict=True)), encoders[0], feedback or bool(report)
-    )
+    if saved:
+        methods, encoder = saved_methods(saved, chosen)
+    else:
+        methods = {}
+        for name, own in rubric.carried.items():
+            methods[name], encoder = choose_method(method, class_, chosen, len(own.marks), name)
+    with class_.spread(chosen):
+        marking, _ = mark_traits(class_, rubric, methods, encoder, feedback or bool(report))
     for path, stamp in zip(paths(output), stamps, strict=True):
         check_output(path, class_.files)
         if _stamp(path) != stamp:

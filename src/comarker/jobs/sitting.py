@@ -51,7 +51,7 @@ class Sitting:
         self.class_, self.scale = read_class(essays, options), given_scale(options.scale)
         self.rows = {essay.id: row for row, essay in enumerate(self.class_.essays)}
         marks = len(self._carried(history).marks)
-        method, self.encoder = choose_method("auto", None, self.class_, options, marks)
+        method, self.encoder = choose_method("auto", self.class_, options, marks)
         self.method = Refitting(method) if isinstance(method, GaussianProcess) else method
         self.screened = self.class_.screen(self.encoder)
         self.scored = lru_cache(2 * LAST_MARKS + 2)(self._scored)

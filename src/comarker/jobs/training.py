@@ -41,12 +41,13 @@ def train_scorer(
                 f"No essay has a mark to train on. Add a `{name or 'mark'}` column, or --marks FILE."
             )
         if method == "gp":
-            methods[name], encoder = choose_method("auto", None, class_, chosen, len(carried.marks), name)
+            methods[name], encoder = choose_method("auto", class_, chosen, len(carried.marks), name)
         else:
             wording = language.prepare(prompt) if names_a_topic(prompt) else ""
             methods[name] = NetworkTraining(new_network(carried.scale, language), wording, word_vectors)
             encoder = chosen.load_encoder(language.topic_encoder)
-    marking, opinions = mark_traits(class_, rubric, methods, encoder)
+    with class_.spread(chosen):
+        marking, opinions = mark_traits(class_, rubric, methods, encoder)
     scorers = {name: opinion.scorer for name, opinion in opinions.items() if opinion.scorer}
     if len(scorers) < len(methods) or any(
         isinstance(each, Scorer) and not each.marks_ for each in scorers.values()

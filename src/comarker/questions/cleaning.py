@@ -1,21 +1,20 @@
 """Which copies to remove, and which one stands for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from comarker.errors import ComarkerError
-from comarker.questions.forms import Form
-from comarker.questions.groups import WITNESSES, Grouping, Link
+from comarker.questions.bench import Link
+from comarker.questions.groups import WITNESSES, Grouping
+from comarker.questions.prepared import Prepared
 from comarker.records import Question
 
 Decision = Literal["duplicate", "keep a", "keep b", "keep both"]
 """Of a link: `keep a` keeps its earlier question."""
 
 
-def best_first(questions: Sequence[Question], forms: Sequence[Form]) -> list[int]:
-    return sorted(
-        range(len(forms)), key=lambda place: (not forms[place].key, not questions[place].explanation)
-    )
+def best_first(places: Iterable[int], questions: Sequence[Question], forms: Prepared) -> list[int]:
+    return sorted(places, key=lambda place: (not forms.keyed[place], not questions[place].explanation))
 
 
 def removals(
@@ -25,9 +24,9 @@ def removals(
     forms, removed = grouping.bench.forms, {}
     for (a, b), decision in decisions.items():
         if decision != "keep both":
-            by_merit = best_first([questions[a], questions[b]], [forms[a], forms[b]])
+            by_merit = best_first([a, b], questions, forms)
             kept, gone = (
-                (b, a) if decision == "keep b" or (decision == "duplicate" and by_merit[0]) else (a, b)
+                (b, a) if decision == "keep b" or (decision == "duplicate" and by_merit[0] == b) else (a, b)
             )
             if gone >= old:
                 removed[gone] = kept

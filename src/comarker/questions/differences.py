@@ -7,7 +7,6 @@ from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import Literal
 
-import rjieba
 import wordfreq
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
@@ -79,7 +78,9 @@ def words(sequence: Tokens) -> list[str]:
     if text.isascii():
         return list(filter(None, sequence))
     runs = _RUN.findall(_HAN_GAP.sub("", text))
-    return [word for run in runs for word in (rjieba.cut(run, False) if run[0] >= "\u3400" else [run])]
+    return [
+        word for run in runs for word in (CHINESE.segmenter.cut(run, False) if run[0] >= "\u3400" else [run])
+    ]
 
 
 def _chinese_number(text: str) -> str:
@@ -142,6 +143,8 @@ def _likeness(a: str, b: str) -> float:
 class Comparison:
     a: Reading
     b: Reading
+    cosine: float | None = None
+    """Between the encoder's vectors for the two stems, if there is an encoder."""
 
     @cached_property
     def stem_likeness(self) -> float:

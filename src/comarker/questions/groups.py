@@ -1,63 +1,17 @@
-"""Judging a bank's candidate pairs, and gathering the copies of each question into a group."""
+"""Gathering the copies of each question into a group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import compress
 
 import numpy as np
 
-from comarker.progress import tracked
-from comarker.questions.candidates import candidate_pairs
-from comarker.questions.differences import Comparison, Reading
-from comarker.questions.forms import Form
-from comarker.questions.matcher import Matcher, Meanings
-from comarker.questions.verdicts import Judgement, judge, plainly_unrelated
+from comarker.questions.bench import Bench, Link, link
+from comarker.questions.candidates import Catalogue
+from comarker.questions.verdicts import Judgement
 from comarker.wording import Words
 
 WITNESSES = 4
 """Two groups merge only if none of the first so many of each differ, so groups do not chain."""
-_BATCH = 2000
-
-Link = tuple[int, int]
-"""Two questions' places, the earlier first."""
-
-
-def link(a: int, b: int) -> Link:
-    return (a, b) if a < b else (b, a)
-
-
-class Bench:
-    """Judges any two of a bank's questions."""
-
-    def __init__(self, forms: Sequence[Form], matcher: Matcher) -> None:
-        self.forms, self.matcher = forms, matcher
-        self._reading = lru_cache(maxsize=30_000)(lambda place: Reading(forms[place]))
-        self._known: dict[Link, Judgement] = {}
-
-    def _judged(self, links: Sequence[Link]) -> Iterator[Judgement]:
-        pairs = [Comparison(self._reading(a), self._reading(b)) for a, b in links]
-        strict = self.matcher.tells_variants
-        open_ = [not (strict and plainly_unrelated(pair)) for pair in pairs]
-        chances = iter(self.matcher([*compress(pairs, open_)]).tolist() if any(open_) else ())
-        for pair, is_open in zip(pairs, open_, strict=True):
-            yield judge(pair, next(chances), strict) if is_open else Judgement(None, 0)
-
-    def related(self, links: np.ndarray) -> dict[Link, Judgement]:
-        """Those of the pairs that get a verdict."""
-        found: dict[Link, Judgement] = {}
-        starts = range(0, len(links), _BATCH)
-        for start in tracked(starts, "Comparing questions", len(starts)):
-            batch = [(a, b) for a, b in links[start : start + _BATCH].tolist()]
-            found |= {each: j for each, j in zip(batch, self._judged(batch), strict=True) if j.verdict}
-        self._known |= found
-        return found
-
-    def __call__(self, a: int, b: int) -> Judgement:
-        pair = link(a, b)
-        if pair not in self._known:
-            self._known[pair] = next(self._judged([pair]))
-        return self._known[pair]
 
 
 @dataclass
@@ -70,34 +24,29 @@ class Grouping:
 
 
 def group(
-    forms: Sequence[Form], ranked: Sequence[int], old: int, matcher: Matcher, meanings: Meanings | None
+    bench: Bench, catalogue: Catalogue, candidates: np.ndarray, ranked: Sequence[int], old: int
 ) -> Grouping:
     """`ranked` has every place, best copy first. The first `old` places are not compared with each other."""
-    copies: dict[str, list[int]] = {}
-    for place in ranked:
-        copies.setdefault(forms[place].fingerprint, []).append(place)
-    classes = sorted(copies.values())
-    leaders, distinct = np.array([each[0] for each in classes]), [forms[each[0]] for each in classes]
-    searched = np.flatnonzero([max(each) >= old for each in classes])
-    bench = Bench(forms, matcher)
-    related = bench.related(
-        leaders[candidate_pairs(distinct, meanings(distinct) if meanings else None, searched)]
-    )
-    twins = [link(each[0], other) for each in classes if max(each) >= old for other in each[1:]]
-    grouping = Grouping(bench, links=bench.related(np.array(twins)))
+    leaders = catalogue.leaders[catalogue.entries]
+    rank, copies = np.argsort(ranked), dict[int, list[int]]()
+    for place in sorted(np.flatnonzero(leaders != np.arange(len(leaders))).tolist(), key=rank.__getitem__):
+        copies.setdefault(int(leaders[place]), [int(leaders[place])]).append(place)
+    related = bench.related(candidates)
+    twins = [
+        link(each[0], other) for each in sorted(copies.values()) if max(each) >= old for other in each[1:]
+    ]
+    grouping = Grouping(bench, links=bench.related(twins))
     members = _merge(related, grouping)
     for a, b in twins:
         if bench(a, b).same:
-            leader = copies[forms[a].fingerprint][0]
-            members.setdefault(leader, [leader])
-    rank = {place: number for number, place in enumerate(ranked)}
+            members.setdefault(int(leaders[a]), [int(leaders[a])])
     for each in {id(each): each for each in members.values()}.values():
         grouping.groups.append(
-            sorted((p for leader in each for p in copies[forms[leader].fingerprint]), key=rank.__getitem__)
+            sorted((p for leader in each for p in copies.get(leader, [leader])), key=rank.__getitem__)
         )
         grouping.links |= _conflicts(sorted(each), bench)
     grouping.groups.sort(key=min)
-    grouping.links = dict(_with_a_new_question(grouping, copies, old))
+    grouping.links = dict(_with_a_new_question(grouping, leaders, copies, old))
     return grouping
 
 
@@ -141,21 +90,20 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
 def _conflicts(members: Sequence[int], bench: Bench) -> dict[Link, Judgement]:
     """A copy without a key may be all that joined two copies whose keys disagree."""
     keyed = list(
-        {bench.forms[place].key: place for place in reversed(members) if bench.forms[place].key}.values()
+        {bench.forms[place].key: place for place in reversed(members) if bench.forms.keyed[place]}.values()
     )[::-1]
     pairs = (link(a, b) for number, b in enumerate(keyed) for a in keyed[: min(number, WITNESSES)])
     return {pair: bench(*pair) for pair in pairs if bench(*pair).verdict == "conflict"}
 
 
 def _with_a_new_question(
-    grouping: Grouping, copies: dict[str, list[int]], old: int
+    grouping: Grouping, leaders: np.ndarray, copies: Mapping[int, list[int]], old: int
 ) -> Iterator[tuple[Link, Judgement]]:
     """A pair of old questions matters only where one stands for a new copy of itself."""
-    forms = grouping.bench.forms
     for (a, b), judgement in grouping.links.items():
         if b >= old:
             yield (a, b), judgement
-        elif forms[a].fingerprint != forms[b].fingerprint:
+        elif leaders[a] != leaders[b]:
             for own, other in ((a, b), (b, a)):
-                if (new := max(copies[forms[own].fingerprint])) >= old:
+                if (new := max(copies.get(leaders[own], [own]))) >= old:
                     yield (other, new), grouping.bench(other, new)

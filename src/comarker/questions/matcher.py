@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
 
 from comarker.builtin import builtin_arrays
+from comarker.cache.vectors import STORED_TYPE
 from comarker.questions.classifier import Classifier
 from comarker.questions.differences import Comparison, Reading
 from comarker.questions.forms import Form
+from comarker.questions.verdicts import Judgement, judge, plainly_unrelated
 from comarker.text.encoder import TextEncoder
 from comarker.text.tfidf import unit
+from comarker.work.chunks import cut, in_chunks
 
 UNKEYED_WEIGHT = 0.5
+STEMS_PER_CHUNK = 500
 
 
 class Matcher(Protocol):
@@ -26,26 +31,24 @@ class Matcher(Protocol):
         """For each pair, the probability that it is one question twice."""
 
 
-class Meanings:
+def _encoded(encoder: TextEncoder, texts: Sequence[str]) -> np.ndarray:
+    return encoder.encode(texts).astype(STORED_TYPE)
+
+
+def meanings(texts: Sequence[str], encoder: TextEncoder) -> np.ndarray:
     """The encoder's unit vector for each stem."""
-
-    def __init__(self, encoder: TextEncoder) -> None:
-        self.encoder = encoder
-        self._known: dict[str, np.ndarray] = {}
-
-    def __call__(self, forms: Sequence[Form]) -> np.ndarray:
-        new = list(dict.fromkeys(form.text for form in forms if form.text not in self._known))
-        if new:
-            self._known.update(zip(new, unit(self.encoder.encode(new)), strict=True))
-        return np.array([self._known[form.text] for form in forms])
+    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    chunks = in_chunks(
+        partial(_encoded, encoder), cut(list(rows), STEMS_PER_CHUNK), "Reading stems", len(rows)
+    )
+    return np.vstack([unit(chunk.astype(np.float32)) for chunk in chunks])[[rows[text] for text in texts]]
 
 
-def evidence(comparisons: Sequence[Comparison], meanings: Meanings | None) -> np.ndarray:
-    table = np.array([[*each.features.values()] for each in comparisons], np.float32)
-    if meanings is None:
-        return table
-    vectors = meanings([side.form for each in comparisons for side in (each.a, each.b)])
-    return np.column_stack([table, (vectors[::2] * vectors[1::2]).sum(axis=1)])
+def evidence(comparisons: Sequence[Comparison]) -> np.ndarray:
+    return np.array(
+        [[*each.features.values(), *[each.cosine] * (each.cosine is not None)] for each in comparisons],
+        np.float32,
+    )
 
 
 @cache
@@ -53,23 +56,38 @@ def builtin_classifier(with_encoder: bool) -> Classifier:
     return Classifier.from_arrays(builtin_arrays("matcher_encoder" if with_encoder else "matcher_words"))
 
 
-def compared(pairs: Sequence[tuple[Form, Form]]) -> list[Comparison]:
-    return [Comparison(Reading(a), Reading(b)) for a, b in pairs]
+def compared(pairs: Sequence[tuple[Form, Form]], encoder: TextEncoder | None = None) -> list[Comparison]:
+    cosines = [None] * len(pairs)
+    if encoder:
+        vectors = meanings([form.text for pair in pairs for form in pair], encoder)
+        cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
+    return [Comparison(Reading(a), Reading(b), cosine) for (a, b), cosine in zip(pairs, cosines, strict=True)]
+
+
+def judged(matcher: Matcher, pairs: Sequence[Comparison]) -> list[Judgement]:
+    strict = matcher.tells_variants
+    open_ = [not (strict and plainly_unrelated(pair)) for pair in pairs]
+    chances = iter(matcher([*compress(pairs, open_)]).tolist() if any(open_) else ())
+    return [
+        judge(pair, next(chances), strict) if is_open else Judgement(None, 0)
+        for pair, is_open in zip(pairs, open_, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
 class DifferenceMatcher:
-    meanings: Meanings | None
+    """One that was fitted to comparisons with cosines must be given them."""
+
     classifiers: Sequence[Classifier]
     """Each one's answer is more evidence for the next, so a user's few pairs build on the built-in one."""
     tells_variants: bool = True
 
     @classmethod
-    def built_in(cls, encoder: TextEncoder | None) -> "DifferenceMatcher":
-        return cls(Meanings(encoder) if encoder else None, [builtin_classifier(encoder is not None)])
+    def built_in(cls, with_encoder: bool) -> "DifferenceMatcher":
+        return cls([builtin_classifier(with_encoder)])
 
     def _table(self, comparisons: Sequence[Comparison]) -> np.ndarray:
-        table = evidence(comparisons, self.meanings)
+        table = evidence(comparisons)
         for classifier in self.classifiers:
             table = np.column_stack([table, classifier(table)])
         return table
@@ -77,16 +95,20 @@ class DifferenceMatcher:
     def __call__(self, comparisons: Sequence[Comparison]) -> np.ndarray:
         return self._table(comparisons)[:, -1]
 
-    def taught(self, pairs: Sequence[tuple[Form, Form]], labels: np.ndarray) -> "DifferenceMatcher":
+    def taught(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "DifferenceMatcher":
         """With one more classifier. Many banks have no keys, so keyed pairs are also shown without theirs."""
-        keyed = [row for row, (a, b) in enumerate(pairs) if a.key and b.key]
+        keyed = [row for row, pair in enumerate(pairs) if pair.a.form.key and pair.b.form.key]
         unkeyed = [
-            (replace(a, key=frozenset()), replace(b, key=frozenset()))
-            for a, b in (pairs[row] for row in keyed)
+            Comparison(
+                Reading(replace(pair.a.form, key=frozenset())),
+                Reading(replace(pair.b.form, key=frozenset())),
+                pair.cosine,
+            )
+            for pair in (pairs[row] for row in keyed)
         ]
         weights = np.repeat([1, UNKEYED_WEIGHT], [len(pairs), len(keyed)])
         classifier = Classifier.fit(
-            self._table(compared([*pairs, *unkeyed])), np.append(labels, labels[keyed]), weights
+            self._table([*pairs, *unkeyed]), np.append(labels, labels[keyed]), weights
         )
         return replace(self, classifiers=[*self.classifiers, classifier])
 
@@ -98,14 +120,9 @@ class DifferenceMatcher:
         }
 
     @classmethod
-    def from_arrays(
-        cls, arrays: Mapping[str, np.ndarray], encoder: TextEncoder | None
-    ) -> "DifferenceMatcher":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "DifferenceMatcher":
         parts: dict[int, dict[str, np.ndarray]] = {}
         for key, array in arrays.items():
             number, name = key.split(".")
             parts.setdefault(int(number), {})[name] = array
-        return cls(
-            Meanings(encoder) if encoder else None,
-            [Classifier.from_arrays(parts[n]) for n in range(len(parts))],
-        )
+        return cls([Classifier.from_arrays(parts[n]) for n in range(len(parts))])

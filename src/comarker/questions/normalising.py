@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 
 import opencc
 
 from comarker.questions.markup import without_html, without_latex
-from comarker.text.characters import FOLDED, HAN
+from comarker.text.characters import HAN, folded
+from comarker.text.memo import Memo
 from comarker.text.wordlists import ENGLISH_STOP_WORDS
 
 PICTURE = re.compile(r"\[(?:missing )?picture [^\]]*\]")
@@ -34,8 +36,9 @@ _OPENING = re.compile(rf"(?:\s*(?:{_TAG}|{_NUMBERING}))+")
 _CLOSING = re.compile(rf"{_TAG}[\s.。]*$")
 _LABEL = re.compile(r"\s*\(?([A-Ja-j])[.、):]\s*")
 _NOISE = re.compile(r"\([\s_?~]*\)|\*{3}|_{2,}|-{2,}|(?<=[a-z]{2})-(?=[A-Za-z]{2})|(?<=\w\w) ?'(?=s\b)")
+_MAY_BE_NOISY = re.compile(r"[-'(*_]")
 _TOKEN = re.compile(
-    rf"{PICTURE.pattern}|[{HAN}]|\d{{1,3}}(?:,\d{{3}})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+"
+    rf"[{HAN}]|{PICTURE.pattern}|\d{{1,3}}(?:,\d{{3}})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+"
     rf"|[^\W\d_{HAN}]+(?:\+\+|#)?|(?<=\d):(?=\d)|(?<=[\dn])!|(?<=\b[a-zA-Z])'+(?=\s?\()"
     r"""|[^\w\s.,;:!?'"“”„«»、。《》〈〉「」『』【】…·\\$]"""
 )
@@ -86,9 +89,9 @@ def plain(text: str) -> str:
         return " ".join(text.split())
     text = without_latex(without_html(text))
     if not text.isascii():
-        text = unicodedata.normalize(
-            "NFKC", _OFF_THE_LINE.sub(_on_the_line, text.translate(FOLDED))
-        ).translate(_SIMPLIFIED)
+        text = unicodedata.normalize("NFKC", _OFF_THE_LINE.sub(_on_the_line, folded(text))).translate(
+            _SIMPLIFIED
+        )
     return _SPELLING.sub(lambda found: _SPELLINGS[found[0]], " ".join(text.split()))
 
 
@@ -111,7 +114,6 @@ def bare_options(options: tuple[str, ...]) -> list[str]:
     return texts
 
 
-@lru_cache(maxsize=200_000)
 def _spelt(token: str) -> str:
     if token[0].isdigit() or token[0] == ".":
         number = token.replace(",", "")
@@ -132,10 +134,18 @@ def _has_mixed_case(token: str) -> bool:
     return not (token[1:].islower() or token.isupper() or token.islower())
 
 
+_SPELT = Memo(_spelt)
+_SPACED = Memo[str, list[str]](lambda part: _SPELT.each(_TOKEN.findall(part)))
+
+
 @lru_cache(maxsize=20_000)
 def tokens(text: str) -> Tokens:
     """The words, Chinese characters, numbers and signs of plain text."""
-    return tuple(map(_spelt, _TOKEN.findall(_NOISE.sub(lambda found: "" if "'" in found[0] else " ", text))))
+    if _MAY_BE_NOISY.search(text):
+        text = _NOISE.sub(lambda found: "" if "'" in found[0] else " ", text)
+    if text.isascii() and "[" not in text and "'" not in text:  # only pictures and primes look past a space
+        return tuple(chain.from_iterable(_SPACED.each(text.split())))
+    return tuple(_SPELT.each(_TOKEN.findall(text)))
 
 
 def shown(sequence: Tokens | list[str]) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -11,10 +10,11 @@ from typing import Any, Protocol
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from comarker.cache.vectors import STORED_TYPE, cache_vectors, cached_vectors
 from comarker.errors import ComarkerError
 from comarker.progress import tracked
 from comarker.text import encoder_store
-from comarker.text.vector_cache import STORED_TYPE, cache_vectors, cached_vectors
+from comarker.work.setting import cores, on_worker
 
 WINDOW_TOKENS = 254
 METHOD_VERSION = 1
@@ -36,8 +36,12 @@ class TextEncoder(Protocol):
 class Encoder:
     """Mean-pools a text's tokens at each of the encoder's layers, and joins the layers end to end."""
 
-    def __init__(self, name: str) -> None:
-        self.card = encoder_store.install(name)
+    def __init__(self, name: str, fingerprint: str | None = None) -> None:
+        """A worker downloads nothing: the run sends it the encoder, unless it has one of that `fingerprint`."""
+        self.card = encoder_store.held(name, fingerprint) if on_worker() else encoder_store.install(name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoder, (self.name, self.fingerprint)
 
     @property
     def name(self) -> str:
@@ -102,7 +106,7 @@ class Encoder:
         _ = self._parts  # loaded once, before the threads want it
         vectors: dict[bytes, np.ndarray] = {}
         unsaved: dict[bytes, np.ndarray] = {}
-        pool = ThreadPoolExecutor(os.cpu_count())
+        pool = ThreadPoolExecutor(cores())
         try:
             done = tracked(pool.map(self._pooled, texts.values()), "Reading texts", len(texts))
             for key, vector in zip(texts, done, strict=True):

@@ -10,11 +10,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.progress import tracked
 from comarker.storage import encoders_folder, replacing
+from comarker.work.setting import Delivery, Lacking
 
 GRAPH, TOKENIZER, CARD = "model.onnx", "tokenizer.json", "encoder.json"
 SOURCE_FILES = ("config.json", TOKENIZER, "model.safetensors")
@@ -66,6 +68,26 @@ def install(name: str) -> EncoderCard:
             raise ComarkerError(f"{name} has no {source.name}. An encoder needs {', '.join(SOURCE_FILES)}.")
     fingerprint = _fingerprint(sources)
     return card if card and card.fingerprint == fingerprint else _build(name, sources, fingerprint)
+
+
+def held(name: str, fingerprint: str | None) -> EncoderCard:
+    """The encoder as a worker has it."""
+    for card in installed():
+        if card.name == name and fingerprint in (None, card.fingerprint):
+            return card
+    raise Lacking(name, partial(_parcel, name))
+
+
+def _parcel(name: str) -> Delivery:
+    card = install(name)
+    return partial(_unpack, card, {file: (card.folder / file).read_bytes() for file in (GRAPH, TOKENIZER)})
+
+
+def _unpack(card: EncoderCard, files: dict[str, bytes]) -> None:
+    if card not in installed():
+        with _installing(card) as folder:
+            for file, data in files.items():
+                (folder / file).write_bytes(data)
 
 
 def _fingerprint(sources: Sequence[Path]) -> str:

@@ -1,19 +1,22 @@
 """Everything that differs between English and Chinese, one object for each."""
 
+import heapq
 import math
 import re
+import string
 import unicodedata
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
+from typing import Any
 
-import rjieba
 import Stemmer
-import wordfreq
 
 from comarker.errors import ComarkerError
 from comarker.text import wordlists
 from comarker.text.characters import HAN, tidy
+from comarker.text.memo import Memo
 
 Span = tuple[int, int]
 
@@ -39,14 +42,24 @@ class Language(ABC):
     stop_words: frozenset[str]
     _letters: re.Pattern[str]
     _sentence_end: re.Pattern[str]
+    _last: tuple[str, list[str]] = ("", [])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return language_named, (self.code,)
 
     @abstractmethod
     def prepare(self, text: str) -> str:
         """The text as it is measured: one form of each punctuation mark, one line a paragraph."""
 
     @abstractmethod
+    def _words(self, text: str) -> list[str]: ...
+
     def words(self, text: str) -> list[str]:
         """The words of prepared text, in lower case, without numbers or punctuation."""
+        last = self._last  # several checks in a row ask about one text
+        if last[0] is not text:
+            last = self._last = text, self._words(text)
+        return last[1].copy()
 
     @abstractmethod
     def stem(self, word: str) -> str: ...
@@ -59,10 +72,12 @@ class Language(ABC):
     def is_foreign(self, text: str) -> bool:
         """Whether a text in this language's script is in another language that shares it."""
 
-    def units(self, text: str) -> tuple[list[str], list[int]]:
-        """What copying is measured in, words or Chinese characters, and where each starts."""
-        found = list(self._unit.finditer(text))
-        return [match[0].lower() for match in found], [match.start() for match in found]
+    def units(self, text: str) -> list[str]:
+        """What copying is measured in: words, or Chinese characters."""
+        return list(map(str.lower, self._unit.findall(text)))
+
+    def unit_starts(self, text: str) -> list[int]:
+        return [match.start() for match in self._unit.finditer(text)]
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that carry content."""
@@ -70,7 +85,9 @@ class Language(ABC):
 
     def sentence_spans(self, text: str) -> list[Span]:
         """Spans that cover prepared text from end to end, one for each sentence."""
-        ends = [match.end() for match in self._sentence_end.finditer(text) if match.end() < len(text)]
+        ends = list(map(re.Match.end, self._sentence_end.finditer(text)))
+        if ends and ends[-1] == len(text):
+            ends.pop()
         return list(zip([0, *ends], [*ends, len(text)], strict=True))
 
     def sentences(self, text: str) -> list[str]:
@@ -83,8 +100,17 @@ class Language(ABC):
     @cached_property
     def zipf(self) -> Mapping[str, float]:
         """log10 of each known word's uses in a billion words: about 7.7 for "the", 1 for the rarest."""
-        frequencies = wordfreq.get_frequency_dict(self.code)
-        return {word: math.log10(frequency) + 9 for word, frequency in frequencies.items()}
+        import wordfreq
+
+        zipf: dict[str, float] = {}
+        for centibels, words in enumerate(wordfreq.get_frequency_list(self.code)):
+            zipf |= dict.fromkeys(words, math.log10(wordfreq.cB_to_freq(-centibels)) + 9)
+        return zipf
+
+
+def _ascii_splitter(kept: str) -> bytes:
+    """A table that makes these characters lower case, and all others spaces."""
+    return bytes(ord(chr(code).lower() if chr(code) in kept else " ") for code in range(256))
 
 
 class English(Language):
@@ -100,30 +126,59 @@ class English(Language):
     stop_words = wordlists.ENGLISH_STOP_WORDS
     _letters = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+(?:'[A-Za-z]+)?")
     # A stop with no space after it ends a sentence too, unless it sits in 3.5, e.g. or U.S.
+    # Patterns that run over every text start with the character sought, which `re` finds far sooner.
     _sentence_end = re.compile(
-        r"(?=[.!?])(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bvs)(?<!\b[A-Za-z]\.[A-Za-z])"
-        r"""[.!?]+["')]*(?:\s+|(?=[A-Za-z]{2}|[IA] )(?!com\b|org\b))|\n"""
+        r"[.!?\n](?:(?<=\n)|(?<!\bMr.)(?<!\bMrs.)(?<!\bMs.)(?<!\bDr.)(?<!\bSt.)(?<!\bvs.)"
+        r"""(?<!\b[A-Za-z]\.[A-Za-z].)[.!?]*["')]*(?:\s+|(?=[A-Za-z]{2}|[IA] )(?!com\b|org\b)))"""
     )
     _wide_stop = re.compile(r" ?([，。！？；：、]) ?")
-    _plain = str.maketrans("‘’`´“”。、", "''''\"\".,")
-    _wrapped = re.compile(r"""(?<![.!?:"')])\n""")
+    _plain = tuple(zip("‘’`´“”。、", "''''\"\".,", strict=True))
+    _wrapped = re.compile(r"""\n(?<![.!?:"')]\n)""")
+    _odd_apostrophe = re.compile(r"'(?:(?<![A-Za-z]')|(?![A-Za-z])|\w+')")
+    _word_characters = _ascii_splitter(string.ascii_letters + "'")
+    _unit_characters = _ascii_splitter(string.ascii_letters + string.digits + "'")
+
+    def __init__(self) -> None:
+        # A stemmer cannot be shared between threads.
+        self._stems = Memo[str, str](lambda word: Stemmer.Stemmer("english").stemWord(word))
+        self._shaped = Memo[str, tuple[str, str]](
+            lambda word: (word, found[0] if (found := self._ending.search(word)) else "")
+        )
 
     def prepare(self, text: str) -> str:
-        text = self._wide_stop.sub(r"\1 ", tidy(text)).translate(self._plain)
+        text = tidy(text)
+        if any(stop in text for stop in "，。！？；：、"):
+            text = self._wide_stop.sub(r"\1 ", text)
+        for typed, plain in self._plain:
+            text = text.replace(typed, plain)
         return self._wrapped.sub(" ", tidy(unicodedata.normalize("NFKC", text)))
 
-    def words(self, text: str) -> list[str]:
+    def _is_simple(self, text: str) -> bool:
+        """Whether splitting finds the same words as the patterns do. It takes a fifth of their time."""
+        return text.isascii() and not self._odd_apostrophe.search(text)
+
+    def _words(self, text: str) -> list[str]:
+        if self._is_simple(text):
+            return text.encode().translate(self._word_characters).decode().split()
         return self._letters.findall(text.lower())
 
+    def units(self, text: str) -> list[str]:
+        if self._is_simple(text) and "_" not in text:
+            return text.encode().translate(self._unit_characters).decode().split()
+        return super().units(text)
+
+    def amount(self, text: str) -> int:
+        return len(self.words(text)) if text.isascii() else super().amount(text)
+
     def stem(self, word: str) -> str:
-        return _english_stem(word)
+        return self._stems[word]
 
     def word_shapes(self, text: str) -> list[tuple[str, str]]:
-        return [(word, found[0] if (found := self._ending.search(word)) else "") for word in self.words(text)]
+        return self._shaped.each(self.words(text))
 
     def is_foreign(self, text: str) -> bool:
         words = self.words(text)
-        own = sum(word in _commonest_words(self.code) for word in words)
+        own = sum(map(_commonest_words(self.code).__contains__, words))
         if own > 0.35 * len(words):  # English itself has about 0.6
             return False
         others = (sum(word in _commonest_words(code) for word in words) for code in _LATIN_SCRIPT)
@@ -132,12 +187,9 @@ class English(Language):
 
 @cache
 def _commonest_words(code: str) -> frozenset[str]:
+    import wordfreq
+
     return frozenset(wordfreq.top_n_list(code, 300, wordlist="small"))
-
-
-@lru_cache(maxsize=200_000)
-def _english_stem(word: str) -> str:
-    return Stemmer.Stemmer("english").stemWord(word)  # a stemmer cannot be shared between threads
 
 
 class Chinese(Language):
@@ -159,14 +211,23 @@ class Chinese(Language):
         text = tidy(unicodedata.normalize("NFKC", tidy(text)))
         return self._gap.sub("", self._wrapped.sub(" ", text))
 
-    def words(self, text: str) -> list[str]:
-        return [word for word in rjieba.cut(text.lower()) if word.isalpha()]
+    @cached_property
+    def segmenter(self) -> Any:
+        import rjieba  # which loads its dictionary
+
+        return rjieba
+
+    def amount(self, text: str) -> int:
+        return 0 if text.isascii() else super().amount(text)
+
+    def _words(self, text: str) -> list[str]:
+        return [word for word in self.segmenter.cut(text.lower()) if word.isalpha()]
 
     def stem(self, word: str) -> str:
         return word
 
     def word_shapes(self, text: str) -> list[tuple[str, str]]:
-        return [(word, tag[0]) for word, tag in rjieba.tag(text.lower()) if word.isalpha()]
+        return [(word, tag[0]) for word, tag in self.segmenter.tag(text.lower()) if word.isalpha()]
 
     def is_foreign(self, text: str) -> bool:
         return len(re.findall("[\u3041-\u30ff]", text)) > 0.3 * self.amount(text)  # Japanese kana
@@ -185,10 +246,14 @@ def language_named(name: str) -> Language:
 
 def language_of(text: str) -> Language | None:
     """The language whose script most of the text is in, or None if it holds no word of any."""
-    language = max(LANGUAGES.values(), key=lambda language: language.amount(text))
-    return language if language.amount(text) else None
+    amounts = {language: language.amount(text) for language in LANGUAGES.values()}
+    language = max(amounts, key=amounts.__getitem__)
+    return language if amounts[language] else None
 
 
 def commonest_language(texts: Iterable[str]) -> Language:
-    found = [language_of(text[:1000]) for text in texts]
+    sample = heapq.nsmallest(
+        1000, (text[:1000] for text in texts if text), key=lambda t: zlib.crc32(t.encode(errors="replace"))
+    )
+    found = list(map(language_of, sample))
     return max(LANGUAGES.values(), key=found.count)

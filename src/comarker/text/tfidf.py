@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 import numpy as np
 from scipy import sparse
@@ -27,14 +28,17 @@ class Vocabulary:
         self._by_stem: dict[str, int] = {}
 
     def columns(self, words: Iterable[str]) -> list[int]:
-        known, stop_words = self._by_word, self.language.stop_words
-        return [known[word] if word in known else self._add(word) for word in words if word not in stop_words]
+        known, content = self._by_word, filterfalse(self.language.stop_words.__contains__, words)
+        return [known[word] if word in known else self._add(word) for word in content]
 
     def _add(self, word: str) -> int:
         column = self._by_word[word] = self._by_stem.setdefault(self.language.stem(word), len(self.words))
         if column == len(self.words):
             self.words.append(word)
-        self.words[column] = max(self.words[column], word, key=lambda w: (self.language.zipf.get(w, 0), w))
+        else:
+            self.words[column] = max(
+                self.words[column], word, key=lambda w: (self.language.zipf.get(w, 0), w)
+            )
         return column
 
 
@@ -52,4 +56,6 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    if vectors.ndim == 1:
+        return vectors / max(math.sqrt(vectors @ vectors), 1e-9)
+    return vectors / np.maximum(np.sqrt(np.add.reduce(vectors * vectors, -1, keepdims=True)), 1e-9)

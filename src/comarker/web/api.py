@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, UploadFile
 from fastapi.security import HTTPBearer
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from comarker.cache.ledger import accounted_to
 from comarker.errors import ComarkerError
 from comarker.essays.saved import SavedScorer
 from comarker.jobs.deduping import dedupe
@@ -17,7 +18,6 @@ from comarker.jobs.scoring import score
 from comarker.records import Essay, Question, Result
 from comarker.storage import replacing
 from comarker.text.encoder_store import installed
-from comarker.text.vector_cache import accounted_to
 from comarker.web.desk import Desk
 from comarker.web.store import Item, Missing
 from comarker.web.visits import TheDesk

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from comarker.cache.ledger import accounted_to
+from comarker.cache.vectors import forget_vectors
 from comarker.storage import replacing
-from comarker.text.vector_cache import accounted_to, forget_vectors
 from comarker.web.store import Item, Store
 from comarker.web.work import Workroom
 

@@ -1,6 +1,6 @@
 """Spelling, grammar and punctuation mistakes, each with its place in the text and a suggestion."""
 
 from comarker.essays.proofreading.mistakes import Mistake
-from comarker.essays.proofreading.proofreader import ErrorCounts, error_counts, proofread
+from comarker.essays.proofreading.proofreader import proofread
 
-__all__ = ["ErrorCounts", "Mistake", "error_counts", "proofread"]
+__all__ = ["Mistake", "proofread"]

@@ -1,12 +1,9 @@
 """Proofreading whole texts, with whatever their language and encoder allow."""
 
-import os
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
-from typing import NamedTuple
 
 from comarker.essays.proofreading.cache import cache_mistakes, cached_mistakes
 from comarker.essays.proofreading.chinese import chinese_mistakes
@@ -17,15 +14,10 @@ from comarker.essays.proofreading.rules import rule_mistakes
 from comarker.progress import tracked
 from comarker.text.encoder import SAVE_EVERY, Encoder, TextEncoder
 from comarker.text.languages import CHINESE, ENGLISH, Language
+from comarker.work.setting import cores
 
 METHOD_VERSION = 1
 """Part of every cache key. Raise it when the rules, the messages or the network's weights change."""
-
-
-class ErrorCounts(NamedTuple):
-    spelling: int
-    article: int
-    number: int
 
 
 def english_mistakes(typed: str, encoder: Encoder | None) -> list[Mistake]:
@@ -54,7 +46,7 @@ def proofread(texts: Sequence[str], language: Language, encoder: TextEncoder | N
     if known and missing:
         known.tokens("")  # loaded once, before the threads want it
     unsaved: dict[str, list[Mistake]] = {}
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(cores())
     try:
         results = pool.map(lambda text: _CHECKERS[language.code](text, known), missing)
         for text, mistakes in zip(missing, tracked(results, "Proofreading", len(missing)), strict=True):
@@ -65,9 +57,3 @@ def proofread(texts: Sequence[str], language: Language, encoder: TextEncoder | N
     finally:
         pool.shutdown(cancel_futures=True)
     return [list(found[text]) for text in texts]
-
-
-def error_counts(text: str) -> ErrorCounts:
-    """What the rules alone find in English: most misspellings, but few article and number errors."""
-    kinds = Counter(mistake.kind for mistake in proofread([text], ENGLISH, None)[0])
-    return ErrorCounts(kinds["spelling"], kinds["article"], kinds["number"])

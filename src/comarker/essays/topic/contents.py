@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ def _prose(text: str, language: Language) -> str:
             words
         )
 
-    return " ".join(sentence for sentence in language.sentences(text) if not is_list(sentence))
+    return " ".join(filterfalse(is_list, language.sentences(text)))
 
 
 def cut_up(texts: Sequence[str], vocabulary: Vocabulary, encoder: TextEncoder | None) -> list[Pieces]:

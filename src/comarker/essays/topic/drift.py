@@ -1,11 +1,12 @@
 """Passages that leave the topic. Each piece is weighed, then the worst run of pieces is judged whole."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from comarker.essays.legibility import worst_run
 from comarker.essays.topic.contents import Contents
 from comarker.essays.topic.evidence import Centre
 from comarker.logistic import Features, Weights, log_odds
@@ -24,12 +25,12 @@ class Drift:
 
     def __init__(self, essays: Contents, row: int, centres: Mapping[str, Centre]) -> None:
         pieces = essays.pieces[row]
-        self.sizes = pieces.sizes
+        self.sizes, self.total = pieces.sizes, float(pieces.sizes.sum())
         self.usual = {name: centre.usual for name, centre in centres.items()}
         columns, weights = essays.term_weights(row)
         counts = np.zeros((len(self.sizes), len(columns)), np.float32)
-        for piece, terms in zip(counts, pieces.terms, strict=True):
-            piece[np.searchsorted(columns, terms)] = 1
+        owners = np.arange(len(counts)).repeat(list(map(len, pieces.terms)))
+        counts[owners, columns.searchsorted(list(chain.from_iterable(pieces.terms)))] = 1
         self.parts = {"words": counts * essays.idf[columns]}
         self.topics = {"words": _topic(centres["words"], row, columns, weights)}
         if pieces.vectors is not None:
@@ -37,39 +38,41 @@ class Drift:
             self.topics["meaning"] = _topic(
                 centres["meaning"], row, slice(None), essays.views["meaning"][row]
             )
+        self.units = {name: unit(parts) for name, parts in self.parts.items()}
 
     @cached_property
     def piece_evidence(self) -> Features:
         features = {}
         for name, parts in self.parts.items():
-            pieces = unit(parts)
+            pieces = self.units[name]
             on_topic = pieces @ self.topics[name] / self.usual[name]
-            core = on_topic >= np.median(on_topic)
+            ranked = sorted(on_topic.tolist())
+            core = on_topic >= ranked[len(ranked) // 2]
             features[f"{name}_topic"] = np.sqrt(np.maximum(on_topic, 0)) if name == "words" else on_topic
-            features[f"{name}_best"] = np.full(len(parts), np.quantile(on_topic, 0.75))
-            features[f"{name}_own"] = (pieces * unit(parts[core].sum(axis=0) - parts * core[:, None])).sum(
-                axis=1
-            )
+            features[f"{name}_best"] = np.full(len(parts), _upper_quartile(ranked), np.float32)
+            features[f"{name}_own"] = (pieces * unit(core @ parts - parts * core[:, None])).sum(axis=1)
         return features
 
     def passage_evidence(self, inside: np.ndarray, rest: np.ndarray, weight: float) -> Features:
+        size = float(self.sizes @ inside)
         features = {
-            "weight": float(np.log1p(weight)),
-            "length": float(np.log(self.sizes[inside].sum())),
+            "weight": math.log1p(weight),
+            "length": math.log(size),
             "ending": float(inside[-1]),
-            "share": float(self.sizes[inside].sum() / self.sizes.sum()),
+            "share": size / self.total,
         }
         for name, parts in self.parts.items():
             passage, others, topic = (
-                unit(parts[inside].sum(axis=0)),
-                unit(parts[rest].sum(axis=0)),
+                unit(inside @ parts),
+                unit(rest @ parts),
                 self.topics[name],
             )
+            pieces = self.units[name][inside]
             features[f"{name}_topic"] = float(passage @ topic / self.usual[name])
-            features[f"{name}_peak"] = float((unit(parts[inside]) @ topic).max() / self.usual[name])
+            features[f"{name}_peak"] = float((pieces @ topic).max() / self.usual[name])
             features[f"{name}_rest"] = float(others @ topic / self.usual[name])
             features[f"{name}_link"] = float(passage @ others)
-            features[f"{name}_closest_link"] = float((unit(parts[inside]) @ unit(parts[rest]).T).max())
+            features[f"{name}_closest_link"] = float((pieces @ self.units[name][rest].T).max())
         return features
 
     def candidates(self, piece_weights: Weights) -> list[tuple[np.ndarray, Features]]:
@@ -77,17 +80,36 @@ class Drift:
         if len(self.sizes) < 2:
             return []
         odds = log_odds(piece_weights, self.piece_evidence) + LENIENCY
-        odds *= np.sqrt(self.sizes / self.sizes.mean())
+        odds *= np.sqrt(self.sizes * (len(odds) / self.total))
         taken, found = np.zeros(len(odds), bool), []
         for _ in range(MAX_PASSAGES):
-            start, end, weight = worst_run(np.where(taken, -1e3, odds))
+            start, end, weight = _worst_run(np.where(taken, -1e3, odds))
             inside = np.zeros(len(odds), bool)
             inside[start:end] = True
             taken |= inside
-            if self.sizes[inside].sum() < MIN_PASSAGE_WORDS or taken.all():
+            if self.sizes @ inside < MIN_PASSAGE_WORDS or taken.all():
                 break
             found.append((inside, self.passage_evidence(inside, ~taken, weight)))
         return found
+
+
+def _worst_run(values: np.ndarray) -> tuple[int, int, float]:
+    """The start, end and sum of the run of values whose sum is highest."""
+    total = lowest = 0.0
+    start, best = 0, (0, 0, 0.0)
+    for end, value in enumerate(values.tolist(), 1):
+        total += value
+        if total < lowest:
+            start, lowest = end, total
+        elif total - lowest > best[2]:
+            best = start, end, total - lowest
+    return best
+
+
+def _upper_quartile(ranked: Sequence[float]) -> float:
+    """As `np.quantile` gives it, which would take as long as the rest of an essay's evidence."""
+    place, quarters = divmod(3 * (len(ranked) - 1), 4)
+    return ranked[place] + (ranked[place + 1] - ranked[place]) * quarters / 4 if quarters else ranked[place]
 
 
 def usual_odds(essays: Sequence[Sequence[float]]) -> float:

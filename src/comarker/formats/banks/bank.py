@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from comarker.formats.archives import Archive
 from comarker.formats.decoding import decode
-from comarker.formats.pictures import Finder, beside
+from comarker.formats.pictures import Finder, beside, picture
 from comarker.records import Problem, Question
 
 Content = bytes | Mapping[str, bytes]
@@ -32,6 +32,8 @@ class Source:
     content: Content
     columns: QuestionColumns
     picture_folders: Sequence[Path]
+    pictures: dict[str, str] = field(default_factory=dict)
+    """Each name that was sought in those folders, and the mark for what was there."""
 
     @property
     def data(self) -> bytes:
@@ -48,7 +50,13 @@ class Source:
 
     @cached_property
     def find_picture(self) -> Finder:
-        return beside(self.picture_folders)
+        find = beside(self.picture_folders)
+
+        def noting(name: str) -> bytes | None:
+            self.pictures[name] = picture(data := find(name))
+            return data
+
+        return noting
 
     def digest(self) -> str:
         files = {"": self.content} if isinstance(self.content, bytes) else self.content
@@ -68,6 +76,8 @@ class Bank:
     obstacle: str = ""
     """Why the bank cannot be written back whole, if reading it showed that."""
     digest: str = field(default="", repr=False)
+    pictures: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """As `Source.pictures`. With the digest, they decide what is read."""
 
     def add(
         self,

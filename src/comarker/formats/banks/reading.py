@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -11,6 +12,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
 from comarker.formats.banks import aiken, delimited, gift, jsonlines, moodle, numbered, qti, word, workbook
 from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, QuestionColumns, Source
+from comarker.formats.pictures import beside, picture
 
 FORMATS: dict[str, ModuleType] = {
     "csv": delimited,
@@ -134,13 +136,25 @@ def _make_ids_unique(bank: Bank) -> None:
             bank.questions[position] = replace(question, id=id)
 
 
-def read_bank(path: Path, columns: QuestionColumns) -> Bank:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        source = load(path, columns)
-        bank = parse(source, _format(source))
+        yield
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise ComarkerError(f"{path} cannot be read: {cause}. Save or export it again.") from error
+
+
+def bank_digest(path: Path) -> str:
+    """What `read_bank` would give as its `digest`."""
+    with _reading(path):
+        return load(path, QuestionColumns()).digest()
+
+
+def read_bank(path: Path, columns: QuestionColumns) -> Bank:
+    with _reading(path):
+        source = load(path, columns)
+        bank = parse(source, _format(source))
     # An export may hold only descriptions or categories, and that must not stop a run on its whole folder.
     exported = FORMATS[bank.format] in (gift, moodle, qti) and bool(source.content)
     if not bank.questions and not (exported and all(each.cause == NOT_A_QUESTION for each in bank.problems)):
@@ -151,5 +165,11 @@ def read_bank(path: Path, columns: QuestionColumns) -> Bank:
     if not bank.questions and not bank.problems:
         bank.report(str(path), "it holds no question")
     _make_ids_unique(bank)
-    bank.digest = source.digest()
+    bank.digest, bank.pictures = source.digest(), source.pictures
     return bank
+
+
+def has_same_pictures(bank: Bank) -> bool:
+    """Whether the pictures beside it are as they were when it was read."""
+    find = beside([bank.path.parent])
+    return all(picture(find(name)) == mark for name, mark in bank.pictures.items())

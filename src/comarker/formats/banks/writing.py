@@ -1,7 +1,5 @@
 """Writing banks back without some of their questions, or not at all."""
 
-import secrets
-import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -12,7 +10,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, is_clutter
 from comarker.formats.banks.bank import Bank, Content, Part, Source
 from comarker.formats.banks.reading import FORMATS, load, parse
-from comarker.storage import check_writable, replacing
+from comarker.storage import check_writable, replacing, scratch_for
 
 _content = attrgetter("stem", "options", "answer", "explanation")
 
@@ -73,8 +71,7 @@ def _write_folder(files: Mapping[str, bytes], out: Path) -> None:
             return
         if any(out.iterdir()):
             raise ComarkerError(f"{out} is a folder that holds other files. Delete it, or name a new one.")
-    scratch = out.resolve().with_name(f".{secrets.token_hex(6)}.part")
-    try:
+    with scratch_for(out) as scratch:
         scratch.mkdir()
         for name, data in files.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
@@ -82,10 +79,6 @@ def _write_folder(files: Mapping[str, bytes], out: Path) -> None:
         if out.exists():
             out.rmdir()
         scratch.rename(out)
-    except OSError as error:
-        raise ComarkerError(f"{out} was not written: {error.strerror or error}.") from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def write_merged(banks: Sequence[Bank], removed: Sequence[Collection[int]], out: Path) -> None:

@@ -1,0 +1,52 @@
+"""The low-rank scorer beside the exact one, on the most real marks that the corpora have.
+
+No prompt has over 3,000 marks, so prompts are pooled, with marks as shares of their scales. Both forms start
+without a built-in model's opinion, as it has seen these prompts.
+"""
+
+import numpy as np
+
+from benchmarks import corpora
+from benchmarks.harness import arguments, print_header, print_row, qwk
+from comarker.essays.measures import measure
+from comarker.essays.prior import builtin_prior
+from comarker.essays.scorer import MAX_SUPPORT, Scorer
+from comarker.records import Scale
+from comarker.text.encoder import Encoder
+from comarker.text.languages import ENGLISH
+from comarker.work.chunks import spread
+
+
+def compare(name: str, parts: list[corpora.Corpus], tested: list[np.ndarray], fast: bool) -> None:
+    texts = [ENGLISH.prepare(text) for part in parts for text in part.texts]
+    with spread(len(texts)):
+        measures = measure(texts, ENGLISH, None if fast else Encoder(ENGLISH.essay_encoder))
+    shares = np.concatenate([(part.marks - part.scale.low) / part.scale.span for part in parts])
+    starts = np.cumsum([0, *(len(part.texts) for part in parts)])
+    tests = [start + rows for start, rows in zip(starts, tested, strict=False)]
+    train = np.random.default_rng(0).permutation(np.delete(np.arange(len(texts)), np.concatenate(tests)))
+    prior, figures = builtin_prior("en", None).without_opinion(), []
+    for support in (len(train), MAX_SUPPORT):
+        scorer = Scorer(Scale(0, 1, 0.01), prior, support).fit(measures[train], shares[train])
+        kappas = [
+            qwk(part.scale.low + part.scale.span * scorer.predict(measures[test]).values, rows, part)
+            for part, rows, test in zip(parts, tested, tests, strict=True)
+            if len(rows)
+        ]
+        figures.append(np.mean(kappas))
+    print_row(name, [f"{len(train):,}", *(f"{f:.4f}" for f in figures), f"{figures[0] - figures[1]:+.4f}"])
+
+
+def main() -> None:
+    args = arguments(__doc__, "fast")
+    asap, ellipse = (
+        corpora.asap(args.data),
+        [corpora.ellipse_train(args.data), corpora.ellipse_test(args.data)],
+    )
+    print_header(["", "Marks", "Exact", "Low-rank", "Loss"])
+    compare("ELLIPSE", ellipse, [part.folds[0]["test"] for part in ellipse], args.fast)
+    compare("ASAP", asap, [part.folds[0]["test"] for part in asap], args.fast)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""A function's results, for the words that come up again and again."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+MAX_ENTRIES = 200_000
+
+
+class Memo(dict[K, V]):
+    """`map(memo.__getitem__, words)` runs no Python for a known word, so it is quicker than `lru_cache`."""
+
+    def __init__(self, function: Callable[[K], V]) -> None:
+        self._function = function
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= MAX_ENTRIES:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
+
+    def each(self, keys: Iterable[K]) -> list[V]:
+        return list(map(self.__getitem__, keys))
