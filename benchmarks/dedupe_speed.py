@@ -1,19 +1,16 @@
 """`dedupe` on 20,000 real questions with an empty cache, beside two libraries on the same questions."""
 
-import os
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from datasketch import MinHashLSH
 from sentence_transformers import SentenceTransformer, util
 
 import comarker
+from benchmarks.commands import scratch_home
 from benchmarks.exam_pairs import minhashes
 from benchmarks.harness import arguments, print_header, print_row, seconds
 from benchmarks.question_sets import banks, whole_text
-from comarker.storage import encoders_folder
 from comarker.text.encoder_store import install
 from comarker.text.languages import MULTILINGUAL_ENCODER
 
@@ -37,14 +34,13 @@ def main() -> None:
     ]
     print_header(["", "Its seconds", "Ours", "Ratio"])
     theirs = seconds(lambda: minhash_pairs([*map(whole_text, questions)]))
-    ours = seconds(lambda: comarker.dedupe(questions, fast=True))
+    with scratch_home():
+        ours = seconds(lambda: comarker.dedupe(questions, fast=True))
     print_row("datasketch MinHash LSH, against `--fast`", [theirs, ours, theirs / ours])
     if args.fast:
         return
     install(MULTILINGUAL_ENCODER)
-    with tempfile.TemporaryDirectory() as home:
-        Path(home, "encoders").symlink_to(encoders_folder())
-        os.environ["COMARKER_HOME"] = home
+    with scratch_home():
         ours = seconds(lambda: comarker.dedupe(questions))
     model = SentenceTransformer(MULTILINGUAL_ENCODER, device="cpu")
     start = time.perf_counter()

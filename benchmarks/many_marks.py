@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row, qwk
+from comarker.essays.agreement import quadratic_weighted_kappa
 from comarker.essays.measures import measure
 from comarker.essays.prior import builtin_prior
 from comarker.essays.scorer import MAX_SUPPORT, Scorer
@@ -28,13 +29,15 @@ def compare(name: str, parts: list[corpora.Corpus], tested: list[np.ndarray], fa
     prior, figures = builtin_prior("en", None).without_opinion(), []
     for support in (len(train), MAX_SUPPORT):
         scorer = Scorer(Scale(0, 1, 0.01), prior, support).fit(measures[train], shares[train])
+        values = [scorer.predict(measures[test]).values for test in tests]
         kappas = [
-            qwk(part.scale.low + part.scale.span * scorer.predict(measures[test]).values, rows, part)
-            for part, rows, test in zip(parts, tested, tests, strict=True)
-            if len(rows)
+            qwk(part.scale.low + part.scale.span * own, rows, part)
+            for part, rows, own in zip(parts, tested, values, strict=True)
         ]
-        figures.append(np.mean(kappas))
-    print_row(name, [f"{len(train):,}", *(f"{f:.4f}" for f in figures), f"{figures[0] - figures[1]:+.4f}"])
+        pooled = quadratic_weighted_kappa(np.concatenate(values).round(2), shares[np.concatenate(tests)])
+        figures.append((np.mean(kappas), pooled))
+    for kind, (exact, low) in zip(("mean of its parts", "pooled"), zip(*figures, strict=True), strict=True):
+        print_row(f"{name}, {kind}", [f"{len(train):,}", f"{exact:.4f}", f"{low:.4f}", f"{low - exact:+.4f}"])
 
 
 def main() -> None:
@@ -43,7 +46,7 @@ def main() -> None:
         corpora.asap(args.data),
         [corpora.ellipse_train(args.data), corpora.ellipse_test(args.data)],
     )
-    print_header(["", "Marks", "Exact", "Low-rank", "Loss"])
+    print_header(["", "Marks", "Exact", "Low-rank", "Difference"])
     compare("ELLIPSE", ellipse, [part.folds[0]["test"] for part in ellipse], args.fast)
     compare("ASAP", asap, [part.folds[0]["test"] for part in asap], args.fast)
 

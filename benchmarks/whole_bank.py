@@ -32,9 +32,9 @@ def with_few_shared_words(pairs: Pairs) -> Pairs:
     return pairs[chosen & (np.cumsum(chosen) <= PLANTED)]
 
 
-def run_command(data: Path) -> None:
+def run_command(data: Path, fast: bool) -> None:
     OUTPUT.parent.mkdir(exist_ok=True)
-    cost = python("-m", "comarker", "dedupe", data / "questions" / "banks", "-o", OUTPUT)
+    cost = python("-m", "comarker", "dedupe", data / "questions" / "banks", *["--fast"] * fast, "-o", OUTPUT)
     verdicts = Counter(row["verdict"] for row in rows(OUTPUT))
     print_header(["Seconds", "Peak GB", *verdicts])
     print_row(f"{cost.seconds:.0f}", [cost.gigabytes, *map(str, verdicts.values())])
@@ -43,16 +43,15 @@ def run_command(data: Path) -> None:
 def main() -> None:
     args = arguments(__doc__, "fast")
     data = args.data
-    if not args.fast:
-        run_command(data)
+    run_command(data, args.fast)
     exam = exam_pairs(data)
     sets = {f"Exam pairs, {code}": exam[exam.same & (exam.sets == code)] for code in ("zh", "en")}
     planted = {name: with_few_shared_words(text_pairs(data, name)) for name in ("qqp_test", "lcqmc_test")}
     questions = [*banks(data), *(q for pairs in planted.values() for pair in pairs.questions for q in pair)]
     forms = Prepared.of(questions)
     searches = []
-    for vectors in (stem_vectors(forms, Encoder(MULTILINGUAL_ENCODER)), None)[args.fast :]:
-        catalogue, candidates = catalogued(forms, vectors, range(len(forms)), 0)
+    for encoder in [None] if args.fast else [Encoder(MULTILINGUAL_ENCODER), None]:
+        catalogue, candidates = catalogued(forms, stem_vectors(forms, encoder), range(len(forms)), 0)
         searches.append(set(map(tuple, candidates.tolist())))
     places = dict(zip(catalogue.fingerprints.astype(str).tolist(), catalogue.leaders.tolist(), strict=True))
     print_header(["Duplicates that become candidates", "Pairs", *("Default", "`--fast`")[args.fast :]])

@@ -103,6 +103,11 @@ def _cost(logs: np.ndarray, seen: Observations, usual: np.ndarray) -> tuple[floa
     return misfit + 0.5 * pull @ (logs - usual), np.array([by_spread, *by_part]) + pull
 
 
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most so many of `count` rows, at even steps."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
 def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
     """The most probable hyperparameters, given the marks and their `usual` values."""
     from scipy import optimize  # slow to import, and a saved model does not need it
@@ -111,7 +116,7 @@ def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
     if count < 2:
         return usual
     if count > MAX_TUNING_MARKS:
-        seen = seen[np.linspace(0, count - 1, MAX_TUNING_MARKS).astype(int)]
+        seen = seen[evenly(count, MAX_TUNING_MARKS)]
     centre = usual.logs()
     start = replace(usual, spread=float(np.sqrt(usual.spread * max(seen.marks.std(), 0.03)))).logs()
 

@@ -23,6 +23,6 @@ def predicted(
 ) -> list[Estimates]:
     """Each scorer's estimates for prepared texts, which are measured once for them all."""
     chunks = list(
-        in_chunks(partial(_predict, scorers, language, encoder), cut(texts, CHUNK), "Scoring", len(texts))
+        in_chunks(partial(_predict, scorers, language, encoder), cut(texts, CHUNK), "Measuring", len(texts))
     )
     return [Estimates.joined([chunk[number] for chunk in chunks]) for number in range(len(scorers))]

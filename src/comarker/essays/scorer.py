@@ -139,18 +139,21 @@ class Scorer:
     def _fit_low_rank(
         self, essays: Measures, rows: np.ndarray, marks: np.ndarray, references: Measures
     ) -> _Learnt:
-        chosen = np.linspace(0, len(rows) - 1, self.max_support).astype(int)
-        self.support_, seen = self._observe(essays[rows[chosen]], marks[chosen], references)
-        hyper = gp.tune(seen, self.prior.usual)
+        tuned_on, chosen = (gp.evenly(len(rows), most) for most in (gp.MAX_TUNING_MARKS, self.max_support))
+        hyper = gp.tune(
+            self._observe(essays[rows[tuned_on]], marks[tuned_on], essays[:0])[1], self.prior.usual
+        )
+        support = self.support_ = self._place(essays[rows[chosen]]).followed_by(self._place(references))
         targets, known = self._targets(marks, len(references))
         qualities = np.vstack([self.prior.qualities(essays)[rows], self.prior.qualities(references)])
         trend = self.frame_.place_qualities(qualities) @ self.prior.mix
         parts = chain(
             (essays[rows[start : start + BLOCK]] for start in range(0, len(rows), BLOCK)), [references]
         )
-        blocks = ((kernels_between(p, self.support_), kernels_with_self(p)) for p in map(self._place, parts))
-        process = LowRank.of(hyper, seen.kernels, blocks, targets - hyper.spread * trend, known)
-        del seen  # its kernels are the largest array here
+        blocks = ((kernels_between(p, support), kernels_with_self(p)) for p in map(self._place, parts))
+        process = LowRank.of(
+            hyper, kernels_between(support, support), blocks, targets - hyper.spread * trend, known
+        )
         every = np.arange(len(targets))
         kept = every[self._slippage(*process.fit(every)[1:]) * (every < len(rows)) <= 1]
         self.posterior_, misses, doubts = process.fit(kept)

@@ -96,7 +96,7 @@ class Screen:
     def __call__(self, essays: Sequence[Essay]) -> list[Screened]:
         """Screen a whole run. Each essay's `prompt` and `cohort` say what it is compared with."""
         unread = ([_Unread(e.text, e.unreadable) for e in chunk] for chunk in cut(essays, CHUNK))
-        read = list(chain.from_iterable(in_chunks(self._read_all, unread, "Reading essays", len(essays))))
+        read = list(chain.from_iterable(in_chunks(self._read_all, unread, "Reading texts", len(essays))))
         results = [result for result, _ in read]
         for essay, result in zip(essays, results, strict=True):
             place = int(result.withheld)  # after what makes it illegible, and before the rest

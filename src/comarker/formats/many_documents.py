@@ -35,5 +35,5 @@ def _texts(files: Sequence[tuple[str, bytes]]) -> list[str]:
 def document_texts(files: Sequence[Found]) -> dict[Found, str]:
     """A file that gives no text is left to be read by itself, which tells why."""
     chunks = ([(file.name, _bytes(file)) for file in chunk] for chunk in cut(files, CHUNK))
-    texts = chain.from_iterable(in_chunks(_texts, chunks, "Reading documents", len(files)))
+    texts = chain.from_iterable(in_chunks(_texts, chunks, "Reading files", len(files)))
     return dict(zip(files, texts, strict=True))

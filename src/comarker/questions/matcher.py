@@ -39,7 +39,7 @@ def meanings(texts: Sequence[str], encoder: TextEncoder) -> np.ndarray:
     """The encoder's unit vector for each stem."""
     rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
     chunks = in_chunks(
-        partial(_encoded, encoder), cut(list(rows), STEMS_PER_CHUNK), "Reading stems", len(rows)
+        partial(_encoded, encoder), cut(list(rows), STEMS_PER_CHUNK), "Reading texts", len(rows)
     )
     return np.vstack([unit(chunk.astype(np.float32)) for chunk in chunks])[[rows[text] for text in texts]]
 

@@ -63,13 +63,13 @@ def term_counts(forms: Sequence[Form]) -> sparse.csr_array:
     return table
 
 
-def _in_blocks(work: Callable[[slice], object], total: int, task: str) -> list:
+def _in_blocks(work: Callable[[slice], object], total: int) -> list:
     blocks = [slice(first, first + _BLOCK) for first in range(0, total, _BLOCK)]
     if len(blocks) < 2:
         return [work(slice(None))]
     pool = ThreadPoolExecutor(cores())
     try:
-        return list(tracked(pool.map(work, blocks), task, len(blocks)))
+        return list(tracked(pool.map(work, blocks), "Finding candidates", len(blocks)))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -132,9 +132,7 @@ class TermIndex:
     def of(cls, counts: sparse.csr_array) -> tuple["TermIndex", sparse.csr_array]:
         """The index, and the questions' own weighted rows."""
         weighting = Weighting.of(counts)
-        table = sparse.vstack(
-            _in_blocks(lambda rows: weighting(counts[rows]), counts.shape[0], "Indexing"), "csr"
-        )
+        table = sparse.vstack(_in_blocks(lambda rows: weighting(counts[rows]), counts.shape[0]), "csr")
         return cls(weighting, _heaviest_holders(table.T.tocsr())), table
 
     def nearest(self, rows: sparse.csr_array, count: int = BY_WORDS) -> tuple[np.ndarray, np.ndarray]:
@@ -157,4 +155,4 @@ class TermIndex:
             close = own[a].multiply(table[b]).sum(axis=1) >= MIN_WORDS_COSINE
             return np.column_stack([searched[block][a], b])[close]
 
-        return np.vstack(_in_blocks(search, len(searched), "Finding candidates"))
+        return np.vstack(_in_blocks(search, len(searched)))

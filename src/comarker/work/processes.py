@@ -16,6 +16,8 @@ from comarker.work.worker import Task, run_task
 
 MAX_PROCESSES = 60  # Windows cannot wait for more
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+"""loky would take the loading of an encoder for a leak, and replace the worker."""
 _DIED = "A worker process died, perhaps for lack of memory. Run again, with a lower --jobs, to carry on."
 
 
@@ -43,7 +45,10 @@ class Processes:
         self.slots = min(count, MAX_PROCESSES)
         self._lifeline = Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(
-            self.slots, initializer=_serve_while_open, initargs=self._lifeline[:1], env=_ONE_THREAD
+            self.slots,
+            initializer=_serve_while_open,
+            initargs=self._lifeline[:1],
+            env=_ONE_THREAD | _NO_RESTARTS,
         )
 
     def submit(self, task: Task, deliveries: Sequence[Delivery]) -> "Future[bytes | Lacking]":
