@@ -97,7 +97,8 @@ def test_two_runs_on_all_cores_share_a_cache_that_holds_no_words(table, whole, o
 @posix
 @pytest.mark.parametrize("stop", ["kill -9", "Ctrl-C"])
 def test_a_stopped_run_leaves_nothing_and_the_next_carries_on(stop, table, whole, own_home, computed, cli):
-    run = started(table)
+    # A shell starts a background job, such as these tests may be, with Ctrl-C ignored.
+    run = started(table, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     workers = midway(run, own_home)
     run.kill() if stop == "kill -9" else os.killpg(run.pid, signal.SIGINT)
     assert run.wait() != 0 and all_end(workers)
@@ -140,8 +141,9 @@ def test_a_dead_worker_is_told_in_one_line(table, own_home, monkeypatch):
 
     def kill_workers(task, done, total):
         for child in psutil.Process().children() if done else ():
-            if "LokyProcess" in " ".join(child.cmdline()):
-                child.kill()
+            with suppress(psutil.NoSuchProcess):
+                if "LokyProcess" in " ".join(child.cmdline()):
+                    child.kill()
 
     with (
         watched_by(kill_workers),

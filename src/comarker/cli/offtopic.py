@@ -13,7 +13,7 @@ from comarker.cli.options import (
     with_options,
     work_options,
 )
-from comarker.cli.terminal import show_table, tell
+from comarker.cli.terminal import show_table, tell, tell_written
 
 
 @with_options(essay_options, work_options, column_options)
@@ -34,3 +34,4 @@ def offtopic(
     if output is None:
         show_table(report.table)
     tell(report.summary)
+    tell_written(output)
