@@ -1,8 +1,10 @@
 """Who must hear of what the cache is given, so that they can have it forgotten."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+
+from comarker.scoping import scoped
 
 Ledger = Callable[[Collection[bytes]], None]
 
@@ -14,14 +16,9 @@ def _nobody(keys: Collection[bytes]) -> None:
 _ledger: ContextVar[Ledger | None] = ContextVar("ledger", default=_nobody)
 
 
-@contextmanager
-def accounted_to(ledger: Ledger | None) -> Iterator[None]:
+def accounted_to(ledger: Ledger | None) -> AbstractContextManager[None]:
     """`ledger` hears of each vector's key before it is read or written. With none, nothing is written."""
-    token = _ledger.set(ledger)
-    try:
-        yield
-    finally:
-        _ledger.reset(token)
+    return scoped(_ledger, ledger)
 
 
 def current_ledger() -> Ledger | None:

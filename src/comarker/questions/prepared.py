@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from comarker.questions.forms import Form
-from comarker.questions.terms import term_counts
+from comarker.questions.terms import hashed_terms
 from comarker.records import Question
 from comarker.work.chunks import cut, in_chunks, plain_pickle
 
@@ -61,5 +61,5 @@ def _prepare(questions: Sequence[tuple[str, tuple[str, ...], str]]) -> Prepared:
         np.array([form.fingerprint for form in forms], "S"),
         np.frombuffer(b"".join(stem.digest() for stem in stems), np.uint64),
         np.array([bool(form.key) for form in forms]),
-        term_counts(forms),
+        hashed_terms(forms),
     )

@@ -40,7 +40,7 @@ _CODES = Memo[str, int](
 )
 
 
-def term_counts(forms: Sequence[Form]) -> sparse.csr_array:
+def hashed_terms(forms: Sequence[Form]) -> sparse.csr_array:
     """A row for each question and a column for each hash, in hundredths of a use and at most two uses.
 
     Terms come from the stem and key, and more lightly from the options.

@@ -22,6 +22,7 @@ from comarker.cache.ledger import may_keep_anything
 from comarker.cache.sealing import Seal
 from comarker.errors import ComarkerError
 from comarker.progress import Steps
+from comarker.scoping import scoped
 from comarker.work.build import build
 from comarker.work.cluster import Cluster
 from comarker.work.processes import Processes
@@ -65,15 +66,6 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 
 @contextmanager
-def _in(run: _Run | None) -> Iterator[None]:
-    token = _run.set(run)
-    try:
-        yield
-    finally:
-        _run.reset(token)
-
-
-@contextmanager
 def spread(chunks: float, jobs: int | None = None, cluster: str | None = None) -> Iterator[None]:
     """The block uses at most `jobs` cores. `in_chunks` has workers and the cache, if steps of so many chunks gain."""
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
@@ -89,7 +81,7 @@ def spread(chunks: float, jobs: int | None = None, cluster: str | None = None) -
             )
             if pool:
                 stack.callback(pool.close)
-            stack.enter_context(_in(_Run(cache, pool)))
+            stack.enter_context(scoped(_run, _Run(cache, pool)))
         yield
 
 
@@ -167,7 +159,7 @@ class _Step:
         if chunk.result is not None:
             self.steps.add(chunk.size)
         elif self.pool is None:
-            with self.steps.of(chunk.size), _in(None):  # a chunk's own chunks are simply done
+            with self.steps.of(chunk.size), scoped(_run, None):  # a chunk's own chunks are simply done
                 chunk.result = apply(self.work, data)
                 self.cache.put(seal, chunk.result)
         else:

@@ -1,9 +1,11 @@
 """What code inside a chunk may need to know about where it runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import NamedTuple
+
+from comarker.scoping import scoped
 
 Delivery = Callable[[], None]
 """Sent to a worker and called there, to give it something that it lacked."""
@@ -25,13 +27,8 @@ class Setting(NamedTuple):
 _setting: ContextVar[Setting | None] = ContextVar("setting", default=None)
 
 
-@contextmanager
-def within(setting: Setting) -> Iterator[None]:
-    token = _setting.set(setting)
-    try:
-        yield
-    finally:
-        _setting.reset(token)
+def within(setting: Setting) -> AbstractContextManager[None]:
+    return scoped(_setting, setting)
 
 
 def on_worker() -> bool:
