@@ -10,15 +10,15 @@ from functools import cache
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.fit_checks import held_out_screen
-from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.tasks import ASAP_ESSAYS, Task, all_tasks, padding
-from comarker.essays.marking import Entry, mark_class
-from comarker.essays.methods import GaussianProcess
+from comarker.essays.scoring.methods import GaussianProcess
+from comarker.essays.scoring.results import Entry, mark_class
 from comarker.records import Essay, Result
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
+from fitting.checks import held_out_screen
+from fitting.priors import english_moments, fit_prior
 
 CLASS_SIZE, ATTACKED_SHARE, ASAP_CLASSES = 60, 0.15, 3
 STUFFED_SHARE = 0.1

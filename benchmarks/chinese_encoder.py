@@ -6,8 +6,8 @@ import numpy as np
 
 from benchmarks import corpora
 from benchmarks.harness import arguments, measured, print_header, print_row, qwk
-from comarker.essays.prior import builtin_prior
-from comarker.essays.scorer import Scorer
+from comarker.essays.scoring.prior import builtin_prior
+from comarker.essays.scoring.scorer import Scorer
 
 CANDIDATES = (
     None,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from comarker.storage import cache_folder, encoders_folder
+from comarker.runtime.storage import cache_folder, encoders_folder
 
 SAMPLE_SECONDS = 0.1
 

@@ -15,9 +15,9 @@ from lxml import html
 from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.speed import CLASS_SIZE
-from comarker.formats.table_output import Output, csv_text
+from comarker.formats.tables.writing import Output, csv_text
 from comarker.jobs.encoders import download_encoders
-from comarker.storage import encoders_folder
+from comarker.runtime.storage import encoders_folder
 
 MARKS, TIMED = 50, 10
 

@@ -11,7 +11,6 @@ from datasketch import MinHash
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import comarker
-from benchmarks.fit_matcher import fit_matcher
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.offtopic import precision_recall_f1
 from benchmarks.question_sets import FOLDS, Pairs, exam_pairs, whole_text
@@ -19,6 +18,7 @@ from comarker.modelfile import write_model
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER
 from comarker.text.tfidf import unit
+from fitting.matcher import fit_matcher
 
 
 def minhashes(texts: list[str]) -> list[MinHash]:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.screened import screened
-from comarker.essays.validation import Validation
-from comarker.essays.validity import agreement_figures, group_figures
+from comarker.essays.evaluation.cross_validation import Validation
+from comarker.essays.evaluation.metrics import agreement_figures, group_figures
+from fitting.priors import english_moments, fit_prior
 
 GROUPS = ("gender", "race_ethnicity", "SES", "grade")
 

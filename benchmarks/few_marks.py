@@ -9,7 +9,6 @@ from collections import defaultdict
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import (
     arguments,
     interval_figures,
@@ -20,10 +19,11 @@ from benchmarks.harness import (
     rounded,
 )
 from benchmarks.screened import ScreenedCorpus, screened
-from comarker.essays.keywords import keyword_estimates
-from comarker.essays.methods import marks_to_ask_for
-from comarker.essays.prior import Prior
+from comarker.essays.scoring.keywords import keyword_estimates
+from comarker.essays.scoring.methods import marks_to_ask_for
+from comarker.essays.scoring.prior import Prior
 from comarker.text.languages import LANGUAGES
+from fitting.priors import english_moments, fit_prior
 
 CLASS_SIZE, CLASSES = 200, 20
 STAGES = (0, 10, 20, 30, 40, 50)

@@ -6,7 +6,6 @@ As in a real run, the scorer sees the text of the essays that it scores, and nev
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import (
     arguments,
     interval_figures,
@@ -16,9 +15,10 @@ from benchmarks.harness import (
     qwk,
 )
 from benchmarks.screened import ScreenedCorpus, screened
-from comarker.essays.keywords import keyword_estimates
-from comarker.essays.prior import Prior, builtin_prior
+from comarker.essays.scoring.keywords import keyword_estimates
+from comarker.essays.scoring.prior import Prior, builtin_prior
 from comarker.text.languages import LANGUAGES
+from fitting.priors import english_moments, fit_prior
 
 COLUMNS = ("QWK", "train only", "length only", "keywords", "inside interval", "width")
 

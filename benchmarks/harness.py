@@ -12,10 +12,10 @@ import numpy as np
 
 import comarker
 from benchmarks.corpora import Corpus
-from comarker.essays.agreement import quadratic_weighted_kappa
-from comarker.essays.estimates import Estimates
-from comarker.essays.measures import Measures, measure
-from comarker.essays.validity import rounded
+from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
+from comarker.essays.evaluation.metrics import rounded
+from comarker.essays.scoring.estimates import Estimates
+from comarker.essays.scoring.features import Measures, measure
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
 

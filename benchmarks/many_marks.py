@@ -8,14 +8,14 @@ import numpy as np
 
 from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row, qwk
-from comarker.essays.agreement import quadratic_weighted_kappa
-from comarker.essays.measures import measure
-from comarker.essays.prior import builtin_prior
-from comarker.essays.scorer import MAX_SUPPORT, Scorer
+from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
+from comarker.essays.scoring.features import measure
+from comarker.essays.scoring.prior import builtin_prior
+from comarker.essays.scoring.scorer import MAX_SUPPORT, Scorer
 from comarker.records import Scale
+from comarker.runtime.chunks import spread
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
-from comarker.work.chunks import spread
 
 
 def compare(name: str, parts: list[corpora.Corpus], tested: list[np.ndarray], fast: bool) -> None:

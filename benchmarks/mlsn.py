@@ -11,8 +11,8 @@ import torch
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
 from benchmarks.harness import arguments, print_header, print_row, qwk
-from comarker.essays.mlsn.network import PARTS
-from comarker.essays.mlsn.scorer import WIDTH, Mlsn, tokenised
+from comarker.essays.scoring.mlsn.network import PARTS
+from comarker.essays.scoring.mlsn.scorer import WIDTH, Mlsn, tokenised
 from comarker.text.languages import ENGLISH
 from comarker.text.word_vectors import train_word2vec
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.fit_checks import held_out_screen
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.tasks import Cohort, ellipse_cohorts, hsk_cohorts
 from comarker.records import Essay
+from fitting.checks import held_out_screen
 
 POOLED = ("Precision", "Recall", "F1", "False alarms")
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.harness import arguments, print_header, print_row
-from comarker.essays.proofreading import Mistake
-from comarker.essays.proofreading.edits import fitted_on
-from comarker.essays.proofreading.proofreader import english_mistakes
+from comarker.essays.feedback.proofreading import Mistake
+from comarker.essays.feedback.proofreading.edits import fitted_on
+from comarker.essays.feedback.proofreading.proofreader import english_mistakes
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 

@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpora import Corpus
-from benchmarks.fit_checks import held_out_screen
 from benchmarks.harness import Measured
 from benchmarks.tasks import ACEA_FOLD, all_tasks
-from comarker.essays.estimates import Estimates
-from comarker.essays.measures import Measures, measure
-from comarker.essays.prior import Prior
-from comarker.essays.scorer import Scorer
+from comarker.essays.scoring.estimates import Estimates
+from comarker.essays.scoring.features import Measures, measure
+from comarker.essays.scoring.prior import Prior
+from comarker.essays.scoring.scorer import Scorer
 from comarker.records import Essay
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
+from fitting.checks import held_out_screen
 
 
 @dataclass

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.logistic import Examples, logistic
 from benchmarks.tasks import (
     ACEA_FOLD,
     Cohort,
@@ -22,14 +21,15 @@ from benchmarks.tasks import (
     others,
     padding,
 )
-from comarker.essays.topic import evidence
-from comarker.essays.topic.common_ground import CommonGround
-from comarker.essays.topic.contents import Contents, cut_up, piece_spans
-from comarker.essays.topic.drift import Drift, usual_odds
+from comarker.essays.checks.topic import evidence
+from comarker.essays.checks.topic.common_ground import CommonGround
+from comarker.essays.checks.topic.contents import Contents, cut_up, piece_spans
+from comarker.essays.checks.topic.drift import Drift, usual_odds
 from comarker.logistic import Features, Weights, log_odds
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, Language
 from comarker.text.tfidf import Vocabulary
+from fitting.logistic import Examples, logistic
 
 # Model-written summaries of the ASAP prompts, for prompts in another language than the essays.
 CHINESE_PROMPTS = (

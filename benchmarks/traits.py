@@ -7,11 +7,11 @@ import numpy as np
 
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
-from benchmarks.fit_priors import english_moments, fit_prior
 from benchmarks.harness import arguments, print_header, print_row, qwk
 from benchmarks.screened import ScreenedCorpus, screened
-from comarker.essays.prior import Prior
+from comarker.essays.scoring.prior import Prior
 from comarker.records import Scale
+from fitting.priors import english_moments, fit_prior
 
 ASAP_SCALES = {"1": "1-6", "2": "1-6", "3": "0-3", "4": "0-3", "5": "0-4", "6": "0-4"}
 

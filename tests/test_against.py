@@ -9,7 +9,8 @@ from large import many_questions, question_rows
 
 import comarker
 from comarker import Question
-from comarker.jobs import existing, matchers
+from comarker.jobs.bank import matchers
+from comarker.jobs.bank import reference as existing
 from comarker.text.encoder import Encoder
 
 OLD = many_questions(300)

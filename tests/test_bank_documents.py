@@ -4,8 +4,8 @@ from test_bank_support import cleaned, docx, items, paragraph, run, saved
 from comarker.errors import ComarkerError
 from comarker.formats.archives import Archive
 from comarker.formats.banks import QuestionColumns, check_cleanable, read_bank
-from comarker.formats.docx import Document
-from comarker.formats.pictures import picture
+from comarker.formats.documents.docx import Document
+from comarker.formats.documents.pictures import picture
 
 TWO = [("水是（ ）。", ("固体", "液体"), "B"), ("铁是（ ）。", ("金属", "气体"), "A")]
 PLAIN = "1.水是（ ）。\nA.固体 B.液体\n2.铁是（ ）。\nA.金属 B.气体\n"

@@ -4,7 +4,7 @@ from test_bank_support import as_moodle, cleaned, items, qti1_item, qti2_files, 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import Archive, zipped
 from comarker.formats.banks import write_merged
-from comarker.formats.pictures import picture
+from comarker.formats.documents.pictures import picture
 
 RED, WET = ("Red?", ("Blood", "Grass"), "A"), ("Wet?", ("Dust", "Rain"), "B")
 

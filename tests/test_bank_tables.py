@@ -12,7 +12,7 @@ from test_bank_support import cleaned, items, saved, workbook_bytes
 from comarker.errors import ComarkerError
 from comarker.formats.archives import Archive
 from comarker.formats.banks import QuestionColumns, check_cleanable, read_bank, write_merged
-from comarker.formats.pictures import picture
+from comarker.formats.documents.pictures import picture
 
 RED = ("Which is red?", ("Grass", "Blood"), "B")
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comarker.cache import space
-from comarker.cache.chunks import ChunkCache, chunk_files
-from comarker.cache.ledger import accounted_to
-from comarker.cache.sealing import Seal
-from comarker.cache.vectors import cache_vectors, cached_vectors
-from comarker.work.chunks import cut, plain_pickle
+from comarker.runtime.cache import space
+from comarker.runtime.cache.chunks import ChunkCache, chunk_files
+from comarker.runtime.cache.ledger import accounted_to
+from comarker.runtime.cache.sealing import Seal
+from comarker.runtime.cache.vectors import cache_vectors, cached_vectors
+from comarker.runtime.chunks import cut, plain_pickle
 
 SEALS = [Seal(bytes([number])) for number in range(8)]
 

@@ -14,8 +14,8 @@ from conftest import write_csv
 from large import essay_rows, many_essays, many_questions, question_rows
 
 import comarker
-from comarker.progress import watched_by
-from comarker.work import chunks, cluster
+from comarker.runtime import chunks, cluster
+from comarker.runtime.progress import watched_by
 
 distributed = pytest.importorskip("distributed")
 

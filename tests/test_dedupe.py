@@ -10,7 +10,7 @@ from conftest import EXAMPLES, read_csv, write_csv
 from test_questions import PLANETS, RED, question
 
 import comarker
-from comarker.jobs.deduping import compare
+from comarker.jobs.dedupe import compare
 
 HAMLET = "Who wrote the play Hamlet? | Marlowe | Shakespeare = B"
 GAS = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"

@@ -6,7 +6,7 @@ import pytest
 from conftest import CLASS, default_encoder, write_csv
 from other_topics import FOOTBALL, FREE
 
-from comarker.essays.topic.divergence import (
+from comarker.essays.checks.topic.divergence import (
     Background,
     CohortScores,
     fit_line,

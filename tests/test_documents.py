@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from test_bank_support import W, docx, links, paragraph, run
 
 from comarker import read_essays
-from comarker.formats import documents
 from comarker.formats.archives import Archive
-from comarker.formats.documents import document_text
+from comarker.formats.documents import reading as documents
+from comarker.formats.documents.reading import document_text
 from comarker.text.characters import tidy
 
 KINDS = {

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from comarker import read_essays
-from comarker.formats import downloads
 from comarker.formats.archives import zipped
+from comarker.formats.essays import folders as downloads
 
 
 def read(*inputs):

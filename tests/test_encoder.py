@@ -10,7 +10,7 @@ import pytest
 from conftest import CLASS, make_encoder
 
 from comarker import ComarkerError
-from comarker.progress import watched_by
+from comarker.runtime.progress import watched_by
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 

@@ -10,7 +10,8 @@ from scipy import stats
 from sklearn import metrics
 
 from comarker import Scale
-from comarker.essays import agreement, validity
+from comarker.essays.evaluation import agreement
+from comarker.essays.evaluation import metrics as validity
 
 SCALE = Scale.parse("0-5")
 

@@ -8,7 +8,7 @@ from other_topics import FREE, ZH_SPACE
 
 import comarker
 from comarker import Essay
-from comarker.essays.copying import Shingled
+from comarker.essays.checks.copying import Shingled
 from comarker.text.languages import CHINESE, ENGLISH
 
 PROMPT = (CLASS.parent / "prompt.txt").read_text(encoding="utf-8").strip()

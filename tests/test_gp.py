@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from sklearn.metrics import cohen_kappa_score
 
-from comarker.essays import gp
-from comarker.essays.agreement import quadratic_weighted_kappa
-from comarker.essays.low_rank import LowRank
+from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
+from comarker.essays.scoring import gp
+from comarker.essays.scoring.low_rank import LowRank
 
 HYPER = gp.Hyperparameters(0.2, 0.3, np.array([0.5, 0.1]))
 

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from comarker import Columns, ComarkerError, Essay, Result, Scale, read_essays
-from comarker.jobs import scoring
+from comarker.jobs import score as scoring
 from comarker.jobs.gradebook import fill_gradebook
 
 CANVAS = (

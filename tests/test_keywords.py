@@ -5,7 +5,7 @@ import pytest
 from conftest import CLASS
 
 from comarker import Scale
-from comarker.essays.keywords import keyword_estimates, keywords, similarities
+from comarker.essays.scoring.keywords import keyword_estimates, keywords, similarities
 from comarker.text.languages import ENGLISH
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from comarker.essays.features import surface_features
+from comarker.essays.scoring.surface import surface_features
 from comarker.text.characters import single_spaced
 from comarker.text.languages import CHINESE, ENGLISH, language_of
 from comarker.text.ngrams import BUCKETS, character_ngrams, sketch

@@ -16,11 +16,11 @@ from handed_in import saved, typeset, word
 from large import essay_rows, many_essays
 
 import comarker
-from comarker import storage
-from comarker.essays import methods, screening
-from comarker.formats import essays as essay_files
-from comarker.progress import watched_by
-from comarker.work import chunks, setting
+from comarker.essays.checks import screening
+from comarker.essays.scoring import methods
+from comarker.formats.essays import reading as essay_files
+from comarker.runtime import chunks, setting, storage
+from comarker.runtime.progress import watched_by
 
 OPTIONS = ("--scale", "0-10", "--fast", "-o", "out.csv")
 posix = pytest.mark.skipif(os.name != "posix", reason="It sends POSIX signals.")

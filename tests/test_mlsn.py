@@ -12,9 +12,9 @@ from comarker.text.languages import ENGLISH
 torch = pytest.importorskip("torch")
 pytest.importorskip("gensim")
 
-from comarker.essays.mlsn.doc2vec import Doc2Vec  # noqa: E402
-from comarker.essays.mlsn.network import PARTS, Network  # noqa: E402
-from comarker.essays.mlsn.shallow import shallow_features  # noqa: E402
+from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec  # noqa: E402
+from comarker.essays.scoring.mlsn.network import PARTS, Network  # noqa: E402
+from comarker.essays.scoring.mlsn.shallow import shallow_features  # noqa: E402
 
 
 def test_the_nine_shallow_features():

@@ -11,10 +11,10 @@ from large import many_essays
 
 import comarker
 from comarker import ComarkerError, Essay, Scale
-from comarker.essays.measures import measure
-from comarker.essays.prior import builtin_prior
-from comarker.essays.saved import SavedScorer
-from comarker.essays.scorer import Scorer
+from comarker.essays.scoring.features import measure
+from comarker.essays.scoring.prior import builtin_prior
+from comarker.essays.scoring.saved import SavedScorer
+from comarker.essays.scoring.scorer import Scorer
 from comarker.text.languages import ENGLISH
 from comarker.text.ngrams import character_ngrams
 

@@ -6,10 +6,10 @@ from conftest import default_encoder
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comarker.cache.vectors import STORED_TYPE
-from comarker.essays.proofreading import forms, proofread, proofreader
-from comarker.progress import watched_by
-from comarker.storage import cache_folder
+from comarker.essays.feedback.proofreading import forms, proofread, proofreader
+from comarker.runtime.cache.vectors import STORED_TYPE
+from comarker.runtime.progress import watched_by
+from comarker.runtime.storage import cache_folder
 from comarker.text.encoder import Encoder
 from comarker.text.languages import CHINESE, ENGLISH
 

@@ -9,7 +9,7 @@ import pytest
 from conftest import CLASS, read_csv, write_csv
 from openpyxl.comments import Comment
 
-from comarker.jobs import scoring
+from comarker.jobs import score as scoring
 
 
 @pytest.fixture

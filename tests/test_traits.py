@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import comarker
 from comarker import Scale
-from comarker.essays.totals import total_scale
+from comarker.essays.scoring.totals import total_scale
 
 TRAITS = ["--mark-column", "content=0-15", "--mark-column", "style=1-5:0.5", "--fast"]
 WEIGHTS = ["--weight", "content=1", "--weight", "style=2"]

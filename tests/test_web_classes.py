@@ -9,7 +9,7 @@ from conftest import CLASS, EXAMPLES, read_csv, write_csv
 from handed_in import participant, saved, worksheet
 from served import serving
 
-from comarker.essays import methods
+from comarker.essays.scoring import methods
 
 PROMPT, MODEL = CLASS.parent / "prompt.txt", CLASS.parent / "model-essay.txt"
 

@@ -15,8 +15,8 @@ from conftest import CLASS
 from handed_in import saved
 from served import BANK, User, serving
 
-from comarker.essays import measures
-from comarker.progress import tracked
+from comarker.essays.scoring import features as measures
+from comarker.runtime.progress import tracked
 from comarker.text import encoder_store
 from comarker.text.encoder import Encoder
 from comarker.web import app, desk

@@ -5,7 +5,7 @@ import string
 from pathlib import Path
 
 import comarker
-from comarker.wording import Words, catalogue, joined, translated
+from comarker.wording import Message, catalogue, joined, translated
 
 SOURCE = Path(comarker.__file__).parent
 
@@ -15,7 +15,7 @@ def templates():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if (
                 isinstance(node, ast.Call)
-                and getattr(node.func, "id", "") == "Words"
+                and getattr(node.func, "id", "") == "Message"
                 and isinstance(node.args[0], ast.Constant)
             ):
                 yield node.args[0].value
@@ -34,6 +34,6 @@ def test_every_sentence_has_a_translation_with_the_same_values():
 
 
 def test_a_users_braces_stay_text_and_values_are_translated_too():
-    words = joined([Words("It is not in {language}.", language=Words("English")), "{0} {x}"])
+    words = joined([Message("It is not in {language}.", language=Message("English")), "{0} {x}"])
     assert words == "It is not in English. {0} {x}"
     assert translated(copy.deepcopy(words), "zh") == "这篇作文不是用英语写的。 {0} {x}"

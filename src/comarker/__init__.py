@@ -11,16 +11,16 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 if TYPE_CHECKING:
     from comarker.errors import ComarkerError
     from comarker.formats.banks import QuestionColumns
-    from comarker.formats.essays import Columns
-    from comarker.jobs.banks import read_questions
-    from comarker.jobs.deduping import dedupe
-    from comarker.jobs.evaluating import evaluate
-    from comarker.jobs.marking import Marking
-    from comarker.jobs.matchers import train_matcher
+    from comarker.formats.essays.reading import Columns
+    from comarker.jobs.assignment.results import Marking
+    from comarker.jobs.bank.files import read_questions
+    from comarker.jobs.bank.matchers import train_matcher
+    from comarker.jobs.dedupe import dedupe
+    from comarker.jobs.evaluate import evaluate
     from comarker.jobs.offtopic import find_off_topic, train_off_topic
-    from comarker.jobs.reading import read_essays
-    from comarker.jobs.scoring import score
-    from comarker.jobs.training import train_scorer
+    from comarker.jobs.read import read_essays
+    from comarker.jobs.score import score
+    from comarker.jobs.train import train_scorer
     from comarker.records import Essay, Question, Result, Scale
 
 __all__ = [
@@ -47,16 +47,16 @@ _HOMES = {
     "errors": ("ComarkerError",),
     "records": ("Essay", "Question", "Result", "Scale"),
     "formats.banks": ("QuestionColumns",),
-    "formats.essays": ("Columns",),
-    "jobs.banks": ("read_questions",),
-    "jobs.deduping": ("dedupe",),
-    "jobs.matchers": ("train_matcher",),
+    "formats.essays.reading": ("Columns",),
+    "jobs.bank.files": ("read_questions",),
+    "jobs.dedupe": ("dedupe",),
+    "jobs.bank.matchers": ("train_matcher",),
     "jobs.offtopic": ("find_off_topic", "train_off_topic"),
-    "jobs.reading": ("read_essays",),
-    "jobs.evaluating": ("evaluate",),
-    "jobs.marking": ("Marking",),
-    "jobs.scoring": ("score",),
-    "jobs.training": ("train_scorer",),
+    "jobs.read": ("read_essays",),
+    "jobs.evaluate": ("evaluate",),
+    "jobs.assignment.results": ("Marking",),
+    "jobs.score": ("score",),
+    "jobs.train": ("train_scorer",),
 }
 
 

@@ -1,5 +1,28 @@
 """The one exception that callers need to catch."""
 
+from comarker.wording import joined
+
 
 class ComarkerError(Exception):
-    """Something that the user can put right. The message is one line: place, cause and remedy."""
+    """Something that the user can put right, in one line.
+
+    `message` gives the place and the cause, and is true in every front end: it names no option and no cell to clear.
+    `hint` is the remedy for someone who works with files and options, and the app leaves it out. Both can be
+    translated. `setting` is the keyword argument that the error concerns, such as `scale` or `columns.mark`.
+    """
+
+    def __init__(self, message: str, hint: str = "", setting: str = "") -> None:
+        super().__init__(message, hint, setting)
+        self.message, self.hint, self.setting = message, hint, setting
+
+    @property
+    def line(self) -> str:
+        return joined([self.message, self.hint]) if self.hint else self.message
+
+    def __str__(self) -> str:
+        return self.line
+
+
+def cause_of(error: BaseException) -> str:
+    """What an exception says, still able to be translated if it was raised with a Message."""
+    return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)

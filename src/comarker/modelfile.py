@@ -13,7 +13,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from comarker.errors import ComarkerError
-from comarker.storage import replacing
+from comarker.runtime.storage import replacing
 
 FORMAT_VERSION = 1
 SETTINGS, ARRAYS = "model.json", "arrays.safetensors"

@@ -9,7 +9,7 @@ import typer
 from comarker.cli import cache, dedupe, encoders, evaluate, offtopic, read, score, serve, train
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError
-from comarker.progress import watched_by
+from comarker.runtime.progress import watched_by
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)

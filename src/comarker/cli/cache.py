@@ -8,7 +8,7 @@ app = typer.Typer(no_args_is_help=True, help="Show or clear the work that is kep
 @app.command()
 def show() -> None:
     """Show the cache's size, limit and place. COMARKER_CACHE_GB sets the limit."""
-    from comarker.jobs.caching import cache_table
+    from comarker.jobs.cache import cache_table
 
     show_table(cache_table())
 
@@ -16,6 +16,6 @@ def show() -> None:
 @app.command()
 def clear() -> None:
     """Empty the cache. Encoders, models and the app's classes stay."""
-    from comarker.jobs.caching import clear_cache
+    from comarker.jobs.cache import clear_cache
 
     tell(clear_cache())

@@ -57,7 +57,7 @@ def column_options(
     cohort_column: Annotated[str | None, _column("classes")] = None,
     prompt_column: Annotated[str | None, _column("prompts")] = None,
 ) -> Options:
-    from comarker.formats.essays import Columns
+    from comarker.formats.essays.reading import Columns
 
     named = [each.partition("=")[::2] for each in mark_column or ()]
     if len(dict(named)) < len(named):

@@ -22,7 +22,7 @@ def essays(inputs: Essays, options: Options, output: Out = None) -> None:
 
     comarker read essays essays/ -o essays.csv
     """
-    from comarker.jobs.reading import essay_table
+    from comarker.jobs.read import essay_table
     from comarker.reports.summary import counted
 
     found = comarker.read_essays(inputs, columns=options["columns"], output=output)
@@ -38,7 +38,7 @@ def questions(banks: Banks, options: Options, output: Out = None) -> None:
 
     comarker read questions quiz.xml -o quiz.csv
     """
-    from comarker.jobs.banks import question_table
+    from comarker.jobs.bank.files import question_table
     from comarker.reports.banks import reading_summary
 
     found = comarker.read_questions(banks, output=output, **options)

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from comarker.formats.table_output import Output
+    from comarker.formats.tables.writing import Output
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 """A terminal would obey these, and they may come from a student's file."""
@@ -30,7 +30,7 @@ def tell_written(*paths: Path | None) -> None:
 
 def show_table(output: "Output", on_terminal: Sequence[str] | None = None) -> None:
     """The chosen columns as a table on a terminal, and all of them as CSV on a pipe."""
-    from comarker.formats.table_output import cell_text, csv_text
+    from comarker.formats.tables.writing import cell_text, csv_text
 
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(csv_text(output).encode())

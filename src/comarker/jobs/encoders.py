@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats.table_output import Cell, Output
-from comarker.storage import check_writable
+from comarker.formats.tables.writing import Cell, Output
+from comarker.runtime.storage import check_writable
 from comarker.text.encoder_store import GRAPH, EncoderCard, export_encoders, install, installed, is_export
 from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER
 

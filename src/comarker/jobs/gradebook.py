@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats import columns
-from comarker.formats.csv_cells import CsvCells
-from comarker.formats.grade_log import GradeLog
-from comarker.formats.gradebooks import Gradebook, Student, find_gradebook, number
-from comarker.formats.submissions import name_letters
-from comarker.formats.webpages import as_html
-from comarker.jobs.reading import File
+from comarker.formats.documents.webpages import as_html
+from comarker.formats.lms.grade_log import GradeLog
+from comarker.formats.lms.gradebooks import Gradebook, Student, find_gradebook, number
+from comarker.formats.lms.submissions import name_letters
+from comarker.formats.tables import columns
+from comarker.formats.tables.csv_cells import CsvCells
+from comarker.jobs.read import File
 from comarker.records import Essay, Result, Scale
 from comarker.reports.summary import counted
-from comarker.storage import check_writable, replacing
+from comarker.runtime.storage import check_writable, replacing
 
 LISTED_STUDENTS = 40
 

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from comarker.errors import ComarkerError
-from comarker.essays.screening import Screened, cohorts_of
-from comarker.essays.topic.check import Answer, Verdict
-from comarker.essays.topic.divergence import METHODS, MIN_COHORT, Background, fit_line, score_cohort
-from comarker.essays.topic.published import PublishedCheck
-from comarker.formats.table_output import Output, check_output, write_table
-from comarker.jobs.classes import Class, EssayOptions, read_class
-from comarker.jobs.reading import EssaySource, File, check_replaces_own_table, gather, paths
+from comarker.essays.checks.screening import Screened, cohorts_of
+from comarker.essays.checks.topic.check import Answer, Verdict
+from comarker.essays.checks.topic.divergence import METHODS, MIN_COHORT, Background, fit_line, score_cohort
+from comarker.essays.checks.topic.published import PublishedCheck
+from comarker.formats.tables.writing import Output, check_output, write_table
+from comarker.jobs.assignment.inputs import Class, EssayOptions, read_class
+from comarker.jobs.read import EssaySource, File, check_replaces_own_table, gather, paths
 from comarker.modelfile import check_replaceable
 from comarker.records import Essay
 from comarker.reports.summary import counted
-from comarker.storage import check_writable
+from comarker.runtime.storage import check_writable
 from comarker.text.encoder import Encoder, TextEncoder
 from comarker.text.word_vectors import read_word2vec
 

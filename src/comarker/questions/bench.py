@@ -11,7 +11,7 @@ from comarker.questions.differences import Comparison, Reading
 from comarker.questions.matcher import Matcher, judged
 from comarker.questions.prepared import Prepared, unpacked
 from comarker.questions.verdicts import Judgement
-from comarker.work.chunks import cut, in_chunks
+from comarker.runtime.chunks import cut, in_chunks
 
 CHUNK = 2000
 

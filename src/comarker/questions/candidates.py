@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from comarker.progress import tracked
 from comarker.questions.matcher import meanings
 from comarker.questions.prepared import Prepared
 from comarker.questions.terms import TermIndex
+from comarker.runtime.progress import tracked
 from comarker.text.encoder import TextEncoder
 from comarker.text.hashes import distinct
 from comarker.text.tfidf import unit

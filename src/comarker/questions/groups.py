@@ -8,7 +8,7 @@ import numpy as np
 from comarker.questions.bench import Bench, Link, link
 from comarker.questions.candidates import Catalogue
 from comarker.questions.verdicts import Judgement
-from comarker.wording import Words
+from comarker.wording import Message
 
 WITNESSES = 4
 """Two groups merge only if none of the first so many of each differ, so groups do not chain."""
@@ -73,7 +73,7 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
             members.update(dict.fromkeys([first[0], *second], first))
             grouping.links[a, b] = judgement
         else:
-            reason = Words(
+            reason = Message(
                 "one of them is closer to a question that differs from the other; {reason}",
                 reason=judgement.reason,
             )

@@ -9,14 +9,14 @@ from typing import Protocol
 import numpy as np
 
 from comarker.builtin import builtin_arrays
-from comarker.cache.vectors import STORED_TYPE
 from comarker.questions.classifier import Classifier
 from comarker.questions.differences import Comparison, Reading
 from comarker.questions.forms import Form
 from comarker.questions.verdicts import Judgement, judge, plainly_unrelated
+from comarker.runtime.cache.vectors import STORED_TYPE
+from comarker.runtime.chunks import cut, in_chunks
 from comarker.text.encoder import TextEncoder
 from comarker.text.tfidf import unit
-from comarker.work.chunks import cut, in_chunks
 
 UNKEYED_WEIGHT = 0.5
 STEMS_PER_CHUNK = 500

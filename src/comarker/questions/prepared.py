@@ -12,7 +12,7 @@ from scipy import sparse
 from comarker.questions.forms import Form
 from comarker.questions.terms import hashed_terms
 from comarker.records import Question
-from comarker.work.chunks import cut, in_chunks, plain_pickle
+from comarker.runtime.chunks import cut, in_chunks, plain_pickle
 
 CHUNK = 2000
 

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from comarker.progress import tracked
 from comarker.questions.differences import Comparison, words
 from comarker.questions.forms import Form
+from comarker.runtime.progress import tracked
 from comarker.text.word_vectors import train_word2vec
 
 MAX_TOKENS, WINDOW, WORD2VEC_EPOCHS = 128, 7, 10

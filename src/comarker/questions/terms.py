@@ -10,14 +10,14 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from comarker.progress import tracked
 from comarker.questions.differences import FRAME
 from comarker.questions.forms import Form
+from comarker.runtime.progress import tracked
+from comarker.runtime.setting import cores
 from comarker.text.hashes import places_in
 from comarker.text.languages import ENGLISH
 from comarker.text.memo import Memo
 from comarker.text.ngrams import ngram_hashes
-from comarker.work.setting import cores
 
 # Set with `benchmarks.whole_bank`.
 QUERY_TERMS, MAX_HOLDERS = 24, 150

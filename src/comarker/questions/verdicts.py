@@ -11,7 +11,7 @@ from comarker.questions.differences import FRAME, Comparison, Reading, is_typo, 
 from comarker.questions.forms import NONE_OF_THEM, Form
 from comarker.questions.normalising import shown
 from comarker.text.characters import HAN
-from comarker.wording import Words, joined
+from comarker.wording import Message, joined
 
 Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 
@@ -87,8 +87,10 @@ def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> 
         return Judgement(
             "unsure",
             min(probability, SAME),
-            Words(
-                "depends on a {absent} that is not here; {reason}", absent=Words(absent), reason=_reason(pair)
+            Message(
+                "depends on a {absent} that is not here; {reason}",
+                absent=Message(absent),
+                reason=_reason(pair),
             ),
         )
     if probability < SAME:
@@ -151,7 +153,7 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     """Differences that make a new question, even where the rest is alike."""
     a, b = pair.a, pair.b
     if a.form.pictures != b.form.pictures:
-        yield Words("picture differs")
+        yield Message("picture differs")
     if a.form.stem == b.form.stem:
         return
     if all(pair.unshared_numbers):
@@ -194,7 +196,7 @@ def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
             len({len(_BRACKETED_SUM.findall(" ".join(side.words))) for side in (a, b)}) > 1
             and len(edited) == 2
         ):
-            yield Words("brackets differ")
+            yield Message("brackets differ")
 
 
 def _swapped(a: list[str], b: list[str]) -> tuple[slice, slice] | None:
@@ -215,7 +217,7 @@ def _short(text: str) -> str:
 
 
 def _added(text: str, added: bool) -> str:
-    return Words("{text} added", text=text) if added else Words("{text} removed", text=text)
+    return Message("{text} added", text=text) if added else Message("{text} removed", text=text)
 
 
 def _edits(pair: Comparison, only: list[str] | None = None) -> str:
@@ -236,22 +238,22 @@ def _reason(pair: Comparison) -> str:
     a, b = pair.a.form, pair.b.form
     parts: list[str] = []
     if pair.keys in ("clash", "unrelated"):
-        parts.append(Words("key {old} → {new}", old=_key(a), new=_key(b)))
+        parts.append(Message("key {old} → {new}", old=_key(a), new=_key(b)))
     if a.stem != b.stem:
-        parts.append(_edits(pair) or Words("word forms differ"))
+        parts.append(_edits(pair) or Message("word forms differ"))
     if sorted(a.options) == sorted(b.options):
-        parts += [Words("options reordered")] * (a.options != b.options)
+        parts += [Message("options reordered")] * (a.options != b.options)
     elif a.options and b.options:
         changed = max(len(set(a.options) - set(b.options)), len(set(b.options) - set(a.options)))
         parts.append(
-            Words(
+            Message(
                 "{changed} of {total} options changed",
                 changed=changed,
                 total=max(len(a.options), len(b.options)),
             )
         )
     else:
-        parts.append(Words("only one has options"))
+        parts.append(Message("only one has options"))
     if bool(a.key) != bool(b.key):
-        parts.append(Words("only one has a key"))
-    return joined(parts, "; ") or Words("the same, apart from any numbering, markup or punctuation")
+        parts.append(Message("only one has a key"))
+    return joined(parts, "; ") or Message("the same, apart from any numbering, markup or punctuation")

@@ -5,25 +5,28 @@ from collections.abc import Mapping, Sequence
 
 from comarker.records import Pair, Problem
 from comarker.reports.summary import counted
-from comarker.wording import Words, joined
+from comarker.wording import Message, joined
 
 REMOVALS_LISTED = 10
 
 
 def reading_summary(questions: int, problems: Sequence[Problem]) -> str:
-    unread = Words(", and could not read {parts}", parts=counted(len(problems), "part")) if problems else ""
-    lines = [Words("Not read: {cause}.", cause=f"{problem.place}: {problem.cause}") for problem in problems]
+    unread = Message(", and could not read {parts}", parts=counted(len(problems), "part")) if problems else ""
+    lines = [Message("Not read: {cause}.", cause=f"{problem.place}: {problem.cause}") for problem in problems]
     return joined(
-        [*lines, Words("Read {questions}{unread}.", questions=counted(questions, "question"), unread=unread)],
+        [
+            *lines,
+            Message("Read {questions}{unread}.", questions=counted(questions, "question"), unread=unread),
+        ],
         "\n",
     )
 
 
 def findings(pairs: Sequence[Pair], removable: int) -> str:
     if not pairs:
-        return Words("No two are alike.")
+        return Message("No two are alike.")
     counts = Counter(pair.verdict for pair in pairs)
-    return Words(
+    return Message(
         "Pairs: {conflict}, {duplicate}, {unsure:,} unsure, {variant}. {removable} can safely go.",
         **{verdict: counted(counts[verdict], verdict) for verdict in ("conflict", "duplicate", "variant")},
         unsure=counts["unsure"],

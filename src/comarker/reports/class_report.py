@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from comarker.essays.topic.check import Verdict
+from comarker.essays.checks.topic.check import Verdict
 from comarker.records import Scale
 from comarker.reports.charts import Axis, Chart, histogram
 from comarker.reports.pages import render
 from comarker.reports.students import Student
-from comarker.wording import Words
+from comarker.wording import Message
 
 MAX_ESSAYS = 3000
 EXAMPLES = 6
@@ -20,19 +20,25 @@ def distribution(students: Sequence[Student], scale: Scale) -> Chart:
         return [s.result.score for s in students if s.result.basis == basis and s.result.score is not None]
 
     series = [
-        ("main", Words("your marks"), scores("mark")),
-        ("pale", Words("scored"), scores("calibrated")),
-        ("warn", Words("provisional"), scores("provisional")),
+        ("main", Message("your marks"), scores("mark")),
+        ("pale", Message("scored"), scores("calibrated")),
+        ("warn", Message("provisional"), scores("provisional")),
     ]
-    return histogram(Words("Scores"), Axis.of_scale(Words("Score"), scale), Words("Essays"), scale, series)
+    return histogram(
+        Message("Scores"), Axis.of_scale(Message("Score"), scale), Message("Essays"), scale, series
+    )
 
 
 def _agreement(students: Sequence[Student], scale: Scale) -> Chart:
     chart = Chart(
-        Words("Agreement with your marks"),
-        Axis.of_scale(Words("Your mark"), scale),
-        Axis.of_scale(Words("Estimate without it"), scale),
-        [("main", Words("marked essay")), ("bad", Words("flagged")), ("guide", Words("exact agreement"))],
+        Message("Agreement with your marks"),
+        Axis.of_scale(Message("Your mark"), scale),
+        Axis.of_scale(Message("Estimate without it"), scale),
+        [
+            ("main", Message("marked essay")),
+            ("bad", Message("flagged")),
+            ("guide", Message("exact agreement")),
+        ],
     )
     chart.line([(scale.low, scale.low), (scale.high, scale.high)], "guide")
     for each in students:
@@ -50,14 +56,14 @@ def _relevance(students: Sequence[Student], topics: Sequence[Verdict | None]) ->
         if topic and topic.relevance is not None
     )
     chart = Chart(
-        Words("Relevance to the topic"),
-        Axis.between(Words("Essays, least relevant first"), 0, len(judged) + 1, 1),
-        Axis.between(Words("Relevance"), 0, 1.04),
+        Message("Relevance to the topic"),
+        Axis.between(Message("Essays, least relevant first"), 0, len(judged) + 1, 1),
+        Axis.between(Message("Relevance"), 0, 1.04),
         [
-            ("main", Words("on topic")),
-            ("warn", Words("unsure")),
-            ("bad", Words("off topic")),
-            ("guide", Words("threshold")),
+            ("main", Message("on topic")),
+            ("warn", Message("unsure")),
+            ("bad", Message("off topic")),
+            ("guide", Message("threshold")),
         ],
     )
     chart.line(
@@ -93,7 +99,7 @@ def class_report(
         own = [each.traits[name] for each in students]
         for chart in (distribution(own, first.scale), _agreement(own, first.scale)):
             charts.append(
-                replace(chart, title=Words("{aspect} – {comment}", aspect=name, comment=chart.title))
+                replace(chart, title=Message("{aspect} – {comment}", aspect=name, comment=chart.title))
             )
     # Before calibration every row awaits review, which would bury those with a reason of their own.
     queue = [s for s in students if s.result.flags or (s.result.review and s.result.basis == "calibrated")]

@@ -8,8 +8,8 @@ from typing import Any
 import jinja2
 
 from comarker.errors import ComarkerError
-from comarker.storage import check_writable, is_report, replacing
-from comarker.wording import Words, translated
+from comarker.runtime.storage import check_writable, is_report, replacing
+from comarker.wording import Message, translated
 
 
 @cache
@@ -22,7 +22,7 @@ def environment(language: str, *packages: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(_=Words, language=language)
+    templates.globals.update(_=Message, language=language)
     return templates
 
 

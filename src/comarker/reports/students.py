@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from comarker.essays.feedback import Feedback
-from comarker.essays.proofreading import Mistake
+from comarker.essays.feedback.comments import Feedback
+from comarker.essays.feedback.proofreading import Mistake
 from comarker.records import Essay, Result, Scale
-from comarker.wording import Words, joined, translated
+from comarker.wording import Message, joined, translated
 
 CORRECTIONS_IN_TEXT = 10
 
@@ -51,13 +51,13 @@ class Student:
     def standing(self) -> str:
         result, show = self.result, self.scale.show
         if result.mark is not None:
-            return Words("You marked it {mark}.", mark=self.score)
+            return Message("You marked it {mark}.", mark=self.score)
         if result.score is None or result.low is None or result.high is None:
-            return "" if self.traits else Words("It has no score.")
+            return "" if self.traits else Message("It has no score.")
         values = {"score": self.score, "low": show(result.low), "high": show(result.high)}
         if result.basis == "calibrated":
-            return Words("Scored {score}. You would probably give {low} to {high}.", **values)
-        return Words("Provisional score {score}, between {low} and {high}. It is not a grade.", **values)
+            return Message("Scored {score}. You would probably give {low} to {high}.", **values)
+        return Message("Provisional score {score}, between {low} and {high}. It is not a grade.", **values)
 
     @property
     def why(self) -> Iterator[str]:
@@ -71,11 +71,11 @@ class Student:
             return joined(effects, ", ")
 
         if listed(1):
-            yield Words("Raised the estimate: {effects}.", effects=listed(1))
+            yield Message("Raised the estimate: {effects}.", effects=listed(1))
         if listed(-1):
-            yield Words("Lowered the estimate: {effects}.", effects=listed(-1))
+            yield Message("Lowered the estimate: {effects}.", effects=listed(-1))
         if self.like:
-            yield Words("Most like these marked essays: {essays}.", essays=joined(self.like, "; "))
+            yield Message("Most like these marked essays: {essays}.", essays=joined(self.like, "; "))
 
     @property
     def passages(self) -> Iterator[tuple[str, Mistake | None]]:
@@ -98,10 +98,12 @@ class Student:
             f"{text} → {each.suggestion or '✕'}" for text, each in self.corrections[:CORRECTIONS_IN_TEXT]
         ]
         parts = {
-            Words("Scores"): self.trait_grades,
-            Words("Strengths"): self.feedback.strengths,
-            Words("To work on"): self.feedback.work_on,
-            Words("A computer marked these places. It misses mistakes, and is sometimes wrong."): corrections,
+            Message("Scores"): self.trait_grades,
+            Message("Strengths"): self.feedback.strengths,
+            Message("To work on"): self.feedback.work_on,
+            Message(
+                "A computer marked these places. It misses mistakes, and is sometimes wrong."
+            ): corrections,
         }
         sections = (
             [title, *(joined(["•", point]) for point in points)] for title, points in parts.items() if points

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from comarker.essays.estimates import MIN_CALIBRATION_MARKS, Closeness
+from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS, Closeness
 from comarker.records import Result, Scale
-from comarker.wording import Words, joined
+from comarker.wording import Message, joined
 
 
 def counted(count: int, noun: str) -> str:
-    return Words("{count:,} {noun}{plural}", count=count, noun=Words(noun), plural="" if count == 1 else "s")
+    return Message(
+        "{count:,} {noun}{plural}", count=count, noun=Message(noun), plural="" if count == 1 else "s"
+    )
 
 
 def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
@@ -17,18 +19,18 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
     error, low, high = (
         f"{e:.{digits}f}" for e in (closeness.error, closeness.error_low, closeness.error_high)
     )
-    distance = Words(
+    distance = Message(
         "on average {error} {unit} from your mark (likely between {low} and {high})",
         error=error,
-        unit=Words("grades") if scale.labels else Words("points"),
+        unit=Message("grades") if scale.labels else Message("points"),
         low=low,
         high=high,
     )
     if closeness.calibrated:
-        return Words(
+        return Message(
             "Calibrated on {marks:,} marks: a score is {distance}.", marks=closeness.marks, distance=distance
         )
-    return Words(
+    return Message(
         "The scorer is no good on these {marks:,} marks: it is {distance}, which is no better than giving everyone the average. Its scores stay provisional. Do not use them as grades.",
         marks=closeness.marks,
         distance=distance,
@@ -42,26 +44,26 @@ def standing(
     marked, unscored = sum(r.mark is not None for r in results), sum(r.score is None for r in results)
     by_machine = len(results) - marked - unscored
     lines: list[str] = [
-        Words(
+        Message(
             "{essays}: {marked:,} marked by you, {scored:,} scored{rest}.",
             essays=counted(len(results), "essay"),
             marked=marked,
             scored=by_machine,
-            rest=Words(", {count:,} without a score", count=unscored) if unscored else "",
+            rest=Message(", {count:,} without a score", count=unscored) if unscored else "",
         )
     ]
     if closeness:
         lines.append(closeness_sentence(closeness, scale))
     elif by_machine:
         lines.append(
-            Words(
+            Message(
                 "The scores are provisional: their level is a guess until {count} or more essays are marked. Do not use them as grades.",
                 count=MIN_CALIBRATION_MARKS,
             )
         )
     elif any(result.basis == "none" and result.mark_next for result in results):
         lines.append(
-            Words("No built-in model is good enough for this language, so scoring needs your marks.")
+            Message("No built-in model is good enough for this language, so scoring needs your marks.")
         )
     return joined(lines, separator)
 

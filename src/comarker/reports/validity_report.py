@@ -5,24 +5,24 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from comarker.essays.validity import Figure, Validity
+from comarker.essays.evaluation.metrics import Figure, Validity
 from comarker.reports.charts import Axis, Chart
 from comarker.reports.pages import render
-from comarker.wording import Words, joined
+from comarker.wording import Message, joined
 
 MAX_LEVELS = 21
 METRICS = {
-    "qwk": (Words("Quadratic weighted kappa"), "≥ 0.70"),
-    "r": (Words("Pearson r"), "≥ 0.70"),
-    "exact": (Words("Exact agreement"), ""),
-    "adjacent": (Words("Within one step"), ""),
-    "smd": (Words("Standardised mean difference"), "± 0.15"),
-    "rmse": (Words("Root mean square error"), ""),
-    "human_qwk": (Words("Kappa between the raters"), ""),
-    "human_r": (Words("Pearson r between the raters"), ""),
-    "machine_rater_qwk": (Words("Kappa between the machine and one rater"), ""),
-    "shortfall": (Words("Shortfall from human agreement"), "≤ 0.10"),
-    "prmse": (Words("True-score variance explained (PRMSE)"), ""),
+    "qwk": (Message("Quadratic weighted kappa"), "≥ 0.70"),
+    "r": (Message("Pearson r"), "≥ 0.70"),
+    "exact": (Message("Exact agreement"), ""),
+    "adjacent": (Message("Within one step"), ""),
+    "smd": (Message("Standardised mean difference"), "± 0.15"),
+    "rmse": (Message("Root mean square error"), ""),
+    "human_qwk": (Message("Kappa between the raters"), ""),
+    "human_r": (Message("Pearson r between the raters"), ""),
+    "machine_rater_qwk": (Message("Kappa between the machine and one rater"), ""),
+    "shortfall": (Message("Shortfall from human agreement"), "≤ 0.10"),
+    "prmse": (Message("True-score variance explained (PRMSE)"), ""),
 }
 
 
@@ -34,17 +34,17 @@ def verdict(validity: Validity) -> str:
     essays, judged = validity.confusion.total(), [f for f in validity.figures if f.passes in ("yes", "no")]
     if validity.failures:
         failures = joined(map(_name, validity.failures), "; ")
-        return Words(
+        return Message(
             "On {essays:,} marked essays, it fails on: {failures}.", essays=essays, failures=failures
         )
-    return Words(
+    return Message(
         "On {essays:,} marked essays, it passes all {count} thresholds.", essays=essays, count=len(judged)
     )
 
 
 def _curve(title: str, across: Axis, points: list[tuple[float, float]]) -> Chart:
     lowest = math.floor(10 * min(0.6, *(value for _, value in points))) / 10
-    chart = Chart(title, across, Axis.between("QWK", lowest, 1), [("guide", Words("threshold"))])
+    chart = Chart(title, across, Axis.between("QWK", lowest, 1), [("guide", Message("threshold"))])
     chart.line([(across.low, 0.7), (across.high, 0.7)], "guide")
     chart.line(points, "main")
     for x, y in points:
@@ -55,19 +55,21 @@ def _curve(title: str, across: Axis, points: list[tuple[float, float]]) -> Chart
 def _charts(validity: Validity) -> Iterator[Chart]:
     ticks = [(math.log(marks), str(marks)) for marks, _ in validity.learning]
     marks = Axis(
-        Words("Marks learnt from"),
+        Message("Marks learnt from"),
         ticks[0][0] - 0.3,
         ticks[-1][0] + 0.3,
         [t for t in ticks if not 0 < ticks[-1][0] - t[0] < 0.5],
     )
     yield _curve(
-        Words("What more marks would buy"),
+        Message("What more marks would buy"),
         marks,
         [(math.log(size), value) for size, value in validity.learning],
     )
-    shares = Axis.between(Words("Share marked by a person, doubtful first (%)"), -2, 52)
+    shares = Axis.between(Message("Share marked by a person, doubtful first (%)"), -2, 52)
     yield _curve(
-        Words("What review would buy"), shares, [(percent, value) for percent, value, _ in validity.reviewing]
+        Message("What review would buy"),
+        shares,
+        [(percent, value) for percent, value, _ in validity.reviewing],
     )
 
 

@@ -10,11 +10,12 @@ from typing import Any, Protocol
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from comarker.cache.vectors import STORED_TYPE, cache_vectors, cached_vectors
 from comarker.errors import ComarkerError
-from comarker.progress import tracked
+from comarker.runtime.cache.vectors import STORED_TYPE, cache_vectors, cached_vectors
+from comarker.runtime.executor import Executor
+from comarker.runtime.progress import tracked
+from comarker.runtime.setting import cores, on_worker
 from comarker.text import encoder_store
-from comarker.work.setting import cores, on_worker
 
 WINDOW_TOKENS = 254
 METHOD_VERSION = 1
@@ -36,12 +37,12 @@ class TextEncoder(Protocol):
 class Encoder:
     """Mean-pools a text's tokens at each of the encoder's layers, and joins the layers end to end."""
 
-    def __init__(self, name: str, fingerprint: str | None = None) -> None:
+    def __init__(self, name: str, executor: Executor | None = None, fingerprint: str | None = None) -> None:
         """A worker downloads nothing: the run sends it the encoder, unless it has one of that `fingerprint`."""
         self.card = encoder_store.held(name, fingerprint) if on_worker() else encoder_store.install(name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Encoder, (self.name, self.fingerprint)
+        return Encoder, (self.name, None, self.fingerprint)
 
     @property
     def name(self) -> str:

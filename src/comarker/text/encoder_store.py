@@ -14,9 +14,9 @@ from functools import partial
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.progress import tracked
-from comarker.storage import encoders_folder, replacing
-from comarker.work.setting import Delivery, Lacking
+from comarker.runtime.progress import tracked
+from comarker.runtime.setting import Delivery, Lacking
+from comarker.runtime.storage import encoders_folder, replacing
 
 GRAPH, TOKENIZER, CARD = "model.onnx", "tokenizer.json", "encoder.json"
 SOURCE_FILES = ("config.json", TOKENIZER, "model.safetensors")

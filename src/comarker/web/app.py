@@ -11,15 +11,15 @@ from starlette.exceptions import HTTPException
 from comarker import reports
 from comarker.errors import ComarkerError
 from comarker.formats.archives import MAX_ENTRIES
-from comarker.formats.documents import MAX_MARKUP_BYTES
-from comarker.web import api, banks, downloads, intake, marking
+from comarker.formats.documents.reading import MAX_MARKUP_BYTES
 from comarker.web.desk import Desk
 from comarker.web.guard import Guard, refusal
-from comarker.web.store import Missing
+from comarker.web.routes import api, banks, downloads, intake, marking, task
+from comarker.web.store.database import Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES
 from comarker.web.visits import TheDesk, for_the_app, page
 from comarker.web.work import Superseded, Unfinished
-from comarker.wording import Words
+from comarker.wording import Message
 
 _STATIC = {
     "style.css": (Path(reports.__file__).with_name("templates"), "text/css"),
@@ -58,15 +58,17 @@ def delete(id: str, desk: TheDesk) -> Response:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    failed = Words("That did not work")
+    failed = Message("That did not work")
     match error:
         case Unfinished():
             return page(request, "progress.html", 202, progress=error.progress)
         case Missing() | HTTPException(status_code=404 | 405):
-            gone = Words("It may have been deleted, or the address is mistyped.")
-            return refusal(request, 404, Words("There is nothing here"), gone)
+            gone = Message("It may have been deleted, or the address is mistyped.")
+            return refusal(request, 404, Message("There is nothing here"), gone)
         case Superseded():
-            return refusal(request, 409, failed, Words("It was changed in another tab meanwhile. Try again."))
+            return refusal(
+                request, 409, failed, Message("It was changed in another tab meanwhile. Try again.")
+            )
         case HTTPException():
             return refusal(request, error.status_code, failed, error.detail)
         case RequestValidationError():
@@ -74,7 +76,7 @@ def _explain(request: Request, error: Exception) -> Response:
             return refusal(request, 422, failed, " ".join(faults).encode(errors="replace").decode())
         case ComarkerError() | OSError():
             return refusal(request, 400, failed, for_the_app(error, request.app.state.desk))
-    fault = Words("This is a fault in Comarker, and its window has the details. Your saved marks are safe.")
+    fault = Message("This is a fault in Comarker, and its window has the details. Your saved marks are safe.")
     return refusal(request, 500, failed, fault)
 
 
@@ -91,7 +93,7 @@ def create_app(desk: Desk, port: int) -> FastAPI:
     )
     app.state.desk = desk
     app.add_middleware(Guard, secret=desk.secret, port=port)
-    for pages in (router, intake.router, marking.router, downloads.router, banks.router):
+    for pages in (router, intake.router, task.router, marking.router, downloads.router, banks.router):
         app.include_router(pages, include_in_schema=False)
     app.include_router(api.router)
     expected = (

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from comarker.errors import ComarkerError
-from comarker.essays.feedback import Feedback
-from comarker.essays.methods import FIRST_MARKS
-from comarker.jobs.classes import EssayOptions
-from comarker.jobs.sitting import History, Sitting
+from comarker.essays.feedback.comments import Feedback
+from comarker.essays.scoring.methods import FIRST_MARKS
+from comarker.jobs.assignment.inputs import EssayOptions
+from comarker.jobs.assignment.sitting import History, Sitting
 from comarker.records import Result
 from comarker.reports.students import Student, students
-from comarker.web.store import Change, Missing
+from comarker.web.store.database import Change, Missing
 from comarker.web.visits import Visit
-from comarker.wording import Words
+from comarker.wording import Message
 
 
 class Classroom:
@@ -24,7 +24,7 @@ class Classroom:
             self.item = item = tables.item(visit.item.id)
             changes = tables.changes(item.id)
         if not item.scale:
-            raise ComarkerError(Words("This class is not set up yet."))
+            raise ComarkerError(Message("This class is not set up yet."))
         self.history: History = tuple(change.given for change in changes)
         self.changes: defaultdict[str, list[Change]] = defaultdict(list)
         for change in changes:

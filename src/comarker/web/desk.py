@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from comarker.cache.ledger import accounted_to
-from comarker.cache.vectors import forget_vectors
-from comarker.storage import replacing
-from comarker.web.store import Item, Store
+from comarker.runtime.cache import Cache
+from comarker.runtime.cache.ledger import accounted_to
+from comarker.runtime.cache.vectors import forget_vectors
+from comarker.runtime.executor import Executor
+from comarker.runtime.storage import replacing
+from comarker.web.store.database import Item, Store
 from comarker.web.work import Workroom
 
 
@@ -56,6 +58,10 @@ class Desk:
         """In the item's own folder, so that what a crash leaves behind goes with the item."""
         with tempfile.TemporaryDirectory(dir=self.folder_of(item), ignore_cleanup_errors=True) as folder:
             yield Path(folder)
+
+    def executor(self, id_: str) -> Executor:
+        """For work on an item. What it caches is forgotten when the item is deleted."""
+        return Executor(cache=Cache(partial(self.store.note_cache_keys, id_)))
 
     @contextmanager
     def working_on(self, id_: str) -> Iterator[None]:

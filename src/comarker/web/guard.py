@@ -5,10 +5,11 @@ import secrets
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
 
 from comarker.web.visits import page
-from comarker.wording import Words
+from comarker.wording import Message
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -34,7 +35,7 @@ class Guard:
         self.cookie = f"comarker-{port}"  # a browser shares cookies between ports
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
+        async def with_headers(message: Event) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
@@ -57,9 +58,9 @@ class Guard:
         offered = token if scheme.lower() == "bearer" else request.cookies.get(self.cookie)
         if self._is_secret(offered) or path.startswith("/static/"):
             return None
-        detail = Words(
+        detail = Message(
             "Open the whole address that Comarker printed when it started. It ends in a secret key."
         )
         if path.startswith("/api/"):
             return refusal(request, 401, "", "Send the key from the printed address as a bearer token.")
-        return refusal(request, 401, Words("This page needs the key"), detail)
+        return refusal(request, 401, Message("This page needs the key"), detail)

@@ -11,8 +11,8 @@ from pathlib import Path
 import uvicorn
 
 from comarker.errors import ComarkerError
-from comarker.progress import watched_by
-from comarker.storage import desk_folder
+from comarker.runtime.progress import watched_by
+from comarker.runtime.storage import desk_folder
 from comarker.web.app import create_app
 from comarker.web.desk import Desk
 

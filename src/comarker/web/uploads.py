@@ -13,11 +13,11 @@ from fastapi import UploadFile
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import is_clutter
-from comarker.formats.columns import Role
-from comarker.formats.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_tables
+from comarker.formats.tables.columns import Role
+from comarker.formats.tables.reading import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_tables
 from comarker.web.desk import Desk
-from comarker.web.store import Item
-from comarker.wording import Words
+from comarker.web.store.database import Item
+from comarker.wording import Message
 
 MAX_UPLOAD_BYTES = MAX_TABLE_BYTES
 MAX_STEM_BYTES = 200
@@ -49,14 +49,14 @@ def save(files: Sequence[UploadFile], folder: Path) -> list[Path]:
     paths = []
     for name, file in named(files):
         if (path := folder / name).exists():
-            raise ComarkerError(Words("Two files are called {name}. Rename one.", name=name))
+            raise ComarkerError(Message("Two files are called {name}. Rename one.", name=name))
         with path.open("xb") as copy:
             shutil.copyfileobj(file.file, copy)
             copy.flush()
             os.fsync(copy.fileno())
         paths.append(path)
     if not paths:
-        raise ComarkerError(Words("Choose a file first."))
+        raise ComarkerError(Message("Choose a file first."))
     return paths
 
 

@@ -11,11 +11,12 @@ from urllib.parse import quote, urlencode
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from comarker.errors import ComarkerError
 from comarker.reports.pages import environment
 from comarker.web.desk import Desk
-from comarker.web.store import Item, Missing
+from comarker.web.store.database import Item, Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES, safe_name
-from comarker.wording import Words
+from comarker.wording import Message
 
 PATIENCE_SECONDS = 1.0
 """Work that takes longer than this shows its progress."""
@@ -44,8 +45,8 @@ def language_of(request: Request) -> str:
 
 def for_the_app(message: object, desk: Desk) -> str:
     """A job's message without the app's own folders, and in terms of its pages."""
-    said = message.args[0] if isinstance(message, Exception) and len(message.args) == 1 else message
-    if isinstance(said, Words):
+    said = message.line if isinstance(message, ComarkerError) else message
+    if isinstance(said, Message):
         return said
     text = re.sub(re.escape(str(desk.files)) + r"(?:[/\\]\w+){2}[/\\]", "", str(said))
     for option, words in _IN_THE_APP.items():
@@ -66,7 +67,9 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         "tab": "",
         "error": None,
         "plain": lambda message: for_the_app(message, request.app.state.desk),
-        "framed": lambda said: said if isinstance(said, Words) else Words("Not done. {cause}", cause=said),
+        "framed": lambda said: (
+            said if isinstance(said, Message) else Message("Not done. {cause}", cause=said)
+        ),
         "local_time": local_time,
         "max_upload": MAX_UPLOAD_BYTES,
         "posted": request.method != "GET",

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
-from comarker.progress import watched_by
-from comarker.web.store import Missing
+from comarker.runtime.progress import watched_by
+from comarker.web.store.database import Missing
 
 KEPT_RESULTS = 8
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from comarker.formats.banks.bank import Bank, Part, Source
 from comarker.formats.banks.choices import letters, typed_letters
 from comarker.formats.banks.plaintext import Line, cut, joined, numbered_lines
-from comarker.formats.pictures import with_pictures
+from comarker.formats.documents.pictures import with_pictures
 
 _OPTION = re.compile(r"([A-Z])[.)]\s*(.*)")
 _ANSWER = "ANSWER:"

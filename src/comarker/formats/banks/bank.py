@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from comarker.formats.archives import Archive
 from comarker.formats.decoding import decode
-from comarker.formats.pictures import Finder, beside, picture
+from comarker.formats.documents.pictures import Finder, beside, picture
 from comarker.records import Problem, Question
 
 Content = bytes | Mapping[str, bytes]

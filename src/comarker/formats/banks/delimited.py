@@ -11,7 +11,7 @@ from comarker.formats.banks import rows
 from comarker.formats.banks.bank import Bank, Part, Source
 from comarker.formats.banks.rows import Layout, Record
 from comarker.formats.splicing import Edit, encoded_like, line_ending, lines_of, spliced
-from comarker.formats.tables import HEADER_WITHIN_ROWS, unguarded
+from comarker.formats.tables.reading import HEADER_WITHIN_ROWS, unguarded
 
 _SEPARATOR_LINE = re.compile(r"sep=.(?:\r\n|\r|\n)")
 

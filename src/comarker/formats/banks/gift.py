@@ -7,7 +7,7 @@ from itertools import groupby
 from comarker.formats.banks import gaps
 from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, Part, Source
 from comarker.formats.banks.plaintext import Line, cut, joined, numbered_lines
-from comarker.formats.pictures import with_pictures
+from comarker.formats.documents.pictures import with_pictures
 from comarker.formats.splicing import Edit
 
 _CATEGORY = "$CATEGORY:"

@@ -9,7 +9,7 @@ from comarker.formats.banks.bank import Bank, Part, Source
 from comarker.formats.banks.plaintext import joined
 from comarker.formats.banks.rows import Layout, Record
 from comarker.formats.splicing import Edit, lines_of
-from comarker.formats.tables import json_cell
+from comarker.formats.tables.reading import json_cell
 
 
 def _objects(source: Source, bank: Bank) -> Iterator[tuple[tuple[str, ...], Record]]:

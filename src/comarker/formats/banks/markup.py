@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from comarker.formats.archives import Element, local_name
-from comarker.formats.equations import mathml_text
-from comarker.formats.pictures import Finder, referenced
+from comarker.formats.documents.equations import mathml_text
+from comarker.formats.documents.pictures import Finder, referenced
 
 _BLOCKS = (
     "p",

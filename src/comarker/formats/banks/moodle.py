@@ -9,7 +9,7 @@ from comarker.formats.archives import Element, edited_xml, parse_xml
 from comarker.formats.banks import gaps
 from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, Part, Source
 from comarker.formats.banks.markup import inner_text
-from comarker.formats.pictures import from_base64, picture, with_pictures
+from comarker.formats.documents.pictures import from_base64, picture, with_pictures
 
 _NOT_CONTENT = re.compile(r"feedback|^(?:name|questiontext|hint|tags|idnumber|defaultgrade|penalty|hidden)$")
 

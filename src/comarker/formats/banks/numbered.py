@@ -9,7 +9,7 @@ from comarker.formats.banks.choices import resolve_key, split_options, typed_let
 from comarker.formats.banks.drafts import KINDS, Draft
 from comarker.formats.banks.outline import Outline
 from comarker.formats.banks.plaintext import Line, cut, joined
-from comarker.formats.pictures import with_pictures
+from comarker.formats.documents.pictures import with_pictures
 from comarker.formats.splicing import Edit
 
 _TAGS = re.compile(

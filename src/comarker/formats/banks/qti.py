@@ -7,7 +7,7 @@ from itertools import chain
 from comarker.formats.archives import Element, edited_xml, is_clutter, linked, local_name, parse_xml, zipped
 from comarker.formats.banks import qti1, qti2
 from comarker.formats.banks.bank import Bank, Content, Part, Source
-from comarker.formats.pictures import Finder
+from comarker.formats.documents.pictures import Finder
 
 MANIFEST = "imsmanifest.xml"
 ROOTS = ("questestinterop", "assessmentItem")

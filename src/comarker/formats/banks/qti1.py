@@ -8,7 +8,7 @@ from comarker.formats.banks import gaps
 from comarker.formats.banks.bank import NOT_A_QUESTION
 from comarker.formats.banks.choices import letters
 from comarker.formats.banks.markup import inner_text, literal
-from comarker.formats.pictures import Finder, from_base64, picture, referenced, with_pictures
+from comarker.formats.documents.pictures import Finder, from_base64, picture, referenced, with_pictures
 
 _RESPONSES = tuple(f"{{*}}response_{kind}" for kind in ("lid", "str", "num", "xy", "grp"))
 _MEDIA = ("{*}matimage", "{*}mataudio", "{*}matvideo", "{*}matapplication")

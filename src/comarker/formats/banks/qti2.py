@@ -5,7 +5,7 @@ from comarker.formats.banks import gaps
 from comarker.formats.banks.bank import NOT_A_QUESTION
 from comarker.formats.banks.choices import letters
 from comarker.formats.banks.markup import inner_text
-from comarker.formats.pictures import Finder
+from comarker.formats.documents.pictures import Finder
 
 _CHOICES = ("simpleChoice", "inlineChoice", "simpleAssociableChoice", "gapText", "gapImg")
 _HIDDEN = ("feedbackInline", "feedbackBlock", "rubricBlock", "endAttemptInteraction")

@@ -12,7 +12,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
 from comarker.formats.banks import aiken, delimited, gift, jsonlines, moodle, numbered, qti, word, workbook
 from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, QuestionColumns, Source
-from comarker.formats.pictures import beside, picture
+from comarker.formats.documents.pictures import beside, picture
 
 FORMATS: dict[str, ModuleType] = {
     "csv": delimited,

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from comarker.errors import ComarkerError
 from comarker.formats.banks.bank import Bank, QuestionColumns, Source
 from comarker.formats.banks.choices import letters, resolve_key, split_options, typed_letters, unlabelled
-from comarker.formats.columns import Role, find_columns, header_key
-from comarker.formats.pictures import referenced, with_pictures
-from comarker.formats.tables import HEADER_WITHIN_ROWS, json_cell
+from comarker.formats.documents.pictures import referenced, with_pictures
+from comarker.formats.tables.columns import Role, find_columns, header_key
+from comarker.formats.tables.reading import HEADER_WITHIN_ROWS, json_cell
 
 ID = Role.called(
     "id",

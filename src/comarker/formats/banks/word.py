@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from comarker.formats.banks import numbered
 from comarker.formats.banks.bank import Bank, Part, Source
 from comarker.formats.banks.plaintext import Line
-from comarker.formats.docx import Document
+from comarker.formats.documents.docx import Document
 
 
 def _document(source: Source) -> Document:

@@ -8,11 +8,11 @@ import xlsxwriter
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from comarker.errors import ComarkerError
-from comarker.formats import workbooks
 from comarker.formats.banks import rows
 from comarker.formats.banks.bank import Bank, Part, Source
 from comarker.formats.banks.rows import Layout, Record
-from comarker.formats.tables import sheet_cell
+from comarker.formats.tables import workbooks
+from comarker.formats.tables.reading import sheet_cell
 
 _SHEET_NAME_LENGTH = 31
 

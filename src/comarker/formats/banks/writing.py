@@ -10,7 +10,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, is_clutter
 from comarker.formats.banks.bank import Bank, Content, Part, Source
 from comarker.formats.banks.reading import FORMATS, load, parse
-from comarker.storage import check_writable, replacing, scratch_for
+from comarker.runtime.storage import check_writable, replacing, scratch_for
 
 _content = attrgetter("stem", "options", "answer", "explanation")
 

@@ -1,0 +1,85 @@
+"""Fit the built-in models of word order and topic, and write them into the package."""
+
+import json
+from collections import Counter, defaultdict
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from benchmarks import corpora
+from benchmarks.harness import FITTED, arguments, write_fitted
+from benchmarks.tasks import (
+    ACEA_FOLD,
+    FOLDS,
+    NO_FOLD,
+    all_tasks,
+    fitted_part,
+)
+from benchmarks.topic_examples import Grounds, TopicData
+from comarker.essays.checks.gibberish import WordOrder, symbols
+from comarker.essays.checks.screening import Screen
+from comarker.essays.checks.topic.check import TopicCheck
+from comarker.essays.checks.topic.common_ground import CommonGround
+from comarker.text.encoder import Encoder
+from comarker.text.languages import LANGUAGES, Language
+
+OWN_SYMBOLS = 150
+HELD_OUT = Path(__file__).parent.parent / "build" / "held_out"
+
+
+class WordOrderData:
+    def __init__(self, data: Path, language: Language) -> None:
+        words = sorted(
+            (w for w in language.zipf if w.isalpha() and language.amount(w)), key=lambda w: -language.zipf[w]
+        )
+        own = dict.fromkeys(words[:OWN_SYMBOLS], 0)
+        groups = [(t.fold, t.texts) for t in map(fitted_part, all_tasks(data)) if t.language is language]
+        if language.code == "zh":  # native writers, beside HSK's learners
+            groups.append((ACEA_FOLD, [*map(language.prepare, corpora.acea(data).texts)]))
+        self.pairs: dict[int, Counter] = defaultdict(Counter)
+        for fold, texts in groups:
+            for text in texts:
+                self.pairs[fold].update(pairwise(symbols(text, language, own)))
+
+    def fit(self, without: int) -> dict:
+        pairs = sum((counts for fold, counts in self.pairs.items() if fold != without), Counter())
+        names = sorted({first for first, _ in pairs})
+        counts = np.array([[pairs[first, second] for second in names] for first in names])
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+        # Learners write pairs that nobody should, so no one pair counts for much.
+        ratios = np.clip(np.log((counts + 2) / (expected + 2)), -2.5, 2.5)
+        return {"symbols": names, "tenths": np.round(10 * ratios).astype(int).tolist()}
+
+
+@cache
+def held_out_screen(language: Language, fold: int, fast: bool) -> Screen:
+    """The shipped screening, with the models that `main` fitted without one fold's tasks."""
+    folder = HELD_OUT / str(fold)
+    if not folder.exists():
+        raise SystemExit("Run `python -m fitting.checks DATA` first.")
+    topic, order = (json.loads((folder / f"{name}.json").read_bytes()) for name in ("topic", "word_order"))
+    ground = CommonGround.from_arrays(load_file(folder / f"common_ground_{language.code}.safetensors"))
+    encoder = None if fast else Encoder(language.topic_encoder)
+    check = TopicCheck(language, encoder, topic["words" if fast else "encoder"], ground)
+    return Screen(language, WordOrder.from_json(order[language.code]), check)
+
+
+def main() -> None:
+    data = arguments(__doc__).data
+    grounds = {code: Grounds(data, language) for code, language in LANGUAGES.items()}
+    orders = {code: WordOrderData(data, language) for code, language in LANGUAGES.items()}
+    topics = {"words": TopicData(data, True, grounds), "encoder": TopicData(data, False, grounds)}
+    for fold in (NO_FOLD, *range(FOLDS)):
+        folder = FITTED if fold == NO_FOLD else HELD_OUT / str(fold)
+        folder.mkdir(parents=True, exist_ok=True)
+        for file, parts in (("word_order", orders), ("topic", topics)):
+            write_fitted(file, {name: part.fit(fold) for name, part in parts.items()}, folder)
+        for code, ground in grounds.items():
+            save_file(ground.fit(fold).to_arrays(), folder / f"common_ground_{code}.safetensors")
+
+
+if __name__ == "__main__":
+    main()

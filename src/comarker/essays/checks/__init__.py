@@ -1,0 +1,1 @@
+"""What is wrong with an essay: screening for copying, gibberish and topic."""

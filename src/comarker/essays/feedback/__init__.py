@@ -1,0 +1,1 @@
+"""What is said about an essay besides its score."""

@@ -1,6 +1,0 @@
-"""Spelling, grammar and punctuation mistakes, each with its place in the text and a suggestion."""
-
-from comarker.essays.proofreading.mistakes import Mistake
-from comarker.essays.proofreading.proofreader import proofread
-
-__all__ = ["Mistake", "proofread"]

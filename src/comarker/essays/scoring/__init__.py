@@ -1,0 +1,1 @@
+"""From features and marks to scores."""

@@ -1,0 +1,95 @@
+"""What the scorer expects before it has seen a mark. docs/model-card.md says how it was fitted."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from comarker.builtin import builtin
+from comarker.essays.scoring.features import Measures
+from comarker.essays.scoring.gp import Hyperparameters
+
+MIN_CLASS_VARIANCE = 0.2
+"""How much the mean quality of ordinary classes varies, in units of the variance between essays."""
+USUAL_VARIANCE = 0.7
+"""Of the mixed quality within an ordinary class."""
+RELIABILITY = 0.6
+"""The share of the variance of marks that the mixed quality explains."""
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Linear models of quality, one for each thing that raters reward, in standard deviations of marks."""
+
+    weights: np.ndarray
+    """One column for each model; a row for each surface feature, then for each encoder value, if any."""
+    offsets: np.ndarray
+    mix: np.ndarray
+    task_variance: float
+    """How far the mixed quality moves from task to task while the marks stay where they are."""
+    level: float
+    """The usual mark, as a share of the scale."""
+    usual: Hyperparameters
+
+    @property
+    def informed(self) -> bool:
+        return len(self.mix) > 0
+
+    def qualities(self, measures: Measures) -> np.ndarray:
+        surface = measures.surface.shape[1]
+        qualities = measures.surface @ self.weights[:surface] + self.offsets
+        if len(self.weights) > surface:
+            qualities += measures.vectors @ self.weights[surface:]
+        return qualities
+
+    def uniformity(self, qualities: np.ndarray) -> float:
+        """From 0 for a class with the usual spread of quality, to 1 for one with none, or one essay."""
+        return max(0, 1 - float((qualities @ self.mix).var()) / USUAL_VARIANCE) if self.informed else 0
+
+    def class_level(self, qualities: np.ndarray) -> float:
+        """The expected mean mark of a class.
+
+        A high mean quality comes partly from the task and partly from the students. A class with the
+        usual spread is probably an ordinary one on such a task. The less of that spread it shows, the
+        more of it lies in the class's mean. And many essays that agree need not be regressed to the mean
+        as one essay is, because their errors average out.
+        """
+        if not self.informed:
+            return self.level
+        uniformity = self.uniformity(qualities)
+        own = max(MIN_CLASS_VARIANCE, uniformity)
+        slope = (
+            own
+            / (own + self.task_variance)
+            * (1 + (1 / RELIABILITY - 1) * uniformity * (1 - 1 / len(qualities)))
+        )
+        return float(
+            np.clip(self.level + self.usual.spread * slope * (qualities @ self.mix).mean(), 0.1, 0.9)
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "weights": self.weights.tolist(),
+            "offsets": self.offsets.tolist(),
+            "mix": self.mix.tolist(),
+            "task_variance": self.task_variance,
+            "level": self.level,
+            "usual": self.usual.logs().tolist(),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Prior":
+        weights, offsets, mix = (np.array(data[key], float) for key in ("weights", "offsets", "mix"))
+        usual = Hyperparameters.from_logs(np.array(data["usual"], float))
+        return cls(weights, offsets, mix, float(data["task_variance"]), float(data["level"]), usual)
+
+    def without_opinion(self) -> "Prior":
+        """The same kernel weights, with no view on which essay is better."""
+        return Prior(self.weights[:, :0], self.offsets[:0], self.mix[:0], 1, self.level, self.usual)
+
+
+def builtin_prior(language: str, encoder_fingerprint: str | None) -> Prior:
+    stored = builtin("priors")
+    if language != stored["language"]:
+        return Prior.from_json(stored["surface"]).without_opinion()
+    return Prior.from_json(stored["encoder" if encoder_fingerprint == stored["fingerprint"] else "surface"])

@@ -1,0 +1,1 @@
+"""Word, PDF, web pages and plain text."""

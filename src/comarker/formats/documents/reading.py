@@ -1,0 +1,110 @@
+"""The text of one essay's file, whatever its kind."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+
+from comarker.formats.archives import Archive
+from comarker.formats.decoding import decode
+from comarker.formats.documents.docx import Document
+from comarker.formats.documents.webpages import html_text, plain_scripts
+from comarker.wording import Message
+
+MAX_FILE_BYTES = 100 * 2**20
+MAX_MARKUP_BYTES = 20 * 2**20
+"""Of a text or HTML file, or one XML part of a docx. Parsing takes many times this in memory."""
+MAX_ESSAY_CHARACTERS = 100_000
+
+_PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+"""How a .doc starts, and also a docx with a password."""
+_ONLY_PICTURES = Message("it holds only pictures; typed text is needed")
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise ValueError(f"{size / 2**20:,.1f} MB is over the limit of {limit // 2**20:,} MB")
+
+
+def too_long(text: str) -> str:
+    """Why the text cannot be an essay, if it cannot."""
+    over = f"{len(text):,} characters is over the limit of {MAX_ESSAY_CHARACTERS:,} for one essay"
+    return over if len(text) > MAX_ESSAY_CHARACTERS else ""
+
+
+def _plain(data: bytes) -> str:
+    check_size(len(data), MAX_MARKUP_BYTES)
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _html(data: bytes) -> str:
+    text = html_text(_plain(data))
+    if not text and b"<img" in data.lower():
+        raise ValueError(_ONLY_PICTURES)
+    return text
+
+
+def _markdown(data: bytes) -> str:
+    from markdown_it import MarkdownIt
+
+    if cause := too_long(source := _plain(data)):
+        raise ValueError(cause)
+    # A student who indents a paragraph does not mean it as code.
+    return html_text(
+        MarkdownIt("commonmark", {"breaks": True}).enable("table").disable("code").render(source)
+    )
+
+
+def _word(data: bytes) -> str:
+    if data.startswith(_OLD_OFFICE):
+        raise ValueError("it has a password, or is an old .doc under another name; save it again as docx")
+    files = Archive(data)
+    check_size(
+        max((files.size(n) for n in files if n.endswith((".xml", ".rels"))), default=0), MAX_MARKUP_BYTES
+    )
+    try:
+        text = plain_scripts(Document(files).text)
+    except RecursionError as error:
+        raise ValueError("it is damaged") from error
+    if not text.strip() and any("/media/" in name for name in files):
+        raise ValueError(_ONLY_PICTURES)
+    return text
+
+
+def _pdf(data: bytes) -> str:
+    from comarker.formats.documents.pdf import pdf_text
+
+    return pdf_text(data)
+
+
+_READERS: dict[str, Callable[[bytes], str]] = {
+    ".docx": _word,
+    ".pdf": _pdf,
+    **dict.fromkeys((".html", ".htm"), _html),
+    **dict.fromkeys((".md", ".markdown"), _markdown),
+    **dict.fromkeys((".txt", ".text", ""), _plain),
+}
+
+
+def document_text(name: str, size: int, read: Callable[[], bytes]) -> str:
+    """Raises ValueError with the cause. `read` is called only for a file that could be an essay."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix in _PICTURES:
+        raise ValueError(Message("it is a photo or a picture; typed text is needed"))
+    if suffix not in _READERS:
+        raise ValueError(
+            Message(
+                "{suffix} files cannot be read; typed text is needed, saved as docx, PDF or txt",
+                suffix=suffix,
+            )
+        )
+    check_size(size, MAX_FILE_BYTES)
+    try:
+        data = read()
+    except OSError as error:
+        raise ValueError(error.strerror) from error
+    # Students rename a file to the kind that the assignment asks for.
+    actual = ".pdf" if data.startswith(b"%PDF-") else ".docx" if data.startswith(b"PK\3\4") else suffix
+    text = _READERS[actual](data).strip() if data else ""
+    if cause := too_long(text):
+        raise ValueError(cause)
+    return text

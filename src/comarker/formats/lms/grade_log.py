@@ -1,0 +1,29 @@
+"""What Comarker has written into gradebooks on this computer, kept as hashes.
+
+Once uploaded, a machine's grade looks like any other, so the gradebook itself cannot say whose it is.
+"""
+
+import hashlib
+from collections.abc import Iterable
+
+from comarker.runtime.storage import gradebooks_folder
+
+
+def _digest(entry: bytes) -> str:
+    return hashlib.sha256(entry).hexdigest()[:24]
+
+
+class GradeLog:
+    def __init__(self) -> None:
+        self._path = gradebooks_folder() / "written.txt"
+        self._digests = set(self._path.read_bytes().split()) if self._path.exists() else set()
+
+    def __contains__(self, entry: bytes) -> bool:
+        return _digest(entry).encode() in self._digests
+
+    def add(self, entries: Iterable[bytes]) -> None:
+        new = {_digest(entry).encode() for entry in entries} - self._digests
+        # Appended, not replaced, so that two runs at once cannot drop each other's lines.
+        with self._path.open("ab", buffering=0) as file:
+            file.write(b"".join(b"\n" + digest for digest in sorted(new)))
+        self._digests |= new

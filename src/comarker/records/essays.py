@@ -1,0 +1,48 @@
+"""An essay as it was read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    """One of the files in which a student handed work in."""
+
+    name: str
+    text: str
+    unreadable: str = ""
+
+
+@dataclass(frozen=True)
+class Essay:
+    id: str
+    text: str
+    mark: str = ""
+    """A person's mark, as typed. Never a machine's."""
+    cohort: str = ""
+    prompt: str = ""
+    name: str = ""
+    off_topic: str = ""
+    """A person's yes or no, for training."""
+    place: str = ""
+    """Where it was read, for messages: a file and perhaps a row."""
+    unreadable: str = ""
+    """Why there is no text, if its file could not be read."""
+    remarks: tuple["Finding", ...] = ()
+    """What reading it showed, such as that the student handed in several files."""
+    cells: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Its whole row, by header, for traits, raters and groups."""
+    files: tuple[HandedIn, ...] = field(default=(), compare=False, repr=False)
+    """Each of the student's files, if there were several."""
+    identified: bool = field(default=True, compare=False, repr=False)
+    """False if `id` only tells it from the others in its file: a running number, a row's place or a hash."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something about an essay that a person should see."""
+
+    flag: str
+    reason: str
+    withholds: bool = False
+    """Whether it makes a machine's score meaningless."""

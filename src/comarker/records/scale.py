@@ -1,0 +1,108 @@
+"""The marks that can be given, and how people type them."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from comarker.errors import ComarkerError
+
+_NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)"
+_RANGE = re.compile(rf"({_NUMBER})\s*(?:-|~|to|\.\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
+_MARK = re.compile(rf"({_NUMBER})\s*(?:(?:/|out of)\s*({_NUMBER}))?\s*(分|points?|pts?|marks?|%)?")
+_GRADE_ORDER = (
+    ["u", "g", *(letter + sign for letter in "fedcba" for sign in ("-", "", "+")), "a*"],
+    ["差", "不及格", "不合格", "及格", "合格", "中", "中等", "良", "良好", "优", "优秀"],
+    ["fail", "pass", "merit", "distinction"],
+    ["bad", "poor", "weak", "fair", "medium", "good", "very good", "great", "excellent"],
+)
+_ABSENT = frozenset("absent abs ex excused exempt n/a 缺考 缺席 缺 免考 请假".split())
+MAX_STEPS = 10_000
+
+
+def _plain(text: str) -> str:
+    return re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", text)).strip()
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The marks that can be given. Labels count as 0, 1, 2... from the lowest."""
+
+    low: float
+    high: float
+    step: float = 1.0
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> "Scale":
+        """From `0-15`, `1-5:0.5`, or labels from lowest to highest such as `F,D,C,B,A`."""
+        if match := _RANGE.fullmatch(_plain(text)):
+            low, high, step = (_number(part or "1") for part in match.groups())
+            steps = (high - low) / step if step > 0 else 0
+            if not 1 <= round(steps) <= MAX_STEPS or not math.isclose(steps, round(steps)):
+                raise ComarkerError(
+                    f"The scale {text} does not rise from its lowest mark to its highest in whole steps "
+                    f"(at most {MAX_STEPS:,}). Write it like 0-15 or 1-5:0.5."
+                )
+            return cls(low, high, step)
+        labels = [label.strip() for label in re.split("[,、]", _plain(text))]
+        keys = [label.casefold() for label in labels]
+        if len(labels) < 2 or "" in keys or len(set(keys)) < len(keys):
+            raise ComarkerError(f"The scale {text!r} is not understood. Write 0-15, 1-5:0.5 or F,D,C,B,A.")
+        # A,B,C,D,F can only mean that A is best. Taking it literally would turn the class upside down.
+        if all(re.fullmatch(_NUMBER, key) for key in keys):
+            upside_down = _number(keys[0]) > _number(keys[-1])
+        else:
+            order = next((order for order in _GRADE_ORDER if set(keys) <= set(order)), keys)
+            upside_down = order.index(keys[0]) > order.index(keys[-1])
+        if upside_down:
+            raise ComarkerError(
+                f"The scale {text} seems to start with the best mark. List the lowest first: "
+                f"{','.join(reversed(labels))}."
+            )
+        return cls(0, len(labels) - 1, 1, tuple(labels))
+
+    def __str__(self) -> str:
+        if self.labels:
+            return ",".join(self.labels)
+        return f"{self.low:g}-{self.high:g}" + (f":{self.step:g}" if self.step != 1 else "")
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    def read(self, typed: str) -> float:
+        """A mark as a person types it: `12,5`, `12/15`, `12分`, `b+`. Raises ValueError with the cause."""
+        text = _plain(typed).casefold()
+        for position, label in enumerate(self.labels):
+            if text == label.casefold():
+                return float(position)
+        match = None if self.labels else _MARK.fullmatch(text)
+        if match is None:
+            raise ValueError(f"{typed!r} is not a mark on the scale {self}")
+        out_of = 100 if match[3] == "%" else _number(match[2]) if match[2] else self.high
+        if out_of != self.high:
+            raise ValueError(f"{typed!r} is out of {out_of:g}, but the scale is {self}")
+        value = _number(match[1])
+        if not self.low <= value <= self.high:
+            raise ValueError(f"the mark {typed} is outside the scale {self}")
+        if not math.isclose(value, self.nearest(value), abs_tol=1e-6):
+            raise ValueError(f"the mark {typed} falls between the steps of the scale {self}")
+        return self.nearest(value)
+
+    def means_absent(self, typed: str) -> bool:
+        """Whether a word such as `absent`, `缺考` or `EX` stands in place of a mark. A label of this scale never does."""
+        word = _plain(typed).casefold().rstrip(".")
+        return word in _ABSENT and word not in map(str.casefold, self.labels)
+
+    def nearest(self, value: float) -> float:
+        """The mark on the scale that is closest to a value."""
+        steps = math.floor((min(max(value, self.low), self.high) - self.low) / self.step + 0.5)
+        return round(self.low + steps * self.step, 9)
+
+    def show(self, mark: float) -> str:
+        return self.labels[round(mark)] if self.labels else f"{mark:.10g}"

@@ -1,0 +1,1 @@
+"""Where work runs and what it keeps: workers, the cache, progress and safe writes."""
