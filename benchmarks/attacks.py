@@ -15,6 +15,7 @@ from benchmarks.tasks import ASAP_ESSAYS, Task, all_tasks, padding
 from comarker.essays.scoring.methods import GaussianProcess
 from comarker.essays.scoring.results import Entry, mark_class
 from comarker.records import Essay, Result
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 from fitting.checks import held_out_screen
@@ -108,7 +109,7 @@ def main() -> None:
         id_: mark for corpus in sets.values() for id_, mark in zip(corpus.ids, corpus.marks, strict=True)
     }
     sources = english_moments(args.data, args.fast)
-    encoder = None if args.fast else Encoder(ENGLISH.essay_encoder)
+    encoder = None if args.fast else Encoder(ENGLISH.essay_encoder, Executor())
     outcomes, counts, random = defaultdict(list), defaultdict(Counter), np.random.default_rng(0)
     for task in tasks:
         corpus = sets.get(task.name, sets["ellipse"])

@@ -10,6 +10,7 @@ from benchmarks.harness import arguments, print_header, print_row, write_fitted
 from benchmarks.offtopic import POOLED, pooled, precision_recall_f1
 from benchmarks.tasks import Cohort, ellipse_cohorts, hsk_cohorts
 from comarker.essays.checks.topic.divergence import METHODS, Background, CohortScores, fit_line, score_cohort
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
@@ -65,7 +66,9 @@ def main() -> None:
     lines = {}
     for name, cohorts in (("ELLIPSE", ellipse_cohorts(args.data)), ("HSK", hsk_cohorts(args.data))):
         language, labels = cohorts[0].task.language, [cohort.off_topic for cohort in cohorts]
-        scores = report(name, cohorts, Background.general(language, Encoder(language.topic_encoder)))
+        scores = report(
+            name, cohorts, Background.general(language, Encoder(language.topic_encoder, Executor()))
+        )
         lines[language.code] = {method: asdict(fit_line(method, scores, labels)) for method in METHODS}
     corpus = [ENGLISH.prepare(text) for text in corpora.ellipse_train(args.data).texts]
     report(

@@ -13,6 +13,7 @@ from comarker.essays.scoring.features import Measures, measure
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.scorer import Scorer
 from comarker.records import Essay
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
 from fitting.checks import held_out_screen
@@ -44,5 +45,5 @@ def screened(corpus: Corpus, data: Path, fast: bool) -> ScreenedCorpus:
         screen = held_out_screen(language, fold, fast)
         found.update(zip(ids, screen([Essay(id_, texts[id_]) for id_ in ids]), strict=True))
     scored = [found[id_].scored_text for id_ in corpus.ids]
-    measures = measure(scored, language, None if fast else Encoder(language.essay_encoder))
+    measures = measure(scored, language, None if fast else Encoder(language.essay_encoder, Executor()))
     return ScreenedCorpus(corpus, scored, measures, np.array([found[id_].withheld for id_ in corpus.ids]))

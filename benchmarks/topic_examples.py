@@ -26,6 +26,7 @@ from comarker.essays.checks.topic.common_ground import CommonGround
 from comarker.essays.checks.topic.contents import Contents, cut_up, piece_spans
 from comarker.essays.checks.topic.drift import Drift, usual_odds
 from comarker.logistic import Features, Weights, log_odds
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, Language
 from comarker.text.tfidf import Vocabulary
@@ -86,7 +87,7 @@ class Grounds:
         groups = [(task.fold, task.texts) for task in tasks if len(task.texts) >= 10]
         if language.code == "zh":
             groups += [(ACEA_FOLD, native_essays(data))] * 4  # as much weight as four of HSK's prompts
-        encoder, self.parts = Encoder(language.topic_encoder), []
+        encoder, self.parts = Encoder(language.topic_encoder, Executor()), []
         for fold, texts in groups:
             vectors = np.vstack([each.vectors for each in cut_up(texts[:100], Vocabulary(language), encoder)])
             users = Counter(term for text in texts for term in set(language.terms(text)))
@@ -128,7 +129,7 @@ class TopicData:
             self._across_languages()
 
     def _gather(self, language: Language, tasks: list[Task]) -> None:
-        random, encoder = self.random, None if self.fast else Encoder(language.topic_encoder)
+        random, encoder = self.random, None if self.fast else Encoder(language.topic_encoder, Executor())
         native = native_essays(self.data) if language.code == "zh" else []
         padded = {task: [self._padded(task, row) for row in range(len(task.texts))[:200:2]] for task in tasks}
         prompts = {task: language.prepare(task.prompt) for task in tasks}
@@ -223,7 +224,10 @@ class TopicData:
                 self.drifting[setting].append(Drifting(drift, inside, np.array([task.fold, fold]), task))
 
     def _across_languages(self) -> None:
-        encoder, asap = Encoder(MULTILINGUAL_ENCODER), [task for task in self.tasks if task.corpus == "asap"]
+        encoder, asap = (
+            Encoder(MULTILINGUAL_ENCODER, Executor()),
+            [task for task in self.tasks if task.corpus == "asap"],
+        )
         for task, prompt in zip(asap, CHINESE_PROMPTS, strict=True):
             cohort = built_cohort(task, asap, 15, 15, np.random.default_rng(task.fold))
             features = evidence.similarity_across(cohort.texts, prompt, task.language, encoder)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -19,11 +20,11 @@ from benchmarks.tasks import (
     fitted_part,
 )
 from benchmarks.topic_examples import Grounds, TopicData
+from comarker.essays.checks import CheckModels, Screened, screen
 from comarker.essays.checks.gibberish import WordOrder, symbols
-from comarker.essays.checks.screening import Screen
-from comarker.essays.checks.topic.check import TopicCheck
 from comarker.essays.checks.topic.common_ground import CommonGround
-from comarker.text.encoder import Encoder
+from comarker.records import Essay
+from comarker.runtime.executor import Executor
 from comarker.text.languages import LANGUAGES, Language
 
 OWN_SYMBOLS = 150
@@ -55,16 +56,23 @@ class WordOrderData:
 
 
 @cache
-def held_out_screen(language: Language, fold: int, fast: bool) -> Screen:
-    """The shipped screening, with the models that `main` fitted without one fold's tasks."""
+def held_out_models(language: Language, fold: int, with_encoder: bool) -> CheckModels:
+    """The models that `main` fitted without one fold's tasks."""
     folder = HELD_OUT / str(fold)
     if not folder.exists():
         raise SystemExit("Run `python -m fitting.checks DATA` first.")
     topic, order = (json.loads((folder / f"{name}.json").read_bytes()) for name in ("topic", "word_order"))
-    ground = CommonGround.from_arrays(load_file(folder / f"common_ground_{language.code}.safetensors"))
-    encoder = None if fast else Encoder(language.topic_encoder)
-    check = TopicCheck(language, encoder, topic["words" if fast else "encoder"], ground)
-    return Screen(language, WordOrder.from_json(order[language.code]), check)
+    return CheckModels(
+        WordOrder.from_json(order[language.code]),
+        topic["encoder" if with_encoder else "words"],
+        CommonGround.from_arrays(load_file(folder / f"common_ground_{language.code}.safetensors")),
+    )
+
+
+def held_out_screen(language: Language, fold: int, fast: bool) -> Callable[[Sequence[Essay]], list[Screened]]:
+    """The shipped screening, with models that have not seen one fold's tasks."""
+    models = held_out_models(language, fold, not fast)
+    return lambda essays: screen(essays, language, (), Executor(), not fast, models)
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from comarker.jobs.read import EssaySource, File, check_replaces_own_table, gath
 from comarker.modelfile import check_replaceable
 from comarker.records import Essay
 from comarker.reports.summary import counted
+from comarker.runtime.executor import Executor
 from comarker.runtime.storage import check_writable
 from comarker.text.encoder import Encoder, TextEncoder
 from comarker.text.word_vectors import read_word2vec
@@ -140,7 +141,7 @@ def _neighbour_source(class_: Class, options: EssayOptions) -> TextEncoder:
             "The published methods take word neighbours from the default encoder. Leave out --fast and "
             "--encoder, or use `comarker train offtopic` with --corpus or --vectors."
         )
-    return Encoder(class_.language.topic_encoder)
+    return Encoder(class_.language.topic_encoder, Executor())
 
 
 def _load(path: Path, method: str, class_: Class) -> PublishedCheck:

@@ -14,7 +14,7 @@ from comarker.essays.checks.gibberish import WordOrder, illegible, stuffed
 from comarker.essays.checks.peers import ShingleIndex, peer_copies
 from comarker.essays.checks.topic.check import MIN_CLASS, Verdict
 from comarker.records import Essay, Finding
-from comarker.runtime.chunks import cut, in_chunks
+from comarker.runtime.chunks import cut
 from comarker.runtime.executor import Executor
 from comarker.text.characters import tidy
 from comarker.text.languages import Language
@@ -96,8 +96,9 @@ class Screen:
 
     def __call__(self, essays: Sequence[Essay], executor: Executor | None = None) -> list[Screened]:
         """Screen a whole run. Each essay's `prompt` and `cohort` say what it is compared with."""
+        executor = executor or Executor()
         unread = ([_Unread(e.text, e.unreadable) for e in chunk] for chunk in cut(essays, CHUNK))
-        read = list(chain.from_iterable(in_chunks(self._read_all, unread, "Reading texts", len(essays))))
+        read = list(chain.from_iterable(executor.map(self._read_all, unread, "Reading texts", len(essays))))
         results = [result for result, _ in read]
         for essay, result in zip(essays, results, strict=True):
             place = int(result.withheld)  # after what makes it illegible, and before the rest
@@ -110,11 +111,13 @@ class Screen:
         if rows:
             legible, shingled = [essays[row] for row in rows], [read[row][1] for row in rows]
             self._compare(
-                legible, [results[row] for row in rows], ShingleIndex(shingled, cohorts_of(legible))
+                legible, [results[row] for row in rows], ShingleIndex(shingled, cohorts_of(legible)), executor
             )
         return results
 
-    def _compare(self, essays: Sequence[Essay], results: Sequence[Screened], index: ShingleIndex) -> None:
+    def _compare(
+        self, essays: Sequence[Essay], results: Sequence[Screened], index: ShingleIndex, executor: Executor
+    ) -> None:
         supplied = self._shingles([*self.references, *{essay.prompt for essay in essays}])
         peers = peer_copies(index, supplied, self.language)
 
@@ -127,7 +130,7 @@ class Screen:
             [member(row, number) for number, part in enumerate(parts) for row in part]
             for parts in _packed(part for rows in index.cohorts for part in cut(rows.tolist(), MAX_COMPARED))
         )
-        checked = chain.from_iterable(in_chunks(self._check_all, chunks, "Checking essays", len(essays)))
+        checked = chain.from_iterable(executor.map(self._check_all, chunks, "Checking essays", len(essays)))
         words = np.zeros(len(essays), int)
         for row, own in zip(np.concatenate(index.cohorts).tolist(), checked, strict=True):
             result, words[row] = results[row], own.words
