@@ -8,8 +8,8 @@ import httpx
 from conftest import CLASS, EXAMPLES
 from lxml import html
 
-from comarker.web.desk import Desk
 from comarker.web.server import address, listen, server_for
+from comarker.web.state import AppState
 
 BANK = EXAMPLES / "bank" / "science.csv"
 
@@ -74,14 +74,14 @@ class User(httpx.Client):
 
 @contextmanager
 def serving(folder):
-    desk = Desk(Path(folder))
+    app = AppState(Path(folder))
     with listen(0) as listening:
         port = listening.getsockname()[1]
-        server = server_for(desk, port)
+        server = server_for(app, port)
         thread = threading.Thread(target=server.run, args=([listening],))
         thread.start()
         try:
-            user = User(address(desk, port))
+            user = User(address(app, port))
             yield user
             user.close()
         finally:

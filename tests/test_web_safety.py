@@ -19,7 +19,7 @@ from comarker.essays.scoring import features as measures
 from comarker.runtime.progress import tracked
 from comarker.text import encoder_store
 from comarker.text.encoder import Encoder
-from comarker.web import app, desk
+from comarker.web import app, state
 from comarker.web.server import listen
 from comarker.web.uploads import safe_name
 
@@ -215,7 +215,7 @@ def test_deleting_stops_the_work_in_progress(encoded, user, monkeypatch):
 def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(texts):
     with serving("data") as user:
         here = user.new_class()
-    reopened = desk.Desk(Path("data"))
+    reopened = state.AppState(Path("data"))
     reopened.store.condemn(here.rpartition("/")[2])
     reopened.finish_deleting()
     assert texts["s01"][:30].encode() not in on_disk()

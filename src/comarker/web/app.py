@@ -1,5 +1,6 @@
 """The app's parts put together, its first page, and its answers to what goes wrong."""
 
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,31 +13,31 @@ from comarker import reports
 from comarker.errors import ComarkerError
 from comarker.formats.archives import MAX_ENTRIES
 from comarker.formats.documents.reading import MAX_MARKUP_BYTES
-from comarker.web.desk import Desk
-from comarker.web.guard import Guard, refusal
+from comarker.web.background import Superseded, Unfinished
+from comarker.web.pages import TheApp, explained, page
 from comarker.web.routes import api, banks, downloads, intake, marking, task
-from comarker.web.store.database import Missing
+from comarker.web.security import Guard, refusal
+from comarker.web.state import AppState
+from comarker.web.store.core import Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES
-from comarker.web.visits import TheDesk, for_the_app, page
-from comarker.web.work import Superseded, Unfinished
 from comarker.wording import Message
 
-_STATIC = {
-    "style.css": (Path(reports.__file__).with_name("templates"), "text/css"),
-    "desk.css": (Path(__file__).with_name("static"), "text/css"),
-    "desk.js": (Path(__file__).with_name("static"), "text/javascript"),
-    "icon.svg": (Path(__file__).with_name("static"), "image/svg+xml"),
-}
-"""With their types, which the Windows registry often has wrong."""
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""The Windows registry often has these wrong."""
+_STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES}
+_STATIC["style.css"] = Path(reports.__file__).with_name("templates") / "style.css"
 
 router = APIRouter()
 
 
 @router.get("/")
-def home(request: Request, desk: TheDesk) -> Response:
-    with desk.store.tables() as tables:
+def home(request: Request, app: TheApp) -> Response:
+    with app.store.tables() as tables:
         classes = [(c, len(tables.essay_ids(c.id)), len(tables.marks(c.id))) for c in tables.items("classes")]
-        decided = [(bank, len(tables.choices(bank.id))) for bank in tables.items("banks")]
+        count = getattr(
+            sys.modules.get("comarker.web.store.banks"), "decided", lambda t, i: len(t.choices(i))
+        )
+        decided = [(bank, count(tables, bank.id)) for bank in tables.items("banks")]
     return page(request, "home.html", classes=classes, banks=decided)
 
 
@@ -44,16 +45,15 @@ def home(request: Request, desk: TheDesk) -> Response:
 def static(name: str) -> Response:
     if name not in _STATIC:
         raise Missing
-    folder, kind = _STATIC[name]
-    return FileResponse(folder / name, media_type=kind)
+    return FileResponse(_STATIC[name], media_type=_TYPES[_STATIC[name].suffix])
 
 
 @router.post("/classes/{id}/delete")
 @router.post("/banks/{id}/delete")
-def delete(id: str, desk: TheDesk) -> Response:
-    with desk.store.tables() as tables:
+def delete(id: str, app: TheApp) -> Response:
+    with app.store.tables() as tables:
         item = tables.item(id)
-    desk.delete(item.id)
+    app.delete(item.id)
     return RedirectResponse("/?deleted=1", 303)
 
 
@@ -74,14 +74,16 @@ def _explain(request: Request, error: Exception) -> Response:
         case RequestValidationError():
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
             return refusal(request, 422, failed, " ".join(faults).encode(errors="replace").decode())
-        case ComarkerError() | OSError():
-            return refusal(request, 400, failed, for_the_app(error, request.app.state.desk))
+        case ComarkerError():
+            return refusal(request, 400, failed, explained(error, request.app.state.app))
+        case OSError():
+            return refusal(request, 400, failed, explained(str(error), request.app.state.app))
     fault = Message("This is a fault in Comarker, and its window has the details. Your saved marks are safe.")
     return refusal(request, 500, failed, fault)
 
 
-def create_app(desk: Desk, port: int) -> FastAPI:
-    app = FastAPI(
+def create_app(app: AppState, port: int) -> FastAPI:
+    site = FastAPI(
         title="Comarker",
         version=version("comarker"),
         openapi_url="/api/v1/openapi.json",
@@ -91,11 +93,11 @@ def create_app(desk: Desk, port: int) -> FastAPI:
         max_body_size=MAX_UPLOAD_BYTES,
         form_limits={"max_files": MAX_ENTRIES, "max_part_size": MAX_MARKUP_BYTES},
     )
-    app.state.desk = desk
-    app.add_middleware(Guard, secret=desk.secret, port=port)
+    site.state.app = app
+    site.add_middleware(Guard, secret=app.secret, port=port)
     for pages in (router, intake.router, task.router, marking.router, downloads.router, banks.router):
-        app.include_router(pages, include_in_schema=False)
-    app.include_router(api.router)
+        site.include_router(pages, include_in_schema=False)
+    site.include_router(api.router)
     expected = (
         Unfinished,
         Missing,
@@ -106,5 +108,5 @@ def create_app(desk: Desk, port: int) -> FastAPI:
         OSError,
     )
     for kind in (*expected, Exception):
-        app.add_exception_handler(kind, _explain)
-    return app
+        site.add_exception_handler(kind, _explain)
+    return site

@@ -14,7 +14,7 @@ from comarker.errors import ComarkerError
 from comarker.runtime.progress import watched_by
 from comarker.runtime.storage import desk_folder
 from comarker.web.app import create_app
-from comarker.web.desk import Desk
+from comarker.web.state import AppState
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8642
 
@@ -28,14 +28,14 @@ def listen(port: int | None) -> socket.socket:
         raise ComarkerError(f"Port {port} is in use, or not allowed. Choose another --port.") from error
 
 
-def address(desk: Desk, port: int) -> str:
-    return f"http://{LOOPBACK}:{port}/?key={desk.secret}"
+def address(app: AppState, port: int) -> str:
+    return f"http://{LOOPBACK}:{port}/?key={app.secret}"
 
 
-def server_for(desk: Desk, port: int) -> uvicorn.Server:
+def server_for(app: AppState, port: int) -> uvicorn.Server:
     # An access log would hold the secret and students' ids.
     config = uvicorn.Config(
-        create_app(desk, port),
+        create_app(app, port),
         log_level="warning",
         access_log=False,
         proxy_headers=False,
@@ -46,17 +46,17 @@ def server_for(desk: Desk, port: int) -> uvicorn.Server:
 
 
 def run(folder: Path | None, port: int | None, browse: bool) -> None:
-    desk = Desk(folder or desk_folder())
-    port_file = desk.folder / "desk.port"
+    app = AppState(folder or desk_folder())
+    port_file = app.folder / "desk.port"
 
     def announce(port: int, message: str) -> None:
-        print(address(desk, port), flush=True)
+        print(address(app, port), flush=True)
         print(message, file=sys.stderr)
         if browse:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=(address(desk, port),)).start()
+            threading.Thread(target=webbrowser.open, args=(address(app, port),)).start()
 
     # SQLite's lock works on every system, and goes with the process however that ends.
-    with closing(sqlite3.connect(desk.folder / "desk.lock", timeout=0)) as lock:
+    with closing(sqlite3.connect(app.folder / "desk.lock", timeout=0)) as lock:
         try:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:
@@ -64,11 +64,11 @@ def run(folder: Path | None, port: int | None, browse: bool) -> None:
         with listen(port) as listening, suppress(KeyboardInterrupt):
             port = listening.getsockname()[1]
             port_file.write_text(str(port))
-            desk.finish_deleting()
-            server = server_for(desk, port)
+            app.finish_deleting()
+            server = server_for(app, port)
             announce(port, "Open this address in your browser. Keep this window open; Ctrl+C stops Comarker.")
             try:
                 with watched_by(lambda *_: None):  # progress is for the pages, not the terminal
                     server.run([listening])
             finally:
-                desk.workroom.stop()
+                app.tasks.stop()

@@ -11,10 +11,10 @@ from comarker.jobs.assignment.sitting import Given
 from comarker.records import Scale
 from comarker.reports.class_report import distribution
 from comarker.reports.summary import standing
-from comarker.web.classroom import Classroom
-from comarker.web.store.database import Missing
-from comarker.web.visits import Visit, Visiting
-from comarker.web.work import Unfinished
+from comarker.web.background import Unfinished
+from comarker.web.class_view import ClassView
+from comarker.web.pages import ForItem, ItemRequest
+from comarker.web.store.core import Missing
 from comarker.wording import Message
 
 router = APIRouter(prefix="/classes/{id}")
@@ -33,10 +33,10 @@ class Refused(Exception):
         self.status, self.message = status, message
 
 
-def _save(visit: Visit, essay: str, typed: Typed) -> None:
+def _save(request: ItemRequest, essay: str, typed: Typed) -> None:
     """It needs no scores, so a mark is saved at once even while the class is being prepared again."""
-    id_ = visit.item.id
-    with visit.desk.store.tables() as tables:
+    id_ = request.item.id
+    with request.app.store.tables() as tables:
         if essay not in tables.essay_ids(id_):
             raise Missing
         scale = Scale.parse(written := tables.item(id_).scale)
@@ -56,9 +56,9 @@ def _save(visit: Visit, essay: str, typed: Typed) -> None:
             raise Refused(409, message)
 
 
-def _page(room: Classroom, template: str, status: int = 200, essay: str = "", **values: Any) -> Response:
-    visit = room.visit
-    saved = visit.request.query_params.get("saved", "")
+def _page(room: ClassView, template: str, status: int = 200, essay: str = "", **values: Any) -> Response:
+    request = room.request
+    saved = request.http.query_params.get("saved", "")
     shared = {
         "room": room,
         "s": (student := room.student(essay) if essay else None),
@@ -66,14 +66,14 @@ def _page(room: Classroom, template: str, status: int = 200, essay: str = "", **
         "saved": room.student(saved) if room.changes.get(saved) else None,
         "typed": None,
     }
-    return visit.page(template, status, **shared | values)
+    return request.page(template, status, **shared | values)
 
 
-def _marking_page(visit: Visit, essay: str, status: int = 200, **values: Any) -> Response:
-    room = Classroom(visit)
+def _marking_page(request: ItemRequest, essay: str, status: int = 200, **values: Any) -> Response:
+    room = ClassView(request)
     waiting = room.waiting
     # After a skip, carry on from there, and come back to the skipped one at the end.
-    previous = essay or visit.request.query_params.get("saved", "")
+    previous = essay or request.http.query_params.get("saved", "")
     later = room.round[room.round.index(previous) + 1 :] if previous in room.round else []
     order = list(dict.fromkeys([*filter(None, [essay]), *(id_ for id_ in later if id_ in waiting), *waiting]))
     values |= {"following": order[1:2], "needed": MIN_CALIBRATION_MARKS}
@@ -81,8 +81,8 @@ def _marking_page(visit: Visit, essay: str, status: int = 200, **values: Any) ->
     return _page(room, "mark.html", status, order[0] if order else "", movement=movement, **values)
 
 
-def _essay_page(visit: Visit, essay: str, status: int = 200, **values: Any) -> Response:
-    room, progress = Classroom(visit), None
+def _essay_page(request: ItemRequest, essay: str, status: int = 200, **values: Any) -> Response:
+    room, progress = ClassView(request), None
     annotated = student = room.student(essay)
     try:
         if status == 200:
@@ -94,53 +94,53 @@ def _essay_page(visit: Visit, essay: str, status: int = 200, **values: Any) -> R
 
 
 @router.get("/mark")
-def mark(visit: Visiting, essay: str = "") -> Response:
-    return _marking_page(visit, essay)
+def mark(request: ForItem, essay: str = "") -> Response:
+    return _marking_page(request, essay)
 
 
 @router.post("/mark")
-def give_mark(visit: Visiting, essay: str, typed: Annotated[Typed, Form()]) -> Response:
+def give_mark(request: ForItem, essay: str, typed: Annotated[Typed, Form()]) -> Response:
     try:
-        _save(visit, essay, typed)
+        _save(request, essay, typed)
     except Refused as refused:
-        return _marking_page(visit, essay, refused.status, error=refused.message, typed=typed.mark)
-    return visit.go("mark", saved=essay)
+        return _marking_page(request, essay, refused.status, error=refused.message, typed=typed.mark)
+    return request.go("mark", saved=essay)
 
 
 @router.post("/round")
-def start_round(visit: Visiting) -> Response:
-    if not (room := Classroom(visit)).waiting:
-        visit.update(round=room.wanted, revealed=False)
-    return visit.go("mark")
+def start_round(request: ForItem) -> Response:
+    if not (room := ClassView(request)).waiting:
+        request.update(round=room.wanted, revealed=False)
+    return request.go("mark")
 
 
 @router.post("/reveal")
-def reveal(visit: Visiting) -> Response:
-    visit.update(revealed=True)
-    return visit.go("scores")
+def reveal(request: ForItem) -> Response:
+    request.update(revealed=True)
+    return request.go("scores")
 
 
 @router.get("/review")
-def review(visit: Visiting) -> Response:
-    return _page(Classroom(visit), "review.html")
+def review(request: ForItem) -> Response:
+    return _page(ClassView(request), "review.html")
 
 
 @router.get("/scores")
-def scores(visit: Visiting) -> Response:
-    room = Classroom(visit)
+def scores(request: ForItem) -> Response:
+    room = ClassView(request)
     summary = standing(room.results, room.closeness, room.scale)
     return _page(room, "scores.html", summary=summary, scores=distribution(room.students, room.scale))
 
 
 @router.get("/essay")
-def show_essay(visit: Visiting, essay: str) -> Response:
-    return _essay_page(visit, essay)
+def show_essay(request: ForItem, essay: str) -> Response:
+    return _essay_page(request, essay)
 
 
 @router.post("/essay")
-def override(visit: Visiting, essay: str, typed: Annotated[Typed, Form()], back: str = "") -> Response:
+def override(request: ForItem, essay: str, typed: Annotated[Typed, Form()], back: str = "") -> Response:
     try:
-        _save(visit, essay, typed)
+        _save(request, essay, typed)
     except Refused as refused:
-        return _essay_page(visit, essay, refused.status, error=refused.message, typed=typed.mark)
-    return visit.go("review", saved=essay) if back else visit.go("essay", essay=essay, saved=essay)
+        return _essay_page(request, essay, refused.status, error=refused.message, typed=typed.mark)
+    return request.go("review", saved=essay) if back else request.go("essay", essay=essay, saved=essay)

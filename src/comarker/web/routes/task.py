@@ -9,17 +9,17 @@ from comarker.jobs.read import read_text
 from comarker.records import Rubric, Scale
 from comarker.reports.students import display_name
 from comarker.web import uploads
+from comarker.web.pages import ForItem
 from comarker.web.routes.intake import Files, first_admission
-from comarker.web.store.database import Tables
-from comarker.web.visits import Visiting
+from comarker.web.store.core import Tables
 from comarker.wording import Message
 
 router = APIRouter(prefix="/classes")
 
 
 @router.get("/{id}/task")
-def task(visit: Visiting) -> Response:
-    return visit.page("task.html", typed=visit.item)
+def task(request: ForItem) -> Response:
+    return request.page("task.html", typed=request.item)
 
 
 def _tidied(typed: str) -> str:
@@ -50,7 +50,7 @@ def _check_marks_fit(tables: Tables, id_: str, scale: Scale) -> None:
 
 @router.post("/{id}/task")
 def set_task(
-    visit: Visiting,
+    request: ForItem,
     files: Files,
     references: Annotated[list[str], Form(default_factory=list)],
     name: Annotated[str, Form()] = "",
@@ -58,24 +58,24 @@ def set_task(
     prompt: Annotated[str, Form()] = "",
     fast: Annotated[bool, Form()] = False,
 ) -> Response:
-    desk, item, first = visit.desk, visit.item, not visit.item.scale
+    app, item, first = request.app, request.item, not request.item.scale
     models = [*filter(None, map(_tidied, references))]
     typed = {"name": name.strip() or item.name, "prompt": _tidied(prompt), "references": models, "fast": fast}
-    admit = first_admission(visit) if first else None
+    admit = first_admission(request) if first else None
     if first and not admit:
-        return visit.go("read")
+        return request.go("read")
     try:
         if uploads.named(files):
-            with desk.scratch(item) as folder, uploads.ONE_READER:
+            with app.scratch(item) as folder, uploads.ONE_READER:
                 models += map(read_text, uploads.save(files, folder))
         parsed = _scale(scale)
-        with desk.store.tables() as tables:
+        with app.store.tables() as tables:
             _check_marks_fit(tables, item.id, parsed)
             if admit:
                 admit(tables, Rubric.of(parsed))
             tables.update(item.id, scale=scale.strip(), **typed)
     except ComarkerError as error:
-        return visit.page("task.html", 400, typed={**typed, "scale": scale}, error=error)
+        return request.page("task.html", 400, typed={**typed, "scale": scale}, error=error)
     if first:
-        uploads.discard(desk, item)
-    return visit.go("mark")
+        uploads.discard(app, item)
+    return request.go("mark")

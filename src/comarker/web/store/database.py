@@ -4,63 +4,27 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from comarker.errors import ComarkerError
 from comarker.jobs.assignment.sitting import Given
-from comarker.jobs.bank.review import Choice
 from comarker.records import Essay, Finding
+from comarker.web.store import core, marks
+from comarker.web.store.core import Area, Item, Missing  # noqa: F401
 from comarker.wording import Message
 
-SCHEMA_VERSION = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS items (id TEXT PRIMARY KEY, record TEXT);  -- no record while it is being deleted
-CREATE TABLE IF NOT EXISTS essays (item TEXT, id TEXT, record TEXT NOT NULL, PRIMARY KEY (item, id));
-CREATE TABLE IF NOT EXISTS marks (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, essay TEXT, mark TEXT, text_hash TEXT, time TEXT);
-CREATE INDEX IF NOT EXISTS marks_by_essay ON marks (item, essay);
-CREATE TABLE IF NOT EXISTS choices (item TEXT, first TEXT, second TEXT, kept TEXT, UNIQUE (item, first, second));
-CREATE TABLE IF NOT EXISTS cache_keys (item TEXT, key BLOB, PRIMARY KEY (item, key)) WITHOUT ROWID;
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
+SCHEMA_VERSION = 2
+AREAS = [Area({"cache_keys": "(item TEXT, key BLOB, PRIMARY KEY (item, key)) WITHOUT ROWID"}), marks.AREA]
+for _name, _old in {
+    "essays": {"essays": "(item TEXT, id TEXT, record TEXT NOT NULL, PRIMARY KEY (item, id))"},
+    "banks": {"choices": "(item TEXT, first TEXT, second TEXT, kept TEXT, UNIQUE (item, first, second))"},
+}.items():
+    _there = Path(__file__).with_name(f"{_name}.py").exists()
+    AREAS.append(import_module(f"comarker.web.store.{_name}").AREA if _there else Area(_old))
 _MAGIC, _VERSION_IN_HEADER = b"SQLite format 3\0", slice(60, 64)
-
-
-class Missing(Exception):
-    """It never existed, or was deleted."""
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-@dataclass(frozen=True)
-class Item:
-    """A class, a bank or a saved model."""
-
-    id: str
-    kind: str
-    name: str
-    created: str = field(default_factory=now)
-    upload: str = ""
-    """The folder of a bank's files, or of the essays that have yet to join a class."""
-    columns: dict[str, str] = field(default_factory=dict)
-    fast: bool = False
-    scale: str = ""
-    """Empty until a class is set up."""
-    prompt: str = ""
-    references: list[str] = field(default_factory=list)
-    edition: int = 0
-    """Rises when a class's essays change, and when a bank is first compared."""
-    round: list[str] = field(default_factory=list)
-    """The essays that the teacher was last asked to mark, in order."""
-    revealed: bool = False
-    """Whether the teacher chose to see the machine's scores before marking the round."""
 
 
 @dataclass(frozen=True)
@@ -89,63 +53,44 @@ def _essay(record: str) -> Essay:
     return Essay(**fields | {"remarks": tuple(Finding(*remark) for remark in fields["remarks"])})
 
 
-class Tables:
-    """One transaction's view of the database."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._run, self._run_each = database.execute, database.executemany
-
-    def items(self, kind: str) -> list[Item]:
-        rows = self._run("SELECT record FROM items WHERE record NOT NULL ORDER BY rowid DESC")
-        return [item for (record,) in rows if (item := Item(**json.loads(record))).kind == kind]
-
-    def item(self, id_: str) -> Item:
-        for (record,) in self._run("SELECT record FROM items WHERE id = ? AND record NOT NULL", (id_,)):
-            return Item(**json.loads(record))
-        raise Missing
-
-    def add(self, item: Item) -> None:
-        self._run("INSERT INTO items VALUES (?, ?)", (item.id, json.dumps(asdict(item))))
-
-    def update(self, id_: str, **changes: Any) -> Item:
-        item = replace(self.item(id_), **changes)
-        self._run("UPDATE items SET record = ? WHERE id = ?", (json.dumps(asdict(item)), id_))
-        return item
-
+class Tables(core.Tables):
     def essays(self, item: str) -> list[Essay]:
-        return [
-            _essay(record) for (record,) in self._run("SELECT record FROM essays WHERE item = ?", (item,))
-        ]
+        return [_essay(record) for (record,) in self.run("SELECT record FROM essays WHERE item = ?", (item,))]
 
     def essay_ids(self, item: str) -> set[str]:
-        return {id_ for (id_,) in self._run("SELECT id FROM essays WHERE item = ?", (item,))}
+        return {id_ for (id_,) in self.run("SELECT id FROM essays WHERE item = ?", (item,))}
 
     def put_essays(self, item: str, essays: Iterable[Essay]) -> None:
         rows = ((item, essay.id, _essay_json(essay)) for essay in essays)
-        self._run_each("REPLACE INTO essays VALUES (?, ?, ?)", rows)
+        self.run_each("REPLACE INTO essays VALUES (?, ?, ?)", rows)
 
     def changes(self, item: str) -> list[Change]:
         """Every mark ever given or taken back, oldest first."""
-        query = "SELECT number, time, essay, mark, text_hash FROM marks WHERE item = ? ORDER BY number"
-        return [Change(number, Given(*given), time) for number, time, *given in self._run(query, (item,))]
+        entries = marks.history(self, item)
+        return [
+            Change(e.number, Given(e.essay, e.marks.get("mark", ""), e.text_hash), e.time) for e in entries
+        ]
 
     def marks(self, item: str) -> dict[str, str]:
         latest = {change.given.essay: change.given.mark for change in self.changes(item)}
         return {essay: mark for essay, mark in latest.items() if mark}
 
-    def add_marks(self, item: str, marks: Iterable[Given]) -> None:
-        self._run_each("INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?)", ((item, *m, now()) for m in marks))
+    def add_marks(self, item: str, given: Iterable[Given]) -> None:
+        marks.add(
+            self, item, (marks.Entry(g.essay, g.text_hash, {"mark": g.mark} if g.mark else {}) for g in given)
+        )
 
-    def choices(self, item: str) -> list[Choice]:
-        """Oldest first."""
-        rows = self._run("SELECT first, second, kept FROM choices WHERE item = ? ORDER BY rowid", (item,))
+    def choices(self, item: str) -> list[Any]:
+        from comarker.jobs.bank.review import Choice
+
+        rows = self.run("SELECT first, second, kept FROM choices WHERE item = ? ORDER BY rowid", (item,))
         return [Choice(*row) for row in rows]
 
-    def choose(self, item: str, choices: Iterable[Choice]) -> None:
-        self._run_each("REPLACE INTO choices VALUES (?, ?, ?, ?)", ((item, *choice) for choice in choices))
+    def choose(self, item: str, choices: Iterable[Any]) -> None:
+        self.run_each("REPLACE INTO choices VALUES (?, ?, ?, ?)", ((item, *choice) for choice in choices))
 
-    def undo(self, item: str, choice: Choice) -> None:
-        self._run("DELETE FROM choices WHERE item = ? AND first = ? AND second = ?", (item, *choice[:2]))
+    def undo(self, item: str, choice: Any) -> None:
+        self.run("DELETE FROM choices WHERE item = ? AND first = ? AND second = ?", (item, *choice[:2]))
 
 
 class Store:
@@ -156,15 +101,26 @@ class Store:
             with path.open("rb") as file:
                 header = file.read(100)
             self._refuse_newer(int.from_bytes(header[_VERSION_IN_HEADER]) * header.startswith(_MAGIC))
-        with self._connected() as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
+        with self.tables() as tables:
+            (version,) = tables.run("PRAGMA user_version").fetchone()
             self._refuse_newer(version)
-            if not version:
-                database.executescript(_SCHEMA)
+            # An item has no record while it is being deleted.
+            tables.run("CREATE TABLE IF NOT EXISTS items (id TEXT PRIMARY KEY, record TEXT)")
+            for area in AREAS:
+                for name, definition in area.tables.items():
+                    tables.run(f"CREATE TABLE IF NOT EXISTS {name} {definition}")
+                if version == 1:
+                    area.from_schema_1(tables)
+                for index in area.indexes:
+                    tables.run(f"CREATE INDEX IF NOT EXISTS {index}")
+            if version < SCHEMA_VERSION:
+                tables.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
     def _refuse_newer(self, version: int) -> None:
         if version > SCHEMA_VERSION:
-            raise ComarkerError(f"{self.path} was made by a newer Comarker. Upgrade Comarker to open it.")
+            raise ComarkerError(
+                Message("{path} was made by a newer Comarker. Upgrade Comarker to open it.", path=self.path)
+            )
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
@@ -175,8 +131,12 @@ class Store:
                 yield database
         except sqlite3.Error as error:
             raise ComarkerError(
-                f"{self.path} cannot be used ({error}), so nothing was saved. "
-                "Free some disk space, or restore the file from a backup."
+                Message(
+                    "{path} cannot be used ({cause}), so nothing was saved. "
+                    "Free some disk space, or restore the file from a backup.",
+                    path=self.path,
+                    cause=str(error),
+                )
             ) from error
 
     @contextmanager
@@ -208,7 +168,7 @@ class Store:
         with self._connected() as database:
             if keys := [k for (k,) in database.execute("SELECT key FROM cache_keys WHERE item = ?", (item,))]:
                 forget(keys)
-            for table in ("essays", "marks", "choices", "cache_keys"):
+            for table in (name for area in AREAS for name in area.tables):
                 database.execute(f"DELETE FROM {table} WHERE item = ?", (item,))
             database.execute("VACUUM")
             database.execute("DELETE FROM items WHERE id = ?", (item,))

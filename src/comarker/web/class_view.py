@@ -12,16 +12,16 @@ from comarker.jobs.assignment.inputs import EssayOptions
 from comarker.jobs.assignment.sitting import History, Sitting
 from comarker.records import Result
 from comarker.reports.students import Student, students
+from comarker.web.pages import ItemRequest
 from comarker.web.store.database import Change, Missing
-from comarker.web.visits import Visit
 from comarker.wording import Message
 
 
-class Classroom:
-    def __init__(self, visit: Visit, wait: bool = False) -> None:
-        self.visit = visit
-        with visit.desk.store.tables() as tables:  # together, so that the marks are on this scale
-            self.item = item = tables.item(visit.item.id)
+class ClassView:
+    def __init__(self, request: ItemRequest, wait: bool = False) -> None:
+        self.request = request
+        with request.app.store.tables() as tables:  # together, so that the marks are on this scale
+            self.item = item = tables.item(request.item.id)
             changes = tables.changes(item.id)
         if not item.scale:
             raise ComarkerError(Message("This class is not set up yet."))
@@ -30,7 +30,7 @@ class Classroom:
         for change in changes:
             self.changes[change.given.essay].append(change)
         self._inputs = (item.edition, item.scale, item.prompt, item.references, item.fast)
-        self.sitting = visit.result("sitting", self._inputs, self._sit, wait)
+        self.sitting = request.result("sitting", self._inputs, self._sit, wait)
         self.results, opinion = self.sitting.scored(self.history)
         self.scale, self.closeness = self.sitting.scale, opinion.closeness
         self.marked = sum(result.mark is not None for result in self.results)
@@ -38,13 +38,13 @@ class Classroom:
         self.starting = self.marked < FIRST_MARKS and bool(self.wanted)
         self.round = item.round
         if self.starting and not self.waiting:
-            self.round = visit.update(round=self.wanted).round
+            self.round = request.update(round=self.wanted).round
 
     def _sit(self) -> Sitting:
-        desk, item = self.visit.desk, self.item
-        with desk.store.tables() as tables:
+        app, item = self.request.app, self.item
+        with app.store.tables() as tables:
             essays = tables.essays(item.id)
-        with desk.scratch(item) as folder:
+        with app.scratch(item) as folder:
             files = {folder / f"Model essay {n}.txt": text for n, text in enumerate(item.references, 1)}
             for path, text in files.items():
                 path.write_text(text, encoding="utf-8-sig")
@@ -52,7 +52,7 @@ class Classroom:
             return Sitting(essays, options, self.history)
 
     def advice(self, wait: bool = False) -> Mapping[str, Feedback]:
-        return self.visit.result("advice", self._inputs, self.sitting.advice, wait)
+        return self.request.result("advice", self._inputs, self.sitting.advice, wait)
 
     @property
     def waiting(self) -> list[str]:

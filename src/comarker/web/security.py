@@ -8,7 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from comarker.web.visits import page
+from comarker.web.pages import page
 from comarker.wording import Message
 
 HEADERS = {

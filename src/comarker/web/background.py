@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 from comarker.runtime.progress import watched_by
-from comarker.web.store.database import Missing
+from comarker.web.store.core import Missing
 
 KEPT_RESULTS = 8
 
@@ -45,7 +45,7 @@ class Unfinished(Exception):
         self.progress = task.progress
 
 
-class Workroom:
+class TaskRunner:
     """Knows who is working on each item, so that deleting one can wait until nobody is."""
 
     def __init__(self) -> None:
