@@ -1,6 +1,23 @@
 """The one exception that callers need to catch."""
 
-from comarker.wording import joined
+import errno
+
+from comarker.wording import Message, joined
+
+_SYSTEM_CAUSES = {
+    errno.ENOENT: Message("No such file or directory"),
+    errno.EACCES: Message("Permission denied"),
+    errno.EPERM: Message("Permission denied"),
+    errno.EISDIR: Message("Is a directory"),
+    errno.ENOTDIR: Message("Not a directory"),
+    errno.ENOSPC: Message("No space left on device"),
+    errno.EFBIG: Message("File too large"),
+    errno.EROFS: Message("Read-only file system"),
+    errno.ENAMETOOLONG: Message("File name too long"),
+    errno.EMFILE: Message("Too many open files"),
+    errno.EADDRINUSE: Message("Address already in use"),
+    errno.EIO: Message("Input/output error"),
+}
 
 
 class ComarkerError(Exception):
@@ -25,4 +42,6 @@ class ComarkerError(Exception):
 
 def cause_of(error: BaseException) -> str:
     """What an exception says, still able to be translated if it was raised with a Message."""
+    if isinstance(error, OSError) and error.errno:
+        return _SYSTEM_CAUSES.get(error.errno) or error.strerror or str(error)
     return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)

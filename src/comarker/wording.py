@@ -1,10 +1,24 @@
 """Sentences that are English text everywhere, and can be shown in Chinese in reports and pages."""
 
+import re
+import string
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import resources
 from typing import Any
+
+_CHINESE_PUNCTUATION = {
+    ", ": "、",
+    "; ": "；",
+    ": ": "：",
+    ". ": "。",
+    ".": "。",
+    " (": "（",
+    ")": "）",
+    ").": "）。",
+}
+_FULL_WIDTH_STOPS = tuple("。！？；：，）”")
 
 
 @cache
@@ -27,18 +41,60 @@ class Message(str):
         words.template, words.values = template, values
         return words
 
+    @classmethod
+    def term(cls, code: str) -> "Message":
+        """The words for a code that is only known at run time, such as a flag. Pages write `_.term(code)`."""
+        return cls(code.replace("_", " "))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return str.__new__, (Message, str(self)), vars(self)
 
 
 def joined(parts: Iterable[str], separator: str = " ") -> Message:
+    """In Chinese, sentences follow each other without a space, and ", " and "; " become "、" and "；"."""
     values = {f"part{number}": part for number, part in enumerate(parts)}
     return Message(separator.join(f"{{{name}}}" for name in values), **values)
+
+
+def listed(parts: Iterable[str]) -> Message:
+    """a, b and c"""
+    *most, last = list(parts) or [""]
+    return Message("{most} and {last}", most=joined(most, ", "), last=last) if most else joined([last])
+
+
+def either(parts: Iterable[str]) -> Message:
+    """a, b or c"""
+    *most, last = list(parts) or [""]
+    return Message("{most} or {last}", most=joined(most, ", "), last=last) if most else joined([last])
+
+
+def counted(count: int, noun: str) -> Message:
+    """1 essay, 2 essays. The noun's Chinese begins with its measure word."""
+    plural = "" if count == 1 else "s"
+    return Message("{count:,} {noun}{plural}", count=count, noun=Message.term(noun), plural=plural)
+
+
+def has_words(template: str) -> bool:
+    """A template that is only fields and punctuation, such as "{place}: {cause}.", needs no translation."""
+    return any(re.search("[A-Za-z]", text) for text, *_ in string.Formatter().parse(template))
+
+
+def _punctuated_in_chinese(template: str, values: Mapping[str, Any]) -> str:
+    line = ""
+    for text, name, style, _ in string.Formatter().parse(template):
+        if not (text == " " and line.endswith(_FULL_WIDTH_STOPS)):
+            line += _CHINESE_PUNCTUATION.get(text, text)
+        if name:
+            line += format(values[name], style or "")
+    return line
 
 
 def translated(text: Any, language: str) -> Any:
     """Anything but a Message stays as it is."""
     if not isinstance(text, Message):
         return text
-    template = catalogue(language).get(text.template, text.template)
-    return template.format(**{name: translated(value, language) for name, value in text.values.items()})
+    values = {name: translated(value, language) for name, value in text.values.items()}
+    template = catalogue(language).get(text.template)
+    if template is None and language == "zh" and not has_words(text.template):
+        return _punctuated_in_chinese(text.template, values)
+    return (template or text.template).format(**values)
