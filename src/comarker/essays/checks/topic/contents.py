@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from comarker.essays.checks.spelling import respelt
 from comarker.essays.checks.topic.common_ground import CommonGround
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language, Span
@@ -61,7 +62,7 @@ def _prose(text: str, language: Language) -> str:
             words
         )
 
-    return " ".join(filterfalse(is_list, language.sentences(text)))
+    return respelt(" ".join(filterfalse(is_list, language.sentences(text))))
 
 
 def cut_up(texts: Sequence[str], vocabulary: Vocabulary, encoder: TextEncoder | None) -> list[Pieces]:
