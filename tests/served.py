@@ -1,5 +1,7 @@
 """The app on a port of its own, and a teacher who uses it by its forms."""
 
+import csv
+import io
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -71,6 +73,11 @@ class User(httpx.Client):
             assert page.tree.xpath("//p[@role='status']")
         return page
 
+    def sheet(self, here):
+        """The downloaded CSV's rows, by id."""
+        text = self.get(f"{here}/downloads/scores.csv").content.decode("utf-8-sig")
+        return {row["id"]: row for row in csv.DictReader(io.StringIO(text))}
+
 
 @contextmanager
 def serving(folder):
@@ -87,3 +94,11 @@ def serving(folder):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def sheet_from_the_app(files, marks, **task):
+    """A class from upload to download. `marks` is by id, and `task` has the fields of the task page."""
+    with serving("data") as user:
+        here = user.new_class(files, **task)
+        user.mark(here, marks)
+        return user.sheet(here)

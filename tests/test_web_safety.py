@@ -92,7 +92,7 @@ def test_a_newer_database_is_refused_untouched(cli, journal):
     Path("data").mkdir()
     with closing(sqlite3.connect("data/desk.sqlite")) as database:
         database.executescript(
-            f"PRAGMA journal_mode = {journal}; PRAGMA user_version = 2; CREATE TABLE t (c)"
+            f"PRAGMA journal_mode = {journal}; PRAGMA user_version = 3; CREATE TABLE t (c)"
         )
 
     def state():
