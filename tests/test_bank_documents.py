@@ -109,7 +109,7 @@ def listed(keys: bool) -> str:
 def test_words_own_numbering_is_read(tmp_path):
     bank = saved(tmp_path / "a.docx", docx(listed(keys=True)))
     assert items(bank) == TWO
-    assert Document(Archive(cleaned(bank, 0).read_bytes()), list_numbers=True).text.startswith(
+    assert Document(Archive(cleaned(bank, 0).read_bytes()), exact=True).text.startswith(
         "1. 铁是（ ）。\nA. 金属"
     )
 
@@ -133,7 +133,7 @@ def test_a_document_reads_as_its_reader_sees_it():
         f'</w:r></w:p><w:tbl><w:tr><w:tc><w:tcPr><w:vMerge w:val="restart"/></w:tcPr>{paragraph("cell")}</w:tc></w:tr>'
         f"<w:tr><w:tc><w:tcPr><w:vMerge/></w:tcPr>{paragraph('cell')}</w:tc></w:tr></w:tbl>"
     )
-    text = Document(Archive(docx(body)), pictures=True).text
+    text = Document(Archive(docx(body)), exact=True).text
     assert text == f"new moved x<sup>10</sup>\\frac{{a}}{{b}}{picture(b'a')}\nbox\ncell\n"
 
 

@@ -9,7 +9,7 @@ from comarker.formats.documents.docx import Document
 
 
 def _document(source: Source) -> Document:
-    return Document(source.files, list_numbers=True, pictures=True)
+    return Document(source.files, exact=True)
 
 
 def read(source: Source, bank: Bank) -> None:

@@ -1,13 +1,15 @@
 """The text of a Word document as its reader sees it, and edits to that text."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
+from email import message_from_bytes
 from itertools import accumulate
 from typing import NamedTuple
 
 from lxml import etree
 
 from comarker.formats.archives import (
+    Archive,
     Element,
     attribute,
     local_name,
@@ -17,14 +19,16 @@ from comarker.formats.archives import (
     serialised,
     zipped,
 )
-from comarker.formats.documents.equations import omml_text
+from comarker.formats.decoding import decode
+from comarker.formats.documents.docx_runs import HIDDEN_TEXT, Piece, RunReader, shown
+from comarker.formats.documents.docx_styles import Styles
 from comarker.formats.documents.list_numbers import ListNumbers
-from comarker.formats.documents.pictures import picture
+from comarker.formats.documents.webpages import html_text
 from comarker.formats.splicing import Edit
+from comarker.wording import Message
 
-_UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt", "txbxContent")
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_LARGEST_CHUNK_BYTES = 20 * 2**20
+_IN_A_CHUNK = Message("it is in a part that Word has not converted yet; open the file in Word and save it")
 _RANGE_MARKS = (
     "bookmarkStart",
     "bookmarkEnd",
@@ -40,12 +44,6 @@ _LINKED = (
 )
 
 
-class Piece(NamedTuple):
-    text: str
-    node: Element | None
-    """What holds the text. None for text that Word or this module makes, such as a list number."""
-
-
 class Paragraph(NamedTuple):
     element: Element
     pieces: list[Piece]
@@ -57,13 +55,8 @@ class Paragraph(NamedTuple):
         return "".join(piece.text for piece in self.pieces)
 
 
-def _shown(node: Element) -> Iterable[Element]:
-    # Word stores a text box or a shape twice, the second time for older programs.
-    return node[:1] if local_name(node) == "AlternateContent" else node
-
-
 def _paragraphs(node: Element) -> Iterator[Element]:
-    for child in _shown(node):
+    for child in shown(node):
         name = local_name(child)
         if name in ("del", "moveFrom") or (name == "tr" and child.find("{*}trPr/{*}del") is not None):
             continue
@@ -71,79 +64,99 @@ def _paragraphs(node: Element) -> Iterator[Element]:
             attribute(m, "val") != "restart" for m in child.iterfind("{*}tcPr/{*}vMerge")
         ):
             continue
-        if name == "p":
+        if name in ("p", "altChunk"):
             yield child
         if name != "p" or child.find(".//{*}p") is not None:
             yield from _paragraphs(child)
 
 
-class Document:
-    """The body, without deleted text, comments, notes, headers and footers. Raises ValueError with the cause."""
+def _chunk_text(name: str, data: bytes | None, nested: bool) -> str:
+    """Web sites make a docx by wrapping another file, which Word converts when it opens it."""
+    suffix = name.rpartition(".")[2].lower()
+    if data is not None and len(data) <= _LARGEST_CHUNK_BYTES:
+        if data.startswith(b"PK\3\4"):
+            files = Archive(data)
+            if not nested and all(files.size(part) <= _LARGEST_CHUNK_BYTES for part in files):
+                return Document(files, nested=True).text.rstrip("\n")
+        elif suffix in ("mht", "mhtml") or b"mime-version:" in data[:500].lower():
+            for part in message_from_bytes(data.lstrip()).walk():
+                page = part.get_payload(decode=True) if part.get_content_type() == "text/html" else None
+                if isinstance(page, bytes):
+                    return html_text(decode(page))
+        elif suffix == "txt":
+            return "\n".join(decode(data).splitlines())
+        elif suffix in ("html", "htm", "xhtml") or b"<html" in data[:500].lower():
+            return html_text(decode(data))
+    raise ValueError(Message("part of it is in a form that only Word reads; open it in Word and save it"))
 
-    def __init__(
-        self, files: Mapping[str, bytes], list_numbers: bool = False, pictures: bool = False
-    ) -> None:
-        self._files, self._pictures = files, pictures
+
+class Document:
+    """The body, without hidden or deleted text, comments, notes, headers and footers.
+
+    An `exact` reading, for a bank, adds list numbers, pictures, blanks and phonetic guides.
+    Raises ValueError with the cause.
+    """
+
+    def __init__(self, files: Mapping[str, bytes], exact: bool = False, nested: bool = False) -> None:
+        self._files = files
         self._part = next(iter(related(files, "", "officeDocument")), "")
         body = parse_xml(files[self._part]).find("{*}body") if self._part else None
         if body is None:
-            raise ValueError("it is not a Word document")
-        self._body, self._links = body, relationships(files, self._part)
-        numbers = ListNumbers(files, self._part) if list_numbers else None
+            raise ValueError(Message("it is not a Word document"))
+        self._body, links, styles = body, relationships(files, self._part), Styles(files, self._part)
+        reader = RunReader(files, links, styles, exact)
+        numbers = ListNumbers(files, self._part, styles) if exact else None
         self.paragraphs: list[Paragraph] = []
+        self.has_hidden_text = False
+        chunks = set()
         for element in _paragraphs(body):
-            pieces = self._pieces(element)
-            if pieces or not element.xpath("*/*/*[local-name()='del' or local-name()='moveFrom']"):
+            if local_name(element) == "altChunk":
+                name = links.get(attribute(element, "id"), ("", ""))[1]
+                text = "" if name in chunks else _chunk_text(name, files.get(name), nested)
+                chunks.add(name)  # once each, or a small file could repeat one without limit
+                self.paragraphs.append(Paragraph(element, [Piece(text, doubt=_IN_A_CHUNK)], ""))
+                continue
+            pieces = reader.pieces(element)
+            hides = any(piece.doubt == HIDDEN_TEXT for piece in pieces)
+            self.has_hidden_text |= hides
+            if hides and not any(piece.text.strip() for piece in pieces):
+                # It is left out so that it is never cut. It may be the key of the question above.
+                for previous in self.paragraphs[-1:]:
+                    previous.pieces.append(Piece("", doubt=HIDDEN_TEXT))
+            elif pieces or not element.xpath("*/*/*[local-name()='del' or local-name()='moveFrom']"):
                 label = numbers.next_label(element) if numbers else ""
-                self.paragraphs.append(Paragraph(element, [Piece(label, None), *pieces], label))
+                self.paragraphs.append(Paragraph(element, [Piece(label), *pieces], label))
         texts = [paragraph.text + "\n" for paragraph in self.paragraphs]
         self.text = "".join(texts)
         self._starts = [0, *accumulate(map(len, texts))]
+        self._noted = [
+            (offset, piece)
+            for start, paragraph in zip(self._starts, self.paragraphs, strict=False)
+            for offset, piece in zip(
+                accumulate((len(piece.text) for piece in paragraph.pieces), initial=start),
+                paragraph.pieces,
+                strict=False,
+            )
+            if piece.marks or piece.doubt
+        ]
 
     def paragraph_at(self, offset: int) -> int:
         """Which paragraph, from 0, holds that character of `text`."""
         return bisect_right(self._starts, offset) - 1
 
-    def _pieces(self, node: Element) -> list[Piece]:
-        pieces: list[Piece] = []
-        for child in _shown(node):
-            name = local_name(child)
-            if name == "t":
-                found = [Piece(child.text or "", child)]
-            elif name in _CHARACTERS:
-                found = [Piece(_CHARACTERS[name], child)]
-            elif name == "sym":
-                found = [Piece(chr(int(attribute(child, "char") or "FFFD", 16)), child)]
-            elif name == "oMath":
-                found = [Piece(omml_text(child), child)]
-            elif name in ("drawing", "pict", "object"):
-                found = [Piece(self._media(child), child)] if self._pictures else []
-            else:
-                found = [] if name in _UNSEEN else self._pieces(child)
-            if (
-                found
-                and name == "r"
-                and (tag := _SCRIPTS.get(attribute(child.find("{*}rPr/{*}vertAlign"), "val")))
-            ):
-                continues = pieces[-1:] == [Piece(f"</{tag}>", None)]
-                found = [*([] if continues else [Piece(f"<{tag}>", None)]), *found, Piece(f"</{tag}>", None)]
-                del pieces[len(pieces) - continues :]
-            pieces += found
-        return pieces
-
-    def _media(self, node: Element) -> str:
-        holders = node.iter("{*}blip", "{*}imagedata", "{*}chart")
-        ids = (attribute(one, "embed") or attribute(one, "link") or attribute(one, "id") for one in holders)
-        names = [self._links[id][1] for id in ids if id in self._links]
-        if not names and node.find(".//{*}txbxContent") is None:
-            return picture(None, attribute(node.find(".//{*}docPr"), "name") or "shape")
-        return "".join(picture(self._files.get(name), name) for name in names)
+    def noted(self, start: int, end: int) -> list[tuple[int, Piece]]:
+        """The pieces with marks or a doubt in that part of `text`, each with its offset."""
+        first, last = (bisect_left(self._noted, edge, key=lambda pair: pair[0]) for edge in (start, end))
+        before = self._noted[max(0, first - 1) : first]
+        return [(at, piece) for at, piece in before if at + len(piece.text) > start] + self._noted[first:last]
 
     def edit(self, edits: Iterable[Edit]) -> None:
         """Make edits given in terms of `text`. Once only: the offsets are not brought up to date."""
         emptied = []
         for start, end, text in sorted(edits, reverse=True):
             for n in range(self.paragraph_at(start), self.paragraph_at(end - 1) + 1):
+                if local_name(self.paragraphs[n].element) == "altChunk":
+                    raise ValueError(_IN_A_CHUNK)
                 if start <= self._starts[n] and self._starts[n + 1] <= end and not text:
                     emptied.append(self.paragraphs[n].element)
                 else:
@@ -152,7 +165,9 @@ class Document:
 
     def append(self, other: "Document", heading: str) -> None:
         if other._body.xpath(_LINKED) or any(paragraph.label for paragraph in other.paragraphs):
-            raise ValueError("a document after the first has pictures, links, notes or automatic numbering")
+            raise ValueError(
+                Message("a document after the first has pictures, links, notes or automatic numbering")
+            )
         ending = self._body.find("{*}sectPr")
         inner = self._body
         for name in "prt":
@@ -169,14 +184,14 @@ class Document:
 def _replace(paragraph: Paragraph, start: int, end: int, text: str) -> str:
     """Gives back `text` if this paragraph had no place for it."""
     offset = 0
-    for old, node in paragraph.pieces:
-        if node is not None and offset < end and start < offset + len(old):
+    for old, nodes, *_ in paragraph.pieces:
+        for node in nodes if offset < end and start < offset + len(old) else ():
             if local_name(node) == "t":
                 # Edits run from the end, so what stands before this one is still where it was.
                 now = node.text or ""
                 node.text, text = now[: max(0, start - offset)] + text + now[end - offset :], ""
                 node.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-            else:
+            elif node.getparent() is not None:
                 node.getparent().remove(node)
         offset += len(old)
     return text
@@ -186,7 +201,7 @@ def _remove(paragraphs: list[Element], staying: set[Element]) -> None:
     holders = dict.fromkeys(h for p in paragraphs for h in p.iterancestors("{*}tr", "{*}tbl"))
     for paragraph in paragraphs:
         if any(inner in staying for inner in paragraph.iter("{*}p")):
-            raise ValueError("a text box that must stay is anchored in text that must go")
+            raise ValueError(Message("a text box that must stay is anchored in text that must go"))
         parent = paragraph.getparent()
         # The other end of a bookmark or a comment may lie in text that stays.
         for mark in [child for child in paragraph if local_name(child) in _RANGE_MARKS]:

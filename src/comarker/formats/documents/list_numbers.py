@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from comarker.formats.archives import Element, attribute, parse_xml, related
+from comarker.formats.documents.docx_styles import Styles
 
 _CHINESE_DIGITS = "零一二三四五六七八九"
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
@@ -28,30 +29,26 @@ def _written(number: int, style: str) -> str:
 
 
 class ListNumbers:
-    def __init__(self, files: Mapping[str, bytes], document: str) -> None:
-        def defined(kind: str, tag: str, key: str) -> dict[str, Element]:
-            roots = [parse_xml(files[name]) for name in related(files, document, kind)]
-            return {attribute(one, key): one for root in roots for one in root.iterfind(f"{{*}}{tag}")}
+    def __init__(self, files: Mapping[str, bytes], document: str, styles: Styles) -> None:
+        roots = [parse_xml(files[name]) for name in related(files, document, "numbering")]
 
-        self._lists = defined("numbering", "num", "numId")
-        self._designs = defined("numbering", "abstractNum", "abstractNumId")
-        self._styles = defined("styles", "style", "styleId") if self._lists else {}
+        def defined(tag: str) -> dict[str, Element]:
+            return {attribute(one, f"{tag}Id"): one for root in roots for one in root.iterfind(f"{{*}}{tag}")}
+
+        self._lists, self._designs, self._styles = defined("num"), defined("abstractNum"), styles
         self._counts: dict[str, dict[int, int]] = {}
         self._begun: set[tuple[str, int]] = set()
 
     def _setting(self, paragraph: Element, name: str) -> str:
-        holder, seen = paragraph, set()
-        while holder is not None and holder not in seen:
-            if value := _value(holder, f"{{*}}pPr/{{*}}numPr/{{*}}{name}"):
-                return value
-            seen.add(holder)
-            holder = self._styles.get(_value(holder, "{*}pPr/{*}pStyle") or _value(holder, "{*}basedOn"))
-        return ""
+        holders = (paragraph, *self._styles.lineage(_value(paragraph, "{*}pPr/{*}pStyle")))
+        return next(filter(None, (_value(one, f"{{*}}pPr/{{*}}numPr/{{*}}{name}") for one in holders)), "")
 
     def next_label(self, paragraph: Element) -> str:
         """To be called once for each paragraph, in order."""
         list_id = self._setting(paragraph, "numId") if self._lists else ""
         design = _value(self._lists.get(list_id), "{*}abstractNumId")
+        for style in self._styles.lineage(_value(self._designs.get(design), "{*}numStyleLink")):
+            design = _value(self._lists.get(self._setting(style, "numId")), "{*}abstractNumId") or design
         if design not in self._designs:
             return ""
         depth = int(self._setting(paragraph, "ilvl") or 0)
