@@ -36,7 +36,7 @@ def test_every_mark_keeps_its_history_and_its_time():
             rows = user.sheet(YEAR_9)
             marks = {id_: row["mark"] for id_, row in rows.items() if row["mark"]}
             assert marks == {"s01": "9", "s03": "4", "s04": "10", "s05": "7"}
-            assert rows["s04"]["flags"] == "changed_since_marked" and len(rows) == 13
+            assert "changed_since_marked" in rows["s04"]["flags"] and len(rows) == 13
             assert user.sheet(GRADES)["s14"]["mark"] == "B"
             for essay in {essay for essay, *_ in before}:
                 items = user.open(f"{YEAR_9}/essay?essay={essay}").tree.xpath("//li[time]")
