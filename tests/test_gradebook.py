@@ -103,7 +103,7 @@ def test_canvass_only_assignment_needs_no_name():
     [
         ({}, "several assignments .*'Quiz .*--assignment"),
         ({"assignment": "Essay 2"}, "no assignment called 'Essay 2'"),
-        ({"assignment": "Quiz"}, "out of 10, but --scale is 0-15"),
+        ({"assignment": "Quiz"}, "out of 10, but the essays' scale is 0-15"),
         ({"assignment": "71", "scale": "F,C,A"}, "out of 15"),
     ],
 )

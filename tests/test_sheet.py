@@ -54,7 +54,7 @@ def test_the_columns_are_the_documented_ones(score):
     ("rows", "words"),
     [
         ("001,16", ["row 2", "outside the scale"]),
-        ("001,9\n002,absent", ["row 3", "absent"]),
+        ("001,9\n002,good", ["row 3", "good"]),
         ("0O1,9", ["row 2", "'0O1'", "no essay"]),
         ("001,9\n001,9", ["row 3", "already marked"]),
         (",9", ["row 2", "no essay"]),

@@ -7,13 +7,14 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
 
 from comarker.formats.decoding import decode
 from comarker.formats.splicing import Edit, encoded_like, spliced
+from comarker.wording import Message
 
 Element: TypeAlias = etree._Element
 
@@ -40,9 +41,11 @@ def is_clutter(name: str) -> bool:
 
 def _check_size(entries: int, unpacked: int, packed: int) -> None:
     if entries > MAX_ENTRIES:
-        raise ValueError(f"it holds more than {MAX_ENTRIES:,} files")
+        raise ValueError(Message("it holds more than {count:,} files", count=MAX_ENTRIES))
     if unpacked > min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_RATIO * packed)):
-        raise ValueError(f"it would unpack to {unpacked // 2**20:,} MB, which is over the limit")
+        raise ValueError(
+            Message("it would unpack to {size:,} MB, which is over the limit", size=unpacked // 2**20)
+        )
 
 
 def _entry_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
@@ -56,14 +59,40 @@ def _entry_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
     return [name.replace("\\", "/") for name in names]
 
 
+class _ClosedFile(io.RawIOBase):
+    """A file that is open only while it is being read, since a class may bring more zips than can be open."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._position = path, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        start = self._path.stat().st_size if whence == io.SEEK_END else self._position if whence else 0
+        self._position = max(0, start + offset)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            count = file.readinto(buffer)
+        self._position += count
+        return count
+
+
 class Archive(Mapping[str, bytes]):
     """The files of a zip, unpacked when asked for. Raises ValueError with the cause."""
 
     def __init__(self, source: bytes | Path) -> None:
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+            self._zip = zipfile.ZipFile(
+                io.BytesIO(source) if isinstance(source, bytes) else _ClosedFile(source)
+            )
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            raise ValueError("it is damaged, has a password, or is not what its name says") from error
+            raise ValueError(
+                Message("it is damaged, has a password, or is not what its name says")
+            ) from error
         entries = [entry for entry in self._zip.infolist() if not entry.is_dir()]
         packed = len(source) if isinstance(source, bytes) else source.stat().st_size
         _check_size(len(entries), sum(entry.file_size for entry in entries), packed)
@@ -76,12 +105,14 @@ class Archive(Mapping[str, bytes]):
         entry = self._entries[name]
         # zipfile bounds what it unpacks only for these, and they are all that Windows and macOS make.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError(f"{name} in it has a password or an unusual compression; unpack it first")
+            raise ValueError(
+                Message("{name} in it has a password or an unusual compression; unpack it first", name=name)
+            )
         try:
             with self._zip.open(entry) as file:
                 return file.read(entry.file_size + 1)  # never more than was declared and checked
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
-            raise ValueError(f"{name} in it is damaged or has a password") from error
+            raise ValueError(Message("{name} in it is damaged or has a password", name=name)) from error
 
     def __contains__(self, name: object) -> bool:
         return name in self._entries
@@ -144,7 +175,9 @@ def parse_xml(data: bytes) -> Element:
         try:  # An editor may have saved it in another encoding than it declares.
             return parse(decode(data).lstrip().encode(), "utf-8")
         except etree.XMLSyntaxError as error:
-            raise ValueError(f"it is not well-formed XML ({' '.join(error.msg.split())})") from error
+            raise ValueError(
+                Message("it is not well-formed XML (line {number})", number=error.lineno)
+            ) from error
 
 
 def serialised(root: Element) -> bytes:

@@ -2,24 +2,36 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
 from comarker.formats.documents.reading import document_text
-from comarker.formats.essays.marksheet import read_sheet
-from comarker.formats.essays.reading import Columns, Gathered, Spreading, identified, read_essay_files
-from comarker.formats.tables.reading import read_tables
-from comarker.formats.tables.writing import Output, check_output, write_table
+from comarker.formats.essays.reading import Columns, Gathered, identified, read_essay_files
+from comarker.formats.tables.reading import Table, in_english, read_tables
+from comarker.formats.tables.writing import Output, beyond_cells, check_output, write_table
 from comarker.records import Essay
+from comarker.runtime.executor import Executor
+from comarker.wording import Message, joined
 
 File = str | os.PathLike[str]
 EssaySource = File | Iterable[File | Essay]
 
 ESSAY_HEADERS = ("id", "text", "mark", "cohort", "prompt")
 _WHERE_ANY = ("name", "unreadable", "remarks")
+_CHINESE_HEADERS = {
+    "id": "编号",
+    "text": "作文",
+    "mark": "教师评分",
+    "cohort": "班级",
+    "prompt": "题目",
+    "name": "姓名",
+    "unreadable": "无法读取的原因",
+    "remarks": "读取说明",
+}
+"""Names under which the table is read as essays again."""
+_ELSEWHERE = Message("Write to another file.")
 
 
 def paths(files: File | Iterable[File] | None) -> list[Path]:
@@ -32,11 +44,14 @@ def in_id_order(essays: Iterable[Essay]) -> list[Essay]:
 
 
 def gather(
-    source: EssaySource, columns: Columns, apart_from: Collection[Path] = (), spread: Spreading = nullcontext
+    source: EssaySource, columns: Columns, apart_from: Collection[Path] = (), executor: Executor | None = None
 ) -> Gathered:
     given = [source] if isinstance(source, str | os.PathLike) else list(source)
     gathered = read_essay_files(
-        (Path(i) for i in given if not isinstance(i, Essay)), columns, apart_from, spread
+        (Path(i) for i in given if not isinstance(i, Essay)),
+        columns,
+        apart_from,
+        executor if isinstance(executor, Executor) else Executor(),
     )
     # A caller's marks and ids are often numbers, and a missing mark None.
     essays = [
@@ -46,11 +61,15 @@ def gather(
     ]
     essays = identified([*essays, *gathered.essays])
     if not essays:
-        raise ComarkerError("There are no essays to read.")
+        raise ComarkerError(Message("There are no essays to read."))
     only = essays[0]
     if len(essays) == 1 and not only.text and not only.mark and (gathered.files or only.unreadable):
         raise ComarkerError(
-            f"{only.place or only.id}: {only.unreadable or 'it is empty'}. There is no essay to read."
+            Message(
+                "{place}: {cause}. There is no essay to read.",
+                place=only.place or only.id,
+                cause=only.unreadable or Message("it is empty"),
+            )
         )
     return replace(gathered, essays=essays)
 
@@ -58,41 +77,62 @@ def gather(
 def read_text(path: Path) -> str:
     """A prompt or a model essay."""
     if not path.is_file():
-        raise ComarkerError(f"{path} does not exist, or is a folder. Name one file.")
+        raise ComarkerError(Message("{path} does not exist, or is a folder. Name one file.", path=path))
     try:
         text = document_text(path.name, path.stat().st_size, path.read_bytes)
     except ValueError as error:
-        raise ComarkerError(f"{path} cannot be read: {error}.") from error
+        raise ComarkerError(
+            Message("{path} cannot be read: {cause}.", path=path, cause=cause_of(error))
+        ) from error
     if not text:
-        raise ComarkerError(f"{path} is empty. Put the text in it, or leave it out.")
+        raise ComarkerError(Message("{path} is empty. Put the text in it, or leave it out.", path=path))
     return text
 
 
-def essay_table(essays: Sequence[Essay]) -> Output:
-    rows = [{**vars(essay), "remarks": " ".join(r.reason for r in essay.remarks)} for essay in essays]
-    extra = [header for header in _WHERE_ANY if any(row[header] for row in rows)]
-    return Output([*ESSAY_HEADERS, *extra], rows, {"text": 80}, ("id", "mark"))
+def essay_table(essays: Sequence[Essay], language: str = "en") -> Output:
+    rows = [{**vars(e), "remarks": joined(r.reason for r in e.remarks) if e.remarks else ""} for e in essays]
+    headers = [*ESSAY_HEADERS, *(header for header in _WHERE_ANY if any(row[header] for row in rows))]
+    return Output(headers, rows, {"text": 80}, ("id", "mark"), language=language, chinese=_CHINESE_HEADERS)
 
 
 def read_essays(
     source: EssaySource, *, columns: Columns | None = None, output: File | None = None
 ) -> list[Essay]:
     """The essays in files, folders and zips, as the other functions see them. `output` saves them as a table."""
-    columns = columns or Columns()
+    return read_and_save(source, columns or Columns(), output).essays
+
+
+def read_and_save(
+    source: EssaySource, columns: Columns, output: File | None, language: str = "en"
+) -> Gathered:
     gathered = gather(source, columns)
     for path in paths(output):
         check_output(path, gathered.files)
-        check_replaces_own_table(path, ESSAY_HEADERS, _WHERE_ANY)
         kept = {(essay.id, essay.mark) for essay in gathered.essays}
-        for row in read_sheet(path, Columns()).rows if path.exists() else ():
-            if row.mark and (row.id, row.mark) not in kept:
-                raise ComarkerError(f"{row.place} holds a mark that would be lost. Write to another file.")
-        write_table(essay_table(gathered.essays), path)
-    return gathered.essays
+        for table in check_replaces_own_table(path, ESSAY_HEADERS, _WHERE_ANY, _CHINESE_HEADERS):
+            for row in table.rows:
+                if row.get("mark") and (row.get("id"), row.get("mark")) not in kept:
+                    cause = Message("{place} holds a mark that would be lost.", place=row.place)
+                    raise ComarkerError(cause, _ELSEWHERE, "output")
+        write_table(essay_table(gathered.essays, language), path)
+    return gathered
 
 
-def check_replaces_own_table(output: Path, headers: Sequence[str], optional: Sequence[str] = ()) -> None:
-    """A command may replace an earlier output of its own, but no other table, nor one with added columns."""
-    for table in read_tables(output, []) if output.exists() else ():
-        if set(table.headers) - set(optional) != set(headers):
-            raise ComarkerError(f"{output} holds other data, which would be lost. Write to another file.")
+def check_replaces_own_table(
+    output: Path,
+    headers: Sequence[str],
+    optional: Sequence[str] = (),
+    chinese: Mapping[str, str] | None = None,
+) -> list[Table]:
+    """A command may replace an earlier output of its own, which is returned, but nothing that a person added to."""
+    tables = (
+        [in_english(table, chinese or {}) for table in read_tables(output, [])] if output.exists() else []
+    )
+    if (
+        len(tables) > 1
+        or beyond_cells(output)
+        or any({*table.headers} - {*optional} != {*headers} - {*optional} for table in tables)
+    ):
+        cause = Message("{path} holds other data, which would be lost.", path=output)
+        raise ComarkerError(cause, _ELSEWHERE, "output")
+    return tables

@@ -33,9 +33,11 @@ class Essay:
     cells: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """Its whole row, by header, for traits, raters and groups."""
     files: tuple[HandedIn, ...] = field(default=(), compare=False, repr=False)
-    """Each of the student's files, if there were several."""
+    """Each of the student's files, if there were several. The first is the one that `text` is from."""
     identified: bool = field(default=True, compare=False, repr=False)
     """False if `id` only tells it from the others in its file: a running number, a row's place or a hash."""
+    out_of: float | None = field(default=None, compare=False, repr=False)
+    """The maximum of `mark`, if it is a grade from a gradebook."""
 
 
 @dataclass(frozen=True)

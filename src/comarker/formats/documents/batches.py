@@ -6,8 +6,11 @@ from itertools import chain
 
 from comarker.formats.documents.reading import document_text
 from comarker.formats.essays.folders import Found
-from comarker.runtime.chunks import cut, in_chunks
+from comarker.runtime.chunks import cut
+from comarker.runtime.executor import Executor
+from comarker.wording import Message
 
+READING = Message("Reading files")
 CHUNK, MAX_BYTES = 100, 1_000_000
 """A larger file is read by itself, so that a chunk stays small."""
 
@@ -32,8 +35,8 @@ def _texts(files: Sequence[tuple[str, bytes]]) -> list[str]:
     return [_text(*file) for file in files]
 
 
-def document_texts(files: Sequence[Found]) -> dict[Found, str]:
+def document_texts(files: Sequence[Found], executor: Executor) -> dict[Found, str]:
     """A file that gives no text is left to be read by itself, which tells why."""
     chunks = ([(file.name, _bytes(file)) for file in chunk] for chunk in cut(files, CHUNK))
-    texts = chain.from_iterable(in_chunks(_texts, chunks, "Reading files", len(files)))
+    texts = chain.from_iterable(executor.map(_texts, chunks, READING, len(files)))
     return dict(zip(files, texts, strict=True))

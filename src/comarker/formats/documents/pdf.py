@@ -14,6 +14,7 @@ import pypdfium2.raw as raw
 
 from comarker.text.characters import HAN, tidy
 from comarker.text.languages import ENGLISH
+from comarker.wording import Message
 
 MAX_PAGES = 200
 MAX_CHARACTERS = 1_000_000
@@ -64,22 +65,26 @@ def pdf_text(data: bytes) -> str:
             pages = list(_pages(document))
     except pdfium.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-        raise ValueError("it has a password" if locked else "it is damaged, or is not a PDF") from error
+        raise ValueError(
+            Message("it has a password") if locked else Message("it is damaged, or is not a PDF")
+        ) from error
     text = _paragraphs(_bodies(pages))
     if len(text.encode()) < SCAN_BYTES and any(page.has_picture for page in pages):
-        raise ValueError("it is a scan or a photo; typed text is needed")
+        raise ValueError(Message("it is a scan or a photo; typed text is needed"))
     return text
 
 
 def _pages(document: pdfium.PdfDocument) -> Iterator[_Page]:
     if len(document) > MAX_PAGES:
-        raise ValueError(f"{len(document):,} pages is over the limit of {MAX_PAGES}")
+        raise ValueError(
+            Message("{count:,} pages is over the limit of {limit}", count=len(document), limit=MAX_PAGES)
+        )
     characters = 0
     for page in document:
         text, (left, bottom, right, top) = page.get_textpage(), page.get_bbox()
         characters += text.count_chars()
         if characters > MAX_CHARACTERS:
-            raise ValueError("it is far over the limit of characters for one essay")
+            raise ValueError(Message("it is far over the limit of characters for one essay"))
         pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
         yield _Page(_lines(text, left, top), right - left, top - bottom, any(True for _ in pictures))
         page.close()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import PurePath
 
+from comarker.errors import cause_of
 from comarker.formats.archives import Archive
 from comarker.formats.decoding import decode
 from comarker.formats.documents.docx import Document
@@ -22,13 +23,22 @@ _ONLY_PICTURES = Message("it holds only pictures; typed text is needed")
 
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise ValueError(f"{size / 2**20:,.1f} MB is over the limit of {limit // 2**20:,} MB")
+        raise ValueError(
+            Message(
+                "{size:,.1f} MB is over the limit of {limit:,} MB", size=size / 2**20, limit=limit // 2**20
+            )
+        )
 
 
 def too_long(text: str) -> str:
     """Why the text cannot be an essay, if it cannot."""
-    over = f"{len(text):,} characters is over the limit of {MAX_ESSAY_CHARACTERS:,} for one essay"
-    return over if len(text) > MAX_ESSAY_CHARACTERS else ""
+    if len(text) <= MAX_ESSAY_CHARACTERS:
+        return ""
+    return Message(
+        "{count:,} characters is over the limit of {limit:,} for one essay",
+        count=len(text),
+        limit=MAX_ESSAY_CHARACTERS,
+    )
 
 
 def _plain(data: bytes) -> str:
@@ -56,7 +66,9 @@ def _markdown(data: bytes) -> str:
 
 def _word(data: bytes) -> str:
     if data.startswith(_OLD_OFFICE):
-        raise ValueError("it has a password, or is an old .doc under another name; save it again as docx")
+        raise ValueError(
+            Message("it has a password, or is an old .doc under another name; save it again as docx")
+        )
     files = Archive(data)
     check_size(
         max((files.size(n) for n in files if n.endswith((".xml", ".rels"))), default=0), MAX_MARKUP_BYTES
@@ -64,7 +76,7 @@ def _word(data: bytes) -> str:
     try:
         text = plain_scripts(Document(files).text)
     except RecursionError as error:
-        raise ValueError("it is damaged") from error
+        raise ValueError(Message("it is damaged")) from error
     if not text.strip() and any("/media/" in name for name in files):
         raise ValueError(_ONLY_PICTURES)
     return text
@@ -101,7 +113,7 @@ def document_text(name: str, size: int, read: Callable[[], bytes]) -> str:
     try:
         data = read()
     except OSError as error:
-        raise ValueError(error.strerror) from error
+        raise ValueError(cause_of(error)) from error
     # Students rename a file to the kind that the assignment asks for.
     actual = ".pdf" if data.startswith(b"%PDF-") else ".docx" if data.startswith(b"PK\3\4") else suffix
     text = _READERS[actual](data).strip() if data else ""

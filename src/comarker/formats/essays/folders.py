@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
 from comarker.formats.archives import MAX_ENTRIES, MAX_UNPACKED_BYTES, Archive, is_clutter
 from comarker.formats.documents.reading import check_size
+from comarker.formats.tables.reading import check_exists
 from comarker.runtime.storage import is_report
+from comarker.wording import Message
 
 MAX_ZIP_DEPTH = 3
 """A student's zip, in a download, that a colleague zipped again."""
@@ -42,8 +44,7 @@ class Found:
 
 def files_in(path: Path, passed_over: Collection[Path] = ()) -> list[Found]:
     """The file, or all that a folder or a zip holds. `passed_over` are resolved paths to skip in a folder."""
-    if not path.exists():
-        raise ComarkerError(f"{path} does not exist. Check the name.")
+    check_exists(path)
     inside = (
         file
         for file in sorted(path.rglob("*"))
@@ -57,7 +58,13 @@ def files_in(path: Path, passed_over: Collection[Path] = ()) -> list[Found]:
         parts = tuple(part.encode(errors="replace").decode() for part in file.parts)
         for one in _Unzipping(file).files(Found(file, parts, file.stat().st_size, file.read_bytes)):
             if one.fault and one.parts == parts and file == path:
-                raise ComarkerError(f"{path} cannot be read: {one.fault}. Download it again, or unpack it.")
+                raise ComarkerError(
+                    Message(
+                        "{path} cannot be read: {cause}. Download it again, or unpack it.",
+                        path=path,
+                        cause=one.fault,
+                    )
+                )
             ends = (n for n, part in enumerate(one.parts, 1) if part.lower().endswith(_BUNDLES))
             shown = one.parts[: next(ends, None)]
             found[shown] = replace(one, parts=shown)
@@ -80,17 +87,19 @@ class _Unzipping:
             return
         try:
             if depth == MAX_ZIP_DEPTH:
-                raise ValueError(f"zips inside zips go over the limit of {MAX_ZIP_DEPTH} deep")
+                raise ValueError(
+                    Message("zips inside zips go over the limit of {depth} deep", depth=MAX_ZIP_DEPTH)
+                )
             check_size(file.size, MAX_UNPACKED_BYTES)
             archive = Archive(file.read() if depth else file.path)
         except (ValueError, OSError) as error:
-            yield replace(file, fault=getattr(error, "strerror", None) or str(error))
+            yield replace(file, fault=cause_of(error))
             return
         self._count(archive)
         entries = {n: tuple(part for part in n.split("/") if part not in ("", ".", "..")) for n in archive}
         wanted = sorted(name for name, parts in entries.items() if not _skipped(parts))
         if not wanted:
-            yield replace(file, fault="it is an empty zip")
+            yield replace(file, fault=Message("it is an empty zip"))
         for name in wanted:
             read = partial(archive.__getitem__, name)
             yield from self.files(
@@ -102,6 +111,11 @@ class _Unzipping:
         self._bytes += sum(map(archive.size, archive))
         if self._entries > MAX_ENTRIES or self._bytes > MAX_UNPACKED_BYTES:
             raise ComarkerError(
-                f"{self._path}: with the zips inside it, it is over the limit of {MAX_ENTRIES:,} files and "
-                f"{MAX_UNPACKED_BYTES // 2**30} GB unpacked. Unpack it, and name the folder."
+                Message(
+                    "{path}: with the zips inside it, it is over the limit of {count:,} files and {size} GB unpacked.",
+                    path=self._path,
+                    count=MAX_ENTRIES,
+                    size=MAX_UNPACKED_BYTES // 2**30,
+                ),
+                Message("Unpack it, and name the folder."),
             )

@@ -2,31 +2,48 @@
 
 import hashlib
 import re
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats.essays.reading import (
+from comarker.formats.essays.headers import (
+    CHINESE_HEADERS,
     TRAIT_RESULTS,
     Columns,
+    chinese_headers,
+    chosen_role,
+    id_role,
+    is_none,
     is_result_sheet,
+    is_running,
     mark_role,
-    text_hash,
+    marks_notice,
+    read_marks,
+    student_rows,
     trait_result_headers,
-    typed_mark,
+    under_english_headers,
 )
+from comarker.formats.essays.reading import text_hash
+from comarker.formats.essays.tables import hidden_notice
 from comarker.formats.lms.gradebooks import Gradebook, find_gradebook, is_gradebook
 from comarker.formats.lms.submissions import plain_id
 from comarker.formats.tables import columns
 from comarker.formats.tables.columns import find_columns, header_key
 from comarker.formats.tables.reading import Row, Table, read_tables
-from comarker.formats.tables.writing import XLSX_CELL_CHARACTERS, Cell, Output, cell_text
+from comarker.formats.tables.writing import (
+    XLSX_CELL_CHARACTERS,
+    Cell,
+    Output,
+    beyond_cells,
+    cell_text,
+    chinese_codes,
+)
 from comarker.records import Essay, Result, Scale
 from comarker.text.characters import single_spaced, tidy
+from comarker.wording import Message, translated
 
 RESULT_COLUMNS = ("score", "low", "high", "estimate", "basis", "flags", "review", "mark_next", "reason")
 MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "essay", "check")
@@ -39,6 +56,20 @@ OPENING_CHARACTERS = 60
 _CHECK = re.compile(r"#([0-9a-f]{8}):(.*):([0-9a-f]*)")
 _NO_NUMBER = re.compile(r"[b-dg-hj-mo-su-xz]")
 _SEALED = MACHINE_COLUMNS[1:-1]
+_MACHINE_KEYS = frozenset(map(header_key, MACHINE_COLUMNS))
+_CODED = ("basis", "flags", "review")
+_CHINESE_CODES = {
+    "yes": "是",
+    "no": "否",
+    "calibrated": "已校准",
+    "provisional": "暂定",
+    "none": "未评分",
+    "mark": CHINESE_HEADERS["mark"],
+}
+_CUT_SHORT = Message("[The rest does not fit here.]")
+ELSEWHERE = Message("Write to another file with -o.")
+ABSENT_WORD = "mark"
+"""The note that holds the word which a teacher typed in place of a mark."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +85,9 @@ class SheetRow:
     """What a person typed over the machine's score."""
     typed_over: tuple[str, ...] = ()
     """The other columns of the machine's in which a person typed."""
+    name: str = ""
+    identified: bool = True
+    """False if `id` is a running number."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +98,16 @@ class Sheet:
     has_marks_column: bool
     beyond_rows: str
     """What else the file holds, which writing its rows again would lose."""
-    is_gradebook: bool = False
+    gradebook: Gradebook | None = None
     notices: Sequence[str] = ()
+    ours: bool = False
+    """Whether it is a result sheet, or holds nothing."""
+    chinese: bool = False
+    """Whether it is a result workbook with Chinese headers."""
+
+    def header(self, column: str) -> str:
+        """As the teacher sees it."""
+        return CHINESE_HEADERS.get(column, column) if self.chinese else column
 
 
 def short_hash(text: str) -> str:
@@ -86,13 +128,15 @@ def _seal(cell: str) -> str:
     return hashlib.sha256(_comparable(cell).encode()).hexdigest()[:3]
 
 
-def _for_reading(text: str) -> str:
+def _for_reading(text: str, language: str) -> str:
     """Within what a cell holds, which Excel counts in UTF-16."""
     units, room = (
         tidy(text).replace("\n", "\n\n").encode("utf_16_le", "replace"),
         2 * (XLSX_CELL_CHARACTERS - 100),
     )
-    return units[:room].decode("utf_16_le", "ignore") + " [The rest does not fit here.]" * (len(units) > room)
+    return units[:room].decode("utf_16_le", "ignore") + f" {translated(_CUT_SHORT, language)}" * (
+        len(units) > room
+    )
 
 
 def trait_header(trait: str) -> str:
@@ -121,6 +165,7 @@ def result_sheet(
     note_headers: Sequence[str],
     marked_hashes: Mapping[str, str],
     traits: Mapping[str, tuple[Sequence[Result], Scale]] | None = None,
+    language: str = "en",
 ) -> Output:
     """`marked_hashes` keeps the old hash of an essay that has changed, until its mark is confirmed.
 
@@ -129,6 +174,7 @@ def result_sheet(
     traits = traits or {}
     typed = [*map(trait_header, traits)] or ["mark"]
     derived = [f"{trait}_{part}" for trait in traits for part in TRAIT_RESULTS]
+    renamed = {CHINESE_HEADERS["name"]: "name"} if language == "zh" else {}
     rows = []
     for number, (essay, result) in enumerate(zip(essays, results, strict=True)):
         row = _result_cells(result, scale) | {
@@ -137,25 +183,33 @@ def result_sheet(
             "flags": ";".join(result.flags),
             "review": "yes" if result.review else "no",
             "mark_next": result.mark_next,
-            "reason": result.reason,
+            "reason": translated(result.reason, language),
             "name": essay.name,
             "opening": " ".join(essay.text.split(None, OPENING_CHARACTERS))[:OPENING_CHARACTERS].strip(),
-            "essay": _for_reading(essay.text),
+            "essay": _for_reading(essay.text, language),
         }
-        for trait, (own, own_scale) in traits.items():
-            for part, cell in _result_cells(own[number], own_scale).items():
+        for trait, (trait_results, trait_scale) in traits.items():
+            for part, cell in _result_cells(trait_results[number], trait_scale).items():
                 row[trait_header(trait) if part == "mark" else f"{trait}_{part}"] = cell
-        seals = "".join(_seal(cell_text(row[header])) for header in (*_SEALED, *sorted(derived)))
-        seen = marked_hashes.get(essay.id) or short_hash(essay.text)
-        own_notes = {header: note for header, note in notes.get(essay.id, {}).items() if header not in typed}
-        rows.append({**row, "check": f"#{seen}:{cell_text(row['score'])}:{seals}", **own_notes})
+        added_cells = {renamed.get(header, header): note for header, note in notes.get(essay.id, {}).items()}
+        word = added_cells.pop(ABSENT_WORD, None) or ("缺考" if language == "zh" else "absent")
+        if "absent" in result.flags:
+            row |= {header: word for header in typed if row[header] is None}
+        shown = {h: chinese_codes(str(row[h]), _CHINESE_CODES) for h in _CODED} if language == "zh" else {}
+        seals = "".join(_seal(shown.get(h) or cell_text(row[h])) for h in (*_SEALED, *sorted(derived)))
+        digest = marked_hashes.get(essay.id) or short_hash(essay.text)
+        added_cells = {header: note for header, note in added_cells.items() if header not in typed}
+        rows.append({**row, "check": f"#{digest}:{cell_text(row['score'])}:{seals}", **added_cells})
     unused = {"name"} if not any(row["name"] for row in rows) else set()
     unused |= {*TRAIT_RESULTS} if traits and all(result.estimate is None for result in results) else set()
-    added = [header for header in note_headers if header not in (*MACHINE_COLUMNS, *typed)]
+    added = [header for header in note_headers if header not in (*MACHINE_COLUMNS, *typed, *renamed)]
     places = {"mark": typed, "reason": ["reason", *derived]}
     flat, to_mark_in = (
-        [*(each for header in own if header not in unused for each in places.get(header, [header])), *added]
-        for own in (["id", "mark", *(h for h in MACHINE_COLUMNS if h != "essay")], _WORKBOOK_ORDER)
+        [
+            *(column for header in order if header not in unused for column in places.get(header, [header])),
+            *added,
+        ]
+        for order in (["id", "mark", *(h for h in MACHINE_COLUMNS if h != "essay")], _WORKBOOK_ORDER)
     )
 
     def colour(row: Mapping[str, Cell], header: str) -> str | None:
@@ -167,91 +221,138 @@ def result_sheet(
             else None
         )
 
-    widths = _WIDTHS | {header: len(header) + 4 for header in (*typed, *derived)}
-    return Output(
-        flat, rows, widths, ("id", *typed), to_mark_in, ("name", "essay", "flags", "reason"), colour
-    )
+    widths = _WIDTHS | {header: len(header.encode("gbk", "replace")) + 4 for header in (*typed, *derived)}
+    wrapped, chinese = ("name", "essay", "flags", "reason"), chinese_headers([*traits]) | _CHINESE_CODES
+    return Output(flat, rows, widths, ("id", *typed), to_mark_in, wrapped, colour, language, chinese, _CODED)
 
 
 def read_sheet(path: Path, chosen: Columns) -> Sheet:
     """Any table of ids and marks, whether Comarker wrote it, a teacher did or an LMS."""
-    roles = [columns.ID, columns.ID.named(chosen.id), columns.NAME, columns.MARK.named(chosen.mark)]
+    if is_none(chosen.mark):  # which is said of the essays' table
+        chosen = replace(chosen, mark=None)
+    roles = [
+        columns.ID,
+        columns.ID.named(chosen.id),
+        columns.NAME,
+        columns.MARK,
+        columns.MARK.named(chosen.mark),
+    ]
     rows: list[SheetRow] = []
     note_headers: dict[str, None] = {}
-    has_marks, beyond, sheets = False, _beyond_cells(path) if path.is_file() else "", 0
-    for table in read_tables(path, [*roles, columns.MARK]):
-        if book := find_gradebook(table, chosen.mark, "--mark-column"):
-            return _from_gradebook(path, book, chosen)
-        id_role = columns.ID.named(chosen.id)
-        if is_result_sheet(table) or not id_role.candidates(table.headers):
-            id_role = columns.ID.named("id") if is_result_sheet(table) else columns.ID
-        if not id_role.candidates(table.headers):  # files are often called after their students
-            id_role = columns.Role("id", columns.NAME.names, columns.NAME.fallbacks)
-        found = find_columns(table.headers, [id_role, mark_role(table, chosen)], table.place)
-        if "id" not in found:
-            beyond = "a table without an id column"
+    notices: list[str] = []
+    has_marks, chinese, beyond = False, False, beyond_cells(path)
+    written = read_tables(path, roles)
+    tables = [*map(under_english_headers, written)]
+    for table, as_written in zip(tables, written, strict=True):
+        if table.hidden:
+            notices.append(hidden_notice(table))
             continue
-        sheets += 1
-        beyond = beyond or ("text above the header" if table.title else "several sheets" * (sheets > 1))
+        if book := find_gradebook(table, chosen.mark, "columns.mark"):
+            return _from_gradebook(path, book, chosen)
+        found = find_columns(table.headers, [_id_role(table, chosen), mark_role(table, chosen)], table.place)
+        if "id" not in found:
+            beyond = Message("a table without an id column")
+            notices.append(Message("{place} was left out: it has no column of ids.", place=table.place))
+            continue
         has_marks |= "mark" in found
+        chinese |= table.headers != as_written.headers
         ours = is_result_sheet(table)
         machine = {header_key(h): h for h in table.headers if ours and header_key(h) in _MACHINE_KEYS}
         machine |= {header_key(header): header for header in trait_result_headers(table.headers)}
         added = [header for header in table.headers if header not in (*found.values(), *machine.values())]
         note_headers |= dict.fromkeys(added)
-        rows += _sheet_rows(table, found, machine, added)
-    return Sheet(path, tuple(rows), tuple(note_headers), has_marks, beyond)
+        names = chosen_role(columns.NAME, chosen.name).candidates(table.headers)
+        found = {**found, "name": names[0]} if names else found
+        students, left_out = student_rows(table, found)
+        marks, about_marks = read_marks(table, students, found.get("mark"), chosen)
+        if ours and about_marks:
+            about_marks = [marks_notice(table.place, as_written.headers[table.headers.index(found["mark"])])]
+        notices += [*left_out, *about_marks]
+        rows += _sheet_rows(replace(table, rows=tuple(students)), marks, found, machine, added)
+        if table.title or left_out:
+            beyond = beyond or Message("text above the header or rows that are no student's")
+    beyond = beyond or (Message("several sheets") if len(tables) > 1 else "")
+    ours = not tables or any(map(is_result_sheet, tables))
+    return Sheet(path, tuple(rows), tuple(note_headers), has_marks, beyond, None, notices, ours, chinese)
+
+
+def _id_role(table: Table, chosen: Columns) -> columns.Role:
+    if is_result_sheet(table):
+        return columns.ID.named("id")
+    for role in (id_role(table, chosen.id), id_role(table, None)):
+        if role.candidates(table.headers):
+            return role
+    return replace(columns.NAME, name="id")  # files are often called after their students
 
 
 def _from_gradebook(path: Path, book: Gradebook, chosen: Columns) -> Sheet:
     if not book.is_named(chosen.mark):
-        raise ComarkerError(f"{path}: {book.how_to_vouch()}")
+        raise book.not_vouched()
     marks, notices = book.marks(vouched=True)
     rows = tuple(SheetRow(s.row.place, s.id, marks.get(s.id, ""), {}) for s in book.students)
-    return Sheet(path, rows, (), True, "a gradebook", True, notices)
+    notices += [marks_notice(book.place, book.grade)] * bool(marks)
+    return Sheet(path, rows, (), True, "", book, notices)
 
 
-def check_not_gradebook(output: Path) -> None:
-    if any(map(is_gradebook, read_tables(output, [columns.ID, columns.NAME]))):
-        raise ComarkerError(f"{output} is a gradebook, which would be lost. Fill in a copy with --gradebook.")
+def check_own_sheet(output: Path) -> None:
+    """Refuse to replace any table but a result sheet."""
+    tables = read_tables(output, [columns.ID, columns.NAME])
+    if any(map(is_gradebook, tables)):
+        raise ComarkerError(
+            Message("{path} is a gradebook, which would be lost.", path=output),
+            Message("Fill in a copy with --gradebook."),
+            "output",
+        )
+    if tables and not any(is_result_sheet(under_english_headers(table)) for table in tables):
+        raise not_a_result_sheet(output)
 
 
-_MACHINE_KEYS = frozenset(map(header_key, MACHINE_COLUMNS))
+check_not_gradebook = check_own_sheet
+
+
+def not_a_result_sheet(path: Path) -> ComarkerError:
+    return ComarkerError(
+        Message(
+            "{path} is not a result sheet that Comarker wrote, and what it holds would be lost.", path=path
+        ),
+        ELSEWHERE,
+        "output",
+    )
 
 
 def _sheet_rows(
-    table: Table, found: Mapping[str, str], machine: Mapping[str, str], added: Sequence[str]
+    table: Table,
+    marks: Sequence[str],
+    found: Mapping[str, str],
+    machine: Mapping[str, str],
+    added: Sequence[str],
 ) -> Iterator[SheetRow]:
     def written(row: Row, column: str) -> str:
         return row.get(machine.get(header_key(column)))
 
-    sealed = (*_SEALED, *trait_result_headers(table.headers))
-    for row in table.rows:
+    def is_intact(cell: str, column: str, seal: str) -> bool:
+        """A Chinese sheet's codes are sealed as its workbook shows them."""
+        return (
+            not cell
+            or _seal(cell) == seal
+            or (column in _CODED and _seal(chinese_codes(cell, _CHINESE_CODES)) == seal)
+        )
+
+    sealed, identified = (*_SEALED, *trait_result_headers(table.headers)), not is_running(table, found["id"])
+    for row, mark in zip(table.rows, marks, strict=True):
         notes = {header: row.get(header) for header in added if row.get(header)}
-        seen, typed_score, typed_over = "", "", []
+        digest, typed_score, typed_over = "", "", []
         if check := _CHECK.fullmatch(written(row, "check")):
-            seen, score, seals = check.groups()
+            digest, score, seals = check.groups()
             if _comparable(written(row, "score")) != _comparable(score):
                 typed_score = written(row, "score")
             typed_over = [
                 column
                 for place, column in enumerate(sealed)
-                if written(row, column) and _seal(written(row, column)) != seals[3 * place : 3 * place + 3]
+                if not is_intact(written(row, column), column, seals[3 * place : 3 * place + 3])
             ]
         if "name" in typed_over:  # a name that the teacher filled in is theirs to keep
             typed_over.remove("name")
             notes["name"] = written(row, "name")
-        id_, mark = plain_id(row.get(found["id"])), typed_mark(row, found.get("mark"))
-        yield SheetRow(row.place, id_, mark, notes, seen, typed_score, tuple(typed_over))
-
-
-def _beyond_cells(path: Path) -> str:
-    if path.suffix.lower() != ".xlsx" or not zipfile.is_zipfile(path):
-        return ""
-    with zipfile.ZipFile(path) as book:
-        for name in book.namelist():
-            if re.search(r"(?i)comments?\d*\.xml$|^xl/(media|charts)/.", name):
-                return "comments, charts or pictures"
-            if name.startswith("xl/worksheets/") and re.search(rb"<(\w+:)?f[ >]", book.read(name)):
-                return "formulas"
-    return ""
+        id_, name = plain_id(row.get(found["id"])), row.get(found.get("name"))
+        yield SheetRow(row.place, id_, mark, notes, digest, typed_score, tuple(typed_over), name, identified)

@@ -1,18 +1,23 @@
 """Moodle's grading worksheet and Canvas's gradebook: who is in them, and where a grade goes."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from comarker.errors import ComarkerError
 from comarker.formats.lms.grade_log import GradeLog
-from comarker.formats.lms.submissions import known_name
+from comarker.formats.lms.submissions import filed_name, known_name, name_letters
 from comarker.formats.tables.columns import header_key
 from comarker.formats.tables.reading import Row, Table
+from comarker.records import Essay
+from comarker.wording import Message, joined
 
 # Moodle's language packs have changed these words between versions.
 _IDENTIFIER = "identifier 标识符 识别码 識別碼"
 _FULL_NAME = "fullname 全名 姓名"
+_GROUP = "group 小组 群组 群組 分组 小組"
 _GRADE = "grade 成绩 成績"
 _MAXIMUM = "maximumgrade 最高分 最高成绩 最高分數"
 _SCALE = "scale 量表 量尺"
@@ -39,6 +44,25 @@ class Student:
     name: str
     row: Row
     locked: bool = False
+    group: str = ""
+
+
+def _words(name: str) -> list[str]:
+    """Without case, accents or punctuation. Each Chinese character is a word."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    return re.findall(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", re.sub("['’]", "", bare))
+
+
+def group_key(name: str) -> str:
+    """What stays of a group's name in a file's."""
+    return "".join(_words(name))
+
+
+def same_person(first: str, second: str) -> bool:
+    """Names may be reordered or run together, and one may have more parts: a middle name, a user name, a group."""
+    fewer, more = sorted(map(set, map(_words, (first, second))), key=len)
+    letters = name_letters(first)
+    return bool(letters) and (letters == name_letters(second) or (len("".join(fewer)) > 1 and fewer <= more))
 
 
 @dataclass(frozen=True)
@@ -55,6 +79,41 @@ class Gradebook:
     feedback: str | None = None
     assignment_id: str = ""
     """Canvas's. Moodle gives a student another id in each assignment."""
+    in_groups: bool = False
+    """Whether students hand in as groups. Moodle then numbers the files by group, not by student."""
+
+    def essays_of(self, essays: Sequence[Essay]) -> dict[str, Essay]:
+        """Each student's essay, by the student's id."""
+        by_id, by_group = {essay.id: essay for essay in essays}, defaultdict(list)
+        for essay in essays if self.in_groups else ():
+            by_group[group_key(essay.name)].append(essay)
+        groups = Counter(map(group_key, {student.group for student in self.students}))
+        del groups[""]
+        found = {}
+        for student in self.students:
+            own, group = by_id.get(student.id), group_key(student.group)
+            if own and group_key(own.name) not in groups and self._is_theirs(own, student):
+                found[student.id] = own
+            elif groups[group] == 1 == len(by_group[group]):
+                found[student.id] = by_group[group][0]
+        return found
+
+    def by_essay(self, grades: Mapping[str, str], essays: Sequence[Essay]) -> dict[str, str]:
+        """Students' grades by their essays' ids. A group whose members' grades differ has none."""
+        given = defaultdict(set)
+        for student, essay in self.essays_of(essays).items():
+            if student in grades:
+                given[essay.id].add(grades[student])
+        return {id_: min(cells) for id_, cells in given.items() if len(cells) == 1}
+
+    def _is_theirs(self, essay: Essay, student: Student) -> bool:
+        """Given that the ids are equal, which a group's id or a running number may be by chance."""
+        if not essay.name:
+            return essay.identified and not self.in_groups
+        if not student.name:  # blind marking, under which old Moodles write "Group A-Participant"
+            group, _, name = essay.name.rpartition("-")
+            return bool(group) and group_key(group) == group_key(student.group) and not known_name(name)
+        return same_person(essay.name, student.name) or same_person(filed_name(essay), student.name)
 
     def log_entry(self, student: Student, grade: str) -> bytes:
         value = number(grade)
@@ -64,24 +123,27 @@ class Gradebook:
         """Whether the user chose these grades as marks. Canvas's column is found by that very name."""
         return bool(mark_column and (self.assignment_id or header_key(mark_column) == header_key(self.grade)))
 
-    def grades(self) -> dict[str, str]:
-        cells = {student.id: student.row.get(self.grade) for student in self.students}
-        return {id_: cell for id_, cell in cells.items() if cell.casefold() not in _NO_GRADE}
-
     def marks(self, vouched: bool) -> tuple[dict[str, str], list[str]]:
-        """The grades that count as a person's, by id, and what to tell the teacher about the rest."""
-        grades = self.grades()
+        """The grades that count as a person's, by the student's id, and what to tell the teacher about the rest."""
+        graded = [s for s in self.students if s.row.get(self.grade).casefold() not in _NO_GRADE]
         if not vouched:
-            return {}, [f"{self.place}: {self.how_to_vouch()}"] * bool(grades)
+            return {}, [self.not_vouched().line] * bool(graded)
         log = GradeLog()
-        ours = {s.id for s in self.students if s.id in grades and self.log_entry(s, grades[s.id]) in log}
-        notice = f"{self.place}: Comarker wrote {len(ours):,} of its grades, so those were not read as marks."
-        return {id_: grade for id_, grade in grades.items() if id_ not in ours}, [notice] * bool(ours)
+        marks = {s.id: grade for s in graded if self.log_entry(s, grade := s.row.get(self.grade)) not in log}
+        notice = Message(
+            "{place}: Comarker wrote {count:,} of its grades, so those were not read as marks.",
+            place=self.place,
+            count=len(graded) - len(marks),
+        )
+        return marks, [notice] * (len(marks) < len(graded))
 
-    def how_to_vouch(self) -> str:
-        return (
-            "its grades are not read as marks, as they could be a machine's. "
-            f'If a person gave them, add --mark-column "{self.grade}".'
+    def not_vouched(self) -> ComarkerError:
+        return ComarkerError(
+            Message(
+                "{place}: its grades are not read as marks, as they could be a machine's.", place=self.place
+            ),
+            Message('If a person gave them, add --mark-column "{header}".', header=self.grade),
+            "columns.mark",
         )
 
 
@@ -100,8 +162,15 @@ def moodle_worksheet(table: Table) -> Gradebook | None:
     between, after = headers[headers.index(submitted) + 1 : end] if submitted else (), headers[end + 1 :]
     translated = not identifier.isascii()
     name, changeable = _header(table, _FULL_NAME), _header(table, _CHANGEABLE)
+    group = _header(table, _GROUP)
     students = [
-        Student(found[1], known_name(row.get(name)), row, row.get(changeable).casefold() in ("no", "否"))
+        Student(
+            found[1],
+            known_name(row.get(name)),
+            row,
+            row.get(changeable).casefold() in ("no", "否"),
+            row.get(group),
+        )
         for row in table.rows
         if (found := _PARTICIPANT.fullmatch(row.get(identifier)))
     ]
@@ -116,6 +185,7 @@ def moodle_worksheet(table: Table) -> Gradebook | None:
         tuple(map(str.strip, top.splitlines())) if _header(table, _SCALE) else (),
         _header(table, _ONLINE_TEXT) or (between[0] if translated and between else None),
         _header(table, _FEEDBACK) or (after[0] if translated and len(after) == 1 else None),
+        in_groups=bool(group),
     )
 
 
@@ -134,8 +204,8 @@ def is_gradebook(table: Table) -> bool:
     return bool(_canvas_points(table) or moodle_worksheet(table))
 
 
-def find_gradebook(table: Table, assignment: str | None, option: str) -> Gradebook | None:
-    """`option` is how the user names the `assignment`, which only Canvas needs."""
+def find_gradebook(table: Table, assignment: str | None, setting: str) -> Gradebook | None:
+    """`setting` is the one by which the user names the `assignment`, which only Canvas needs."""
     if not (canvas := _canvas_points(table)):
         return moodle_worksheet(table)
     id_, points = canvas
@@ -145,7 +215,9 @@ def find_gradebook(table: Table, assignment: str | None, option: str) -> Gradebo
         if number(points.get(header)) is not None and (found := _TITLE_AND_ID.fullmatch(header))
     }
     if not titled:
-        raise ComarkerError(f"{points.place} gives no assignment's points. Export the gradebook again.")
+        raise ComarkerError(
+            Message("{place} gives no assignment's points. Export the gradebook again.", place=points.place)
+        )
     wanted = (assignment or "").casefold().split()
     chosen = [
         header
@@ -153,12 +225,19 @@ def find_gradebook(table: Table, assignment: str | None, option: str) -> Gradebo
         if not wanted or any(wanted == name.casefold().split() for name in (header, *found.groups("")))
     ]
     if len(chosen) != 1:
-        listed = ", ".join(map(repr, (chosen or list(titled))[:20]))
-        count = "several assignments" if chosen else "no assignment"
-        raise ComarkerError(
-            f"{table.place} has {count}{f' called {assignment!r}' * bool(wanted)} ({listed}). "
-            f"Name one with {option}."
-        )
+        values = {
+            "place": table.place,
+            "name": assignment,
+            "titles": joined(map(repr, (chosen or list(titled))[:20]), ", "),
+        }
+        if not wanted:
+            cause = Message("{place} has several assignments ({titles}).", **values)
+        elif chosen:
+            cause = Message("{place} has several assignments called {name!r} ({titles}).", **values)
+        else:
+            cause = Message("{place} has no assignment called {name!r} ({titles}).", **values)
+        option = "--assignment" if setting == "assignment" else "--mark-column"
+        raise ComarkerError(cause, Message("Name one with {option}.", option=option), setting)
     names = table.headers[: table.headers.index(id_)]
     students = [
         Student(row.get(id_), ", ".join(filter(None, map(row.get, names))), row)

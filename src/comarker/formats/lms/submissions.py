@@ -7,19 +7,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from rapidfuzz import fuzz
+
+from comarker.errors import cause_of
 from comarker.formats.documents.reading import document_text
 from comarker.formats.essays.folders import Found
 from comarker.formats.tables.reading import TABLE_SUFFIXES
-from comarker.records import Essay, Finding
+from comarker.records import Essay, Finding, HandedIn
 from comarker.text.characters import tidy
-from comarker.wording import Message
+from comarker.wording import Message, joined
 
 NOT_ESSAYS = (*TABLE_SUFFIXES, ".comarker")
 """Among essays, these are the teacher's own sheets and models, unless a student handed them in."""
 LISTED_FILES = 5
+MAX_VERSIONS, SAME_WORK = 5, 65
+"""One essay's drafts are this few, and agree in this percentage of their words."""
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?")
-_ANONYMOUS = re.compile(r"(?i)(?:participant|参与者|参与人|參與者)?\s*\d*")
+_ANONYMOUS = re.compile(r"(?i)(?:participant|参与者|参与人|參與者)\s*\d*")
+_VERSION = re.compile(
+    r"(?i)(?:[\s_.-]*(?:[(（]\d[)）]|(?<![a-z])(?:v|version|draft|attempt) ?\d|(?<![a-z])(?:final|draft|copy|new|"
+    r"revised|updated|resubmission|resubmitted)|副本|修改[稿版]?|[初二终]稿|最终版|重交))+$"
+)
 _CANVAS = re.compile(
     r"(?:(?P<name>[^\s.]*?)_)??(?:(?:LATE|late)_)?(?P<id>(?<=_)[1-9]\d*|anon_[A-Za-z0-9]{5})_"
     r"(?:(?P<kind>text|link)\.html|[1-9]\d*_(?P<file>.+))"
@@ -62,6 +71,20 @@ def known_name(name: str) -> str:
 def name_letters(name: str) -> Counter[str]:
     """What stays of a name when an LMS reorders it and strips its spaces, accents and punctuation."""
     return Counter(filter(str.isalpha, unicodedata.normalize("NFKD", name.casefold())))
+
+
+def filed_name(essay: Essay) -> str:
+    """The student's name in that of a file from Canvas, which is the gradebook's whatever they call themselves."""
+    found = _CANVAS.fullmatch(PurePath(essay.place).name)
+    return (found["name"] or "") if found and found["id"] == essay.id else ""
+
+
+def same_work(texts: Sequence[str]) -> bool:
+    """Whether these are drafts of one essay."""
+    if len(texts) > MAX_VERSIONS:
+        return False
+    first, *others = (re.findall(r"[a-z]+|\w", text[:20_000].casefold()) for text in texts)
+    return bool(first) and all(fuzz.ratio(first, other) >= SAME_WORK for other in others)
 
 
 def _file_parts(file: Found) -> Iterator[int]:
@@ -109,11 +132,13 @@ def owners(files: Sequence[Found]) -> list[Owner | None]:
 def read_submission(file: Found, owner: Owner | None, known_text: str = "") -> Submission:
     id_ = owner.id if owner else plain_id(PurePath(file.name).stem)
     name, kind = (owner.name, owner.kind) if owner else ("", "")
-    text, cause = "", file.fault or "it is a link; typed text is needed" * (kind == "link")
+    text, cause = "", file.fault
+    if kind == "link":
+        cause = Message("it is a link; typed text is needed")
     try:
         text = "" if cause else known_text or document_text(file.name, file.size, file.read)
     except ValueError as error:
-        cause = next((part for part in error.args if isinstance(part, Message)), str(error))
+        cause = cause_of(error)
     if kind == "text" and text and _HEADED.search(file.read()):
         heading, _, text = text.partition("\n")
         name = heading.rpartition(": ")[2] if name and ": " in heading else name
@@ -128,27 +153,49 @@ def read_submission(file: Found, owner: Owner | None, known_text: str = "") -> S
 
 def one_each(submissions: Sequence[Submission]) -> list[Essay]:
     students = defaultdict(list)
-    for submission in submissions:
+    for submission in _with_versions_joined(submissions):
         students[submission.student].append(submission)
     return list(map(_chosen, students.values()))
 
 
+def _with_versions_joined(submissions: Sequence[Submission]) -> list[Submission]:
+    """`ann (1).docx` is Ann's again if it is the same work. `essay (1).docx` may be anybody's."""
+
+    def first_name(one: Submission) -> tuple[str, ...]:
+        *folder, stem = one.student
+        return (*folder, _VERSION.sub("", stem) or stem) if folder else one.student
+
+    versions = defaultdict(list)
+    for one in submissions:
+        versions[first_name(one)].append(one.essay.text)
+    again = {student for student, texts in versions.items() if len(texts) > 1 and same_work(texts)}
+    return [
+        replace(one, student=student, essay=replace(one.essay, id=student[-1]))
+        if (student := first_name(one)) in again
+        else one
+        for one in submissions
+    ]
+
+
 def _chosen(handed: Sequence[Submission]) -> Essay:
     """The longest text, with a remark that names it if there were others."""
-    ranked = sorted(handed, key=lambda s: (-len(s.essay.text), not s.essay.unreadable, s.file))
-    # Moodle has typed work in both the zip and the worksheet, and has it even if nothing was typed.
+    # Moodle has typed work in the zip and then the worksheet, and has it even if nothing was typed.
     distinct: dict[tuple[str, str], Submission] = {}
-    for one in ranked:
-        if not distinct or not one.typed or one.essay.text or one.essay.unreadable:
+    for one in handed:
+        if not one.typed or one.essay.text or one.essay.unreadable:
             distinct.setdefault(("" if one.typed else one.file, "".join(one.essay.text.split())), one)
-    best, *others = distinct.values()
+    ranked = sorted(distinct.values(), key=lambda s: (-len(s.essay.text), not s.essay.unreadable, s.file))
+    best, *others = ranked or handed[:1]
     essay = replace(best.essay, name=best.essay.name or max(one.essay.name for one in handed))
     if not others:
         return essay
-    listed = [o.file + f" ({o.essay.unreadable})" * bool(o.essay.unreadable) for o in others[:LISTED_FILES]]
-    rest = ", ".join(listed + ["others"] * (len(others) > LISTED_FILES))
-    values = {"file": best.file, "count": len(distinct), "rest": rest}
+    files = tuple(HandedIn(one.file, one.essay.text, one.essay.unreadable) for one in ranked)
+    names = [
+        Message("{file} ({cause})", file=file.name, cause=file.unreadable) if file.unreadable else file.name
+        for file in files[1 : LISTED_FILES + 1]
+    ]
+    rest = joined(names + [Message("others")] * (len(others) > LISTED_FILES), ", ")
+    values = {"file": best.file, "count": len(files), "rest": rest}
     scored = Message("Scored {file}, the longest of {count} files. Left out: {rest}.", **values)
     unread = Message("No text came from {file}, one of {count} files. Left out: {rest}.", **values)
-    remark = Finding("several_files", scored if essay.text else unread)
-    return replace(essay, remarks=(remark,))
+    return replace(essay, remarks=(Finding("several_files", scored if essay.text else unread),), files=files)

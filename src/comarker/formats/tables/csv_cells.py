@@ -8,6 +8,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.splicing import Edit, encoded_like, spliced
 from comarker.formats.tables.columns import Role
 from comarker.formats.tables.reading import Row, delimited_table, delimiter_of, table_text
+from comarker.wording import Message
 
 
 class CsvCells:
@@ -28,7 +29,13 @@ class CsvCells:
         edits = []
         for row, header, value in cells:
             if header not in row.cells:
-                raise ComarkerError(f"{row.place} stops before {header!r}. Download the sheet again.")
+                raise ComarkerError(
+                    Message(
+                        "{place} stops before {header!r}. Download the sheet again.",
+                        place=row.place,
+                        header=header,
+                    )
+                )
             start, end = self._spans[row.number - 1][list(row.cells).index(header)]
             if '"' in self._text[start:end] or re.search(rf'["\r\n{re.escape(self._delimiter)}]', value):
                 value = '"' + value.replace('"', '""') + '"'

@@ -1,21 +1,19 @@
 """Reading CSV, TSV, workbooks and JSON Lines as tables of text."""
 
 import csv
-import datetime
 import io
 import json
 import re
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
-
-from comarker.errors import ComarkerError
-from comarker.formats.archives import Archive
+from comarker.errors import ComarkerError, cause_of
 from comarker.formats.decoding import decode
 from comarker.formats.tables.columns import Role
+from comarker.formats.tables.sheets import Line, read_sheets
+from comarker.formats.tables.sheets import sheet_cell as sheet_cell
+from comarker.wording import Message
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, ".jsonl", ".ndjson")
@@ -24,12 +22,6 @@ HEADER_WITHIN_ROWS = 30
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """How a cell starts if a CSV must put an apostrophe before it, so that it stays text."""
 _SEPARATOR_LINE = re.compile(r"\Asep=.(?=[\r\n])")
-
-Line = tuple[int, list[str]]
-
-
-class DateCell(str):
-    """A spreadsheet cell that holds a date or time, which may not be what was typed."""
 
 
 @dataclass(frozen=True)
@@ -50,31 +42,62 @@ class Table:
     rows: tuple[Row, ...]
     title: str = ""
     """Whatever stands above the header."""
+    header_row: int = 0
+    hidden: bool = False
+    """Whether it is a workbook's hidden sheet."""
 
 
-def read_tables(path: Path, roles: Sequence[Role]) -> list[Table]:
-    """Each sheet that holds anything. Its header is the early row that names the most `roles`."""
+def read_tables(path: Path, roles: Sequence[Role], header_row: int | None = None) -> list[Table]:
+    """Each sheet that holds anything. Its header is `header_row`, or the early row that names the most `roles`."""
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
-        raise ComarkerError(f"{path} is not a table that can be read. Save it as CSV, TSV, xlsx or JSONL.")
+        raise ComarkerError(
+            Message("{path} is not a table that can be read. Save it as CSV, TSV, xlsx or JSONL.", path=path)
+        )
     _check_file(path)
     if path.stat().st_size == 0:
         return []
     if suffix in WORKBOOK_SUFFIXES:
-        tables = [_table(place, lines, roles) for place, lines in _sheets(path)]
+        tables = _workbook_tables(path, roles, header_row)
     elif suffix in (".csv", ".tsv"):
-        tables = [delimited_table(path, table_text(path), roles)]
+        tables = [delimited_table(path, table_text(path), roles, header_row)]
     else:
         tables = [_json_lines(path, table_text(path))]
     return [table for table in tables if table.headers]
 
 
+def in_english(table: Table, chinese: Mapping[str, str], coded: Collection[str] = ()) -> Table:
+    """A workbook that was written with these `chinese` names, under its English headers and codes."""
+    english = {shown: name for name, shown in chinese.items()}
+    renamed = {h: english[h] for h in table.headers if h in english and english[h] not in table.headers}
+    if not renamed:
+        return table
+
+    def cells(row: Row) -> dict[str, str]:
+        named = ((renamed.get(header, header), cell) for header, cell in row.cells.items())
+        return {header: english.get(cell, cell) if header in coded else cell for header, cell in named}
+
+    return replace(
+        table,
+        headers=tuple(renamed.get(header, header) for header in table.headers),
+        rows=tuple(replace(row, cells=cells(row)) for row in table.rows),
+    )
+
+
+def check_exists(path: Path) -> None:
+    if not path.exists():
+        raise ComarkerError(Message("{path} does not exist. Check the name.", path=path))
+
+
 def _check_file(path: Path) -> None:
-    if not path.is_file():
-        raise ComarkerError(f"{path} does not exist. Check the name.")
+    check_exists(path)
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise ComarkerError(
-            f"{path} is over the limit of {MAX_TABLE_BYTES // 2**30} GB for a table. Split it."
+            Message(
+                "{path} is over the limit of {size} GB for a table. Split it.",
+                path=path,
+                size=MAX_TABLE_BYTES // 2**30,
+            )
         )
 
 
@@ -82,8 +105,16 @@ def table_text(path: Path) -> str:
     _check_file(path)
     try:
         return decode(path.read_bytes())
-    except ValueError as error:
-        raise ComarkerError(f"{path} cannot be read: {error}. Save it again as UTF-8.") from error
+    except (ValueError, OSError) as error:
+        raise ComarkerError(
+            Message(
+                "{path} cannot be read: {cause}. Save it again as UTF-8.", path=path, cause=cause_of(error)
+            )
+        ) from error
+
+
+def _row_place(place: object, number: int) -> Message:
+    return Message("{place}, row {number}", place=place, number=number)
 
 
 def _header(lines: Sequence[Line], roles: Sequence[Role]) -> tuple[int, int]:
@@ -92,11 +123,18 @@ def _header(lines: Sequence[Line], roles: Sequence[Role]) -> tuple[int, int]:
     return (max(named), named.index(max(named))) if named else (0, 0)
 
 
-def _table(place: str, lines: Sequence[Line], roles: Sequence[Role]) -> Table:
+def _table(place: str, lines: Sequence[Line], roles: Sequence[Role], header_row: int | None) -> Table:
     lines = [(number, cells) for number, cells in lines if any(cells)]
     if not lines:
         return Table(place, (), ())
     start = _header(lines, roles)[1]
+    if header_row is not None:
+        start = next((n for n, (number, _) in enumerate(lines) if number == header_row), -1)
+    if start < 0:
+        cause = Message(
+            "{place} is empty, so it cannot be the header.", place=_row_place(place, header_row or 0)
+        )
+        raise ComarkerError(cause, setting="columns.header_row")
     typed = lines[start][1]
     headers: list[str] = []
     for column, header in enumerate(typed, 1):
@@ -106,14 +144,16 @@ def _table(place: str, lines: Sequence[Line], roles: Sequence[Role]) -> Table:
     for number, cells in lines[start + 1 :]:
         if any(cells[len(headers) :]):
             raise ComarkerError(
-                f"{place}, row {number} has more cells than the header. "
-                "Put quotation marks round any cell that holds the separator."
+                Message(
+                    "{place} has more cells than the header. Put quotation marks round any cell that holds the separator.",
+                    place=_row_place(place, number),
+                )
             )
         if cells != typed:  # the header again, as in files that were pasted together
-            rows.append(Row(f"{place}, row {number}", dict(zip(headers, cells, strict=False)), number))
+            rows.append(Row(_row_place(place, number), dict(zip(headers, cells, strict=False)), number))
     used = [h for h, own in zip(headers, typed, strict=True) if own or any(row.get(h) for row in rows)]
     title = " ".join(cell for _, cells in lines[:start] for cell in cells if cell)
-    return Table(place, tuple(used), tuple(rows), title)
+    return Table(place, tuple(used), tuple(rows), title, lines[start][0])
 
 
 def unguarded(cell: str) -> str:
@@ -140,7 +180,7 @@ def delimiter_of(path: Path, text: str, roles: Sequence[Role]) -> str:
     return max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=fit)
 
 
-def delimited_table(path: Path, text: str, roles: Sequence[Role]) -> Table:
+def delimited_table(path: Path, text: str, roles: Sequence[Role], header_row: int | None = None) -> Table:
     delimiter = delimiter_of(path, text, roles)
     lines: list[Line] = []
     try:
@@ -151,33 +191,35 @@ def delimited_table(path: Path, text: str, roles: Sequence[Role]) -> Table:
         plain = [line.split("\t") for line in _SEPARATOR_LINE.sub("", text).split("\n")]
         if delimiter != "\t" or len({len(cells) for cells in plain if "".join(cells).strip()}) > 1:
             raise ComarkerError(
-                f"{path}, row {len(lines) + 1}: a quotation mark is out of place ({error}). "
-                'Inside a quoted cell, write each " twice.'
+                Message(
+                    '{place}: a quotation mark is out of place. Inside a quoted cell, write each " twice.',
+                    place=_row_place(path, len(lines) + 1),
+                )
             ) from error
         # Plain TSV has no quoting: there a quotation mark is the student's own.
         lines = [(number, [cell.strip() for cell in cells]) for number, cells in enumerate(plain, 1)]
-    return _table(str(path), lines, roles)
+    return _table(str(path), lines, roles, header_row)
 
 
-def sheet_cell(value: object) -> str:
-    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        return DateCell(value)
-    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
-
-
-def _sheets(path: Path) -> Iterator[tuple[str, list[Line]]]:
+def _workbook_tables(path: Path, roles: Sequence[Role], header_row: int | None) -> list[Table]:
     try:
-        if path.suffix.lower() != ".xls" and zipfile.is_zipfile(path):
-            Archive(path)  # for its limit on unpacked size
-        with CalamineWorkbook.from_path(path) as book:
-            for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                place = f"{path}, sheet {name}" if len(book.sheet_names) > 1 else str(path)
-                yield place, [(number, [*map(sheet_cell, row)]) for number, row in enumerate(rows, 1)]
-    except (CalamineError, ValueError) as error:
+        sheets = list(read_sheets(path))
+    except (ValueError, OSError) as error:
         raise ComarkerError(
-            f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx, without a password."
+            Message(
+                "{path} cannot be opened as a workbook ({cause}). Save it again as xlsx, without a password.",
+                path=path,
+                cause=cause_of(error),
+            )
         ) from error
+    # A row that is the header of one sheet may be past the end of another.
+    anywhere = any(number == header_row for sheet in sheets for number, _ in sheet.lines)
+    tables = []
+    for sheet in sheets:
+        place = Message("{path}, sheet {name}", path=path, name=sheet.name) if len(sheets) > 1 else str(path)
+        row = None if anywhere and header_row not in dict(sheet.lines) else header_row
+        tables.append(replace(_table(place, sheet.lines, roles, row), hidden=sheet.hidden))
+    return tables
 
 
 def json_cell(value: object) -> str:
@@ -190,12 +232,12 @@ def _json_lines(path: Path, text: str) -> Table:
     for number, line in enumerate(_lines(text), 1):
         if not line.strip():
             continue
-        place = f"{path}, line {number}"
+        place = Message("{path}, line {number}", path=path, number=number)
         try:
             record = json.loads(line)
             rows.append(Row(place, {key.strip(): json_cell(value) for key, value in record.items()}))
         except (ValueError, AttributeError, RecursionError) as error:
             raise ComarkerError(
-                f"{place} is not a JSON object. Put one whole object on each line."
+                Message("{place} is not a JSON object. Put one whole object on each line.", place=place)
             ) from error
     return Table(str(path), tuple(dict.fromkeys(key for row in rows for key in row.cells)), tuple(rows))

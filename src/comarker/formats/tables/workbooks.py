@@ -15,6 +15,7 @@ from comarker.formats.archives import (
     zipped,
 )
 from comarker.formats.documents.pictures import picture
+from comarker.wording import Message
 
 Files = Mapping[str, bytes]
 Cell = tuple[int, int]
@@ -29,6 +30,7 @@ _REFERENCE = re.compile(
 )
 _BY_POSITION = re.compile(r"\b(?:INDIRECT|OFFSET)\(")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_RICH = re.compile(rb"vertAlign|<(?:\w+:)?u[ />]")
 _RULES = ("formula", "formula1", "formula2", "calculatedColumnFormula")
 _FOLLOWING = ("table", "comments", "threadedComment", "drawing", "vmlDrawing")
 """The parts that say which rows of a sheet they belong to."""
@@ -37,7 +39,7 @@ _FOLLOWING = ("table", "comments", "threadedComment", "drawing", "vmlDrawing")
 def _book(files: Files) -> str:
     for name in related(files, "", "officeDocument"):
         return name
-    raise ValueError("it is not a workbook")
+    raise ValueError(Message("it is not a workbook"))
 
 
 def sheet_parts(files: Files) -> dict[str, str]:
@@ -65,13 +67,17 @@ def _cells(sheet: Element) -> Iterator[tuple[Cell, Element]]:
 
 
 def _scripted(string: Element | None) -> str:
-    if string is None or string.find(".//{*}vertAlign") is None:
-        return ""
-    runs = [
-        (_SCRIPTS.get(attribute(run.find(".//{*}vertAlign"), "val")), run.findtext("{*}t", ""))
-        for run in string.iterfind("{*}r")
-    ]
-    return "".join(f"<{tag}>{text}</{tag}>" if tag else text for tag, text in runs).strip()
+    """With its superscripts, subscripts and underlined words in tags, if it has any."""
+    pieces, tagged = [], False
+    for run in () if string is None else string.iterfind("{*}r"):
+        text, underline = run.findtext("{*}t", ""), run.find(".//{*}u")
+        script = _SCRIPTS.get(attribute(run.find(".//{*}vertAlign"), "val"))
+        for tag in filter(
+            None, (script, underline is not None and attribute(underline, "val") != "none" and "u")
+        ):
+            text, tagged = f"<{tag}>{text}</{tag}>", True
+        pieces.append(text)
+    return "".join(pieces).strip() if tagged else ""
 
 
 def _wps_pictures(files: Files) -> dict[str, str]:
@@ -87,11 +93,11 @@ def _marks(files: Files, links: Mapping[str, tuple[str, str]], holder: Element) 
 
 
 def rich_cells(files: Files, part: str) -> dict[Cell, str]:
-    """The cells that hold superscripts, subscripts or a picture, as text."""
+    """The cells that hold superscripts, subscripts, underlined words or a picture, as text."""
     data, found = files[part], {}
     shared = b"".join(files[name] for name in related(files, _book(files), "sharedStrings")[:1])
-    strings = [*map(_scripted, parse_xml(shared).iter("{*}si"))] if b"vertAlign" in shared else []
-    if not any(strings) and not any(sign in data for sign in (b"vertAlign", b"DISPIMG", b' vm="')):
+    strings = [*map(_scripted, parse_xml(shared).iter("{*}si"))] if _RICH.search(shared) else []
+    if not any(strings) and not (_RICH.search(data) or b"DISPIMG" in data or b' vm="' in data):
         return {}
     wps = _wps_pictures(files)
     for place, cell in _cells(parse_xml(data)):
@@ -121,7 +127,7 @@ def beyond_values(files: Files) -> str:
     for name, part in sheet_parts(files).items():
         kinds = {kind for kind, _ in relationships(files, part).values()} - {"printerSettings", "table"}
         if kinds or _FORMULA.search(files[part]) or b' vm="' in files[part]:
-            return f"the sheet {name} has formulas, pictures, comments or links"
+            return Message("the sheet {name} has formulas, pictures, comments or links", name=name)
     return ""
 
 
@@ -135,11 +141,13 @@ def check_rows_can_go(files: Files, sheets: Collection[str]) -> None:
     """Raises ValueError if deleting rows of these sheets could change what a formula or a chart gives."""
     for name in files:
         if re.search(r"pivotCache|ctrlProps|embeddings|_xmlsignatures", name):
-            raise ValueError("it has a pivot table, a form control, an embedded object or a signature")
+            raise ValueError(
+                Message("it has a pivot table, a form control, an embedded object or a signature")
+            )
         if re.search(r"charts/chart[^/]*\.xml$", name):
             formulas = " ".join(f.text or "" for f in parse_xml(files[name]).iter("{*}f"))
             if any(sheet in sheets for sheet, _ in _references(formulas, "")):
-                raise ValueError("a chart is drawn from the rows of questions")
+                raise ValueError(Message("a chart is drawn from the rows of questions"))
     for name, part in sheet_parts(files).items():
         if not _FORMULA.search(files[part]):
             continue
@@ -154,7 +162,13 @@ def check_rows_can_go(files: Files, sheets: Collection[str]) -> None:
                 if sheet in sheets
             )
             if not safe or (name in sheets and cell.find("{*}f[@t='dataTable']") is not None):
-                raise ValueError(f"the formula in {name}!{cell.get('r')} depends on rows that may be deleted")
+                raise ValueError(
+                    Message(
+                        "the formula in {sheet}!{cell} depends on rows that may be deleted",
+                        sheet=name,
+                        cell=cell.get("r"),
+                    )
+                )
 
 
 class _Deletion:
@@ -178,7 +192,9 @@ class _Deletion:
         for sheet, found in reversed([*_references(text, home)]):
             if sheet == self.sheet:
                 if not (moved := self.range(found[2])):
-                    raise ValueError(f"a name or rule refers to {found[0]}, which would be deleted")
+                    raise ValueError(
+                        Message("a name or rule refers to {cells}, which would be deleted", cells=found[0])
+                    )
                 text = text[: found.start(2)] + moved + text[found.end(2) :]
         return text
 
@@ -236,7 +252,13 @@ class _Deletion:
             for formula in cell.iterfind("{*}f[@t='shared']"):
                 (top, left), text = firsts.setdefault(formula.get("si"), ((row, column), formula.text or ""))
                 if left != column:
-                    raise ValueError(f"the formula in {self.sheet}!{cell.get('r')} is filled across columns")
+                    raise ValueError(
+                        Message(
+                            "the formula in {sheet}!{cell} is filled across columns",
+                            sheet=self.sheet,
+                            cell=cell.get("r"),
+                        )
+                    )
                 formula.attrib.clear()
                 formula.text = _lowered(text, row - top)
 
@@ -251,7 +273,9 @@ class _Deletion:
             old, new = cells.get(found[1] + found[2]), cells.get(f"{found[1]}{heir}")
             if old is not None and len(old):
                 if (row := sheet.find(f"{{*}}sheetData/{{*}}row[@r='{heir}']")) is None:
-                    raise ValueError(f"the merged cells {found[0]} would lose their value")
+                    raise ValueError(
+                        Message("the merged cells {cells} would lose their value", cells=found[0])
+                    )
                 old.set("r", f"{found[1]}{heir}")
                 kept = [old, *(cell for cell in row if cell is not new)]
                 row[:] = sorted(kept, key=lambda cell: (len(cell.get("r", "")), cell.get("r", "")))
@@ -290,7 +314,7 @@ def _drop(element: Element) -> None:
     """Excel calls a file damaged if a list is empty or its count is wrong."""
     parent = element.getparent()
     if parent is None:
-        raise ValueError("a table would be left without rows")
+        raise ValueError(Message("a table would be left without rows"))
     parent.remove(element)
     if parent.get("count"):
         parent.set("count", str(len(parent)))

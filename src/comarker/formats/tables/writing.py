@@ -5,7 +5,9 @@ import io
 import json
 import math
 import re
+import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -14,8 +16,10 @@ from typing import TextIO
 import xlsxwriter
 
 from comarker.errors import ComarkerError
+from comarker.formats.archives import Archive
 from comarker.formats.tables.reading import FORMULA
 from comarker.runtime.storage import check_writable, replacing
+from comarker.wording import Message, either, translated
 
 OUTPUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 XLSX_CELL_CHARACTERS, XLSX_ROWS = 32_767, 1_048_575
@@ -40,6 +44,20 @@ class Output:
         default=lambda row, header: None, compare=False
     )
     """A cell's background in a workbook."""
+    language: str = "en"
+    """Of the cells that are Messages. Headers and codes are for programs, and change only in a workbook."""
+    chinese: Mapping[str, str] = field(default_factory=dict)
+    """The headers and codes of a Chinese workbook. It is read back by these, so they are not in the catalogue."""
+    coded: Sequence[str] = ()
+    """The columns that hold a code, or several between semicolons."""
+
+    def cell(self, row: Mapping[str, Cell], header: str) -> Cell:
+        cell: Cell = translated(row.get(header), self.language)
+        return cell
+
+
+def chinese_codes(cell: str, chinese: Mapping[str, str]) -> str:
+    return "；".join(chinese.get(code) or translated(Message.term(code), "zh") for code in cell.split(";"))
 
 
 def cell_text(cell: Cell) -> str:
@@ -50,7 +68,27 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
     check_writable(path, inputs)
     if path.suffix.lower() not in OUTPUT_SUFFIXES:
-        raise ComarkerError(f"{path}: the output's name must end in one of {', '.join(OUTPUT_SUFFIXES)}.")
+        raise ComarkerError(
+            Message(
+                "{path}: the output's name must end in one of {suffixes}.",
+                path=path,
+                suffixes=either(OUTPUT_SUFFIXES),
+            ),
+            setting="output",
+        )
+
+
+def beyond_cells(path: Path) -> str:
+    """What a person has added to a workbook that writing its cells again would lose."""
+    if path.suffix.lower() != ".xlsx" or not zipfile.is_zipfile(path):
+        return ""
+    with suppress(ValueError):  # reading its cells tells the cause
+        for name in (files := Archive(path)):
+            if re.search(r"(?i)comments?\d*\.xml$|^xl/(media|charts)/.", name):
+                return Message("comments, charts or pictures")
+            if name.startswith("xl/worksheets/") and re.search(rb"<(\w+:)?f[ >]", files[name]):
+                return Message("formulas")
+    return ""
 
 
 def write_table(output: Output, path: Path) -> None:
@@ -60,7 +98,9 @@ def write_table(output: Output, path: Path) -> None:
             scratch.write_bytes(_workbook(output, path))
         elif suffix == ".jsonl":
             with scratch.open("w", encoding="utf-8", newline="") as file:
-                records = ({header: row.get(header) for header in output.headers} for row in output.rows)
+                records = (
+                    {header: output.cell(row, header) for header in output.headers} for row in output.rows
+                )
                 file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         else:  # Excel reads UTF-8 only after a byte-order mark
             with scratch.open("w", encoding="utf-8-sig", newline="") as file:
@@ -80,7 +120,7 @@ def _write_csv(output: Output, file: TextIO, delimiter: str) -> None:
 
     writer = csv.writer(file, delimiter=delimiter)
     writer.writerow(map(guarded, output.headers))
-    writer.writerows([guarded(row.get(header)) for header in output.headers] for row in output.rows)
+    writer.writerows([guarded(output.cell(row, header)) for header in output.headers] for row in output.rows)
 
 
 def _workbook(output: Output, path: Path) -> bytes:
@@ -88,9 +128,21 @@ def _workbook(output: Output, path: Path) -> bytes:
     longest = max((len(cell_text(row.get(header))) for row in output.rows for header in headers), default=0)
     if longest > XLSX_CELL_CHARACTERS or len(output.rows) > XLSX_ROWS:
         raise ComarkerError(
-            f"{path} was not written: xlsx holds {XLSX_ROWS:,} rows, and {XLSX_CELL_CHARACTERS:,} "
-            "characters in a cell. Write CSV or JSON Lines."
+            Message(
+                "{path} was not written: xlsx holds {rows:,} rows, and {characters:,} characters in a cell. Write CSV or JSON Lines.",
+                path=path,
+                rows=XLSX_ROWS,
+                characters=XLSX_CELL_CHARACTERS,
+            ),
+            setting="output",
         )
+    chinese = output.chinese if output.language == "zh" else {}
+
+    def shown(row: Mapping[str, Cell], header: str) -> Cell:
+        cell = output.cell(row, header)
+        coded = output.language == "zh" and header in output.coded
+        return chinese_codes(cell, chinese) if coded and isinstance(cell, str) else cell
+
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
@@ -108,14 +160,18 @@ def _workbook(output: Output, path: Path) -> bytes:
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, len(output.rows), len(headers) - 1)
         for column, header in enumerate(headers):
-            sheet.set_column(column, column, output.widths.get(header, 12), style(header))
-            sheet.write_string(0, column, header, bold)
+            title = chinese[header] if chinese.get(header, header) not in headers else header
+            width = max(output.widths.get(header, 12), 2 * len(title) + 4 if title != header else 0)
+            sheet.set_column(column, column, width, style(header))
+            sheet.write_string(0, column, title, bold)
         for number, row in enumerate(output.rows, 1):
             if output.wrapped:
-                lines = max(_lines(cell_text(row.get(h)), output.widths.get(h, 12)) for h in output.wrapped)
+                lines = max(
+                    _lines(cell_text(shown(row, h)), output.widths.get(h, 12)) for h in output.wrapped
+                )
                 sheet.set_row(number, min(XLSX_ROW_POINTS, LINE_POINTS * lines + 4))
             for column, header in enumerate(headers):
-                cell, look = row.get(header), style(header, output.colour(row, header))
+                cell, look = shown(row, header), style(header, output.colour(row, header))
                 if cell is None or cell == "":
                     sheet.write_blank(number, column, None, look)
                 elif isinstance(cell, str):

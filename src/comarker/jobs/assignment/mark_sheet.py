@@ -1,12 +1,22 @@
 """Carrying marks and notes from run to run, so that nothing a person typed is lost or misplaced."""
 
 import difflib
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from comarker.errors import ComarkerError
-from comarker.formats.essays.marksheet import MACHINE_COLUMNS, Sheet, SheetRow, short_hash
+from comarker.errors import ComarkerError, cause_of
+from comarker.formats.essays.marksheet import (
+    ABSENT_WORD,
+    ELSEWHERE,
+    MACHINE_COLUMNS,
+    Sheet,
+    SheetRow,
+    not_a_result_sheet,
+    short_hash,
+)
+from comarker.formats.lms.gradebooks import Gradebook, number, same_person
 from comarker.formats.tables.columns import header_key
 from comarker.records import Essay, Finding, Scale
 from comarker.wording import Message
@@ -34,12 +44,16 @@ class MarkSheet:
     notes: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     note_headers: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    _places: dict[str, str] = field(default_factory=dict)
+    _typed: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Each mark or word for absence as it was first typed, and where."""
 
     def __post_init__(self) -> None:
         self._by_id = {essay.id: essay for essay in self.essays}
         for essay in self.essays:
-            self._add_mark(essay.id, essay.mark, essay.place or f"Essay {essay.id}")
+            place = essay.place or Message("Essay {id}", id=essay.id)
+            if essay.mark:
+                self._check_maximum(essay.out_of, place)
+            self._add_mark(essay.id, essay.mark, place)
 
     def add_marks(self, marks: Mapping[str, object]) -> None:
         for id_, mark in marks.items():
@@ -50,51 +64,104 @@ class MarkSheet:
     def add_sheet(self, sheet: Sheet, column: str = "mark") -> None:
         if not sheet.has_marks_column:
             raise ComarkerError(
-                f"{sheet.path} needs a header row with an `id` and a `{column}` column. "
-                "Add it, or name the columns with --id-column and --mark-column."
+                Message(
+                    "{path} needs a header row with an `id` and a `{column}` column.",
+                    path=sheet.path,
+                    column=column,
+                ),
+                Message("Add it, or name the columns with --id-column and --mark-column."),
+                "columns.mark",
             )
-        if sheet.is_gradebook and not any(row.id in self._by_id for row in sheet.rows):
-            raise ComarkerError(f"{sheet.path}: no student in it has an essay's id. Is it this assignment's?")
         self.notices += sheet.notices
-        seen: dict[str, str] = {}
+        if sheet.gradebook:
+            self._add_grades(sheet, sheet.gradebook)
+            return
+        marked_in: dict[str, str] = {}
         for row, essay in self._matched(sheet):
             if essay is None:
-                if row.mark and not sheet.is_gradebook:  # which has grades for those who handed nothing in
+                if row.mark and not self.scale.means_absent(row.mark):  # who is absent may have no essay
                     raise self._unknown(row.id, row.place)
                 continue
-            if row.mark and seen.setdefault(essay.id, row.place) != row.place:
+            if row.mark and marked_in.setdefault(essay.id, row.place) != row.place:
                 raise ComarkerError(
-                    f"{row.place}: {row.id!r} is already marked in {seen[essay.id]}. Keep one."
+                    Message(
+                        "{place}: {id!r} is already marked in {other}. Keep one.",
+                        place=row.place,
+                        id=row.id,
+                        other=marked_in[essay.id],
+                    ),
+                    setting="marks",
                 )
             self._add_mark(essay.id, row.mark, row.place)
-            if row.mark and row.seen_hash not in ("", short_hash(essay.text)):
+            if essay.id in self.marks and row.mark and row.seen_hash not in ("", short_hash(essay.text)):
                 self.marked_hashes[essay.id] = row.seen_hash
             self.notes[essay.id] |= {h: note for h, note in row.notes.items() if header_key(h) not in _OURS}
         self._add_headers(sheet)
 
+    def _add_grades(self, sheet: Sheet, book: Gradebook) -> None:
+        """A gradebook also has grades for those who handed nothing in."""
+        essays = book.essays_of(self.essays)
+        if not essays:
+            raise ComarkerError(
+                Message(
+                    "{path}: no student in it has an essay's id. Is it this assignment's?", path=sheet.path
+                ),
+                setting="marks",
+            )
+        self._check_maximum(number(book.maximum), book.place)
+        marks = book.by_essay({row.id: row.mark for row in sheet.rows if row.mark}, self.essays)
+        for row in sheet.rows:
+            if row.mark and row.id in essays and essays[row.id].id in marks:
+                self._add_mark(essays[row.id].id, row.mark, row.place)
+
+    def _check_maximum(self, maximum: float | None, place: str) -> None:
+        top = number(self.scale.show(self.scale.high))
+        if maximum and top and not math.isclose(maximum, top):
+            raise ComarkerError(
+                Message(
+                    "{place}: the grades are out of {maximum:g}, so they are not marks on the scale {scale}.",
+                    place=place,
+                    maximum=maximum,
+                    scale=self.scale,
+                ),
+                setting="scale",
+            )
+
     def prepare_to_replace(self, sheet: Sheet) -> None:
         """Take over the output's notes, and refuse if it holds anything else that this run would lose."""
-        elsewhere = "Write to another file with -o."
+
+        def refusal(cause: str, hint: str = ELSEWHERE) -> ComarkerError:
+            return ComarkerError(cause, hint, "output")
+
         if sheet.beyond_rows:
-            raise ComarkerError(f"{sheet.path} holds {sheet.beyond_rows}, which would be lost. {elsewhere}")
+            raise refusal(
+                Message(
+                    "{path} holds {things}, which would be lost.", path=sheet.path, things=sheet.beyond_rows
+                )
+            )
+        if not sheet.ours:
+            raise not_a_result_sheet(sheet.path)
         for row, essay in self._matched(sheet):
-            if row.mark and (essay is None or self._read(row.mark, row.place) != self.marks.get(essay.id)):
-                raise ComarkerError(
-                    f"{row.place} holds a mark that this run did not read. "
-                    f"Use --marks {sheet.path} to keep it, or write to another file."
+            if row.mark and (essay is None or not self._has(essay.id, row.mark, row.place)):
+                raise refusal(
+                    Message("{place} holds a mark that this run did not read.", place=row.place),
+                    Message("Use --marks {path} to keep it, or write to another file.", path=sheet.path),
                 )
             if row.typed_over:
-                raise ComarkerError(
-                    f"{row.place}: `{row.typed_over[0]}` was typed over, and each run rewrites it. "
-                    "Clear that cell; notes are kept in a column of your own."
+                raise refusal(
+                    Message(
+                        "{place}: `{header}` was typed over, and each run rewrites it.",
+                        place=row.place,
+                        header=sheet.header(row.typed_over[0]),
+                    ),
+                    Message("Clear that cell; notes are kept in a column of your own."),
                 )
             for header, note in row.notes.items():
+                values = {"place": row.place, "header": sheet.header(header)}
                 if essay is None or header_key(header) in _OURS:
-                    raise ComarkerError(
-                        f"{row.place}: what is typed under {header!r} would be lost. {elsewhere}"
-                    )
+                    raise refusal(Message("{place}: what is typed under {header!r} would be lost.", **values))
                 if self.notes[essay.id].setdefault(header, note) != note:
-                    raise ComarkerError(f"{row.place}: {header!r} differs from the marks file's. {elsewhere}")
+                    raise refusal(Message("{place}: {header!r} differs from the marks file's.", **values))
         self._add_headers(sheet)
 
     def _add_headers(self, sheet: Sheet) -> None:
@@ -102,37 +169,114 @@ class MarkSheet:
         self.note_headers += new
 
     def _matched(self, sheet: Sheet) -> Iterator[tuple[SheetRow, Essay | None]]:
-        by_hash = defaultdict(list)
+        by_hash, by_name = defaultdict(list), defaultdict(list)
         for essay in self.essays:
             by_hash[short_hash(essay.text)].append(essay)
+            by_name[header_key(essay.name)].append(essay)
+        rows_with = Counter(row.seen_hash for row in sheet.rows)
+
+        def essay_of(row: SheetRow) -> Essay | None:
+            same_text, same_id = by_hash[row.seen_hash], self._by_id.get(row.id)
+            # A spreadsheet saves a CSV's 007 as 7. The check column shows which essay the row was.
+            if len(unpadded := [e for e in same_text if e.id.lstrip("0") == row.id.lstrip("0")]) == 1:
+                return unpadded[0]
+            if same_id and same_id.identified and row.identified:
+                return same_id
+            # A running number or a hash is no identity: rows are sorted, and classes joined.
+            makeshift = row.id.startswith("essay-") or row.id.isdecimal()
+            if (
+                makeshift
+                and len(same_text) == 1 == rows_with[row.seen_hash]
+                and not _other_name(row, same_text[0])
+            ):
+                return same_text[0] if same_text[0].text else same_id
+            if same_id and not _other_name(row, same_id):
+                return same_id
+            namesakes = by_name[header_key(row.name)] if row.name else []
+            if len(namesakes) == 1 and (same_id or not row.identified):
+                return namesakes[0]
+            if same_id and row.mark:
+                raise ComarkerError(
+                    Message(
+                        "{place}: the mark is for {name}, but number {id} among the essays is {other}. A running number does not say whose an essay is; give both tables the students' own ids.",
+                        place=row.place,
+                        name=row.name,
+                        id=row.id,
+                        other=same_id.name,
+                    ),
+                    setting="marks",
+                )
+            return None
+
         for row in sheet.rows:
             if row.typed_score and row.typed_score != row.mark:
+                values = {"score": sheet.header("score"), "mark": sheet.header("mark")}
                 raise ComarkerError(
-                    f"{row.place}: `score` was changed to {row.typed_score}, but only `mark` is read. "
-                    "Type it into `mark`, and clear `score`."
+                    Message(
+                        "{place}: `{score}` was changed to {typed}, but only `{mark}` is read.",
+                        place=row.place,
+                        typed=row.typed_score,
+                        **values,
+                    ),
+                    Message("Type it into `{mark}`, and clear `{score}`.", **values),
+                    "marks",
                 )
-            # A spreadsheet saves a CSV's 007 as 7. The check column shows which essay the row was.
-            same_text = [e for e in by_hash[row.seen_hash] if e.id.lstrip("0") == row.id.lstrip("0")]
-            yield row, same_text[0] if len(same_text) == 1 else self._by_id.get(row.id)
+            yield row, essay_of(row)
 
     def _unknown(self, id_: str, place: str) -> ComarkerError:
         close = difflib.get_close_matches(id_, self._by_id, n=1, cutoff=0.5)
-        remedy = f"Is it {close[0]!r}?" if close else "Correct the id, or add the essay."
-        return ComarkerError(f"{place}: there is a mark for {id_!r}, but no essay has that id. {remedy}")
+        remedy = (
+            Message("Is it {id!r}?", id=close[0]) if close else Message("Correct the id, or add the essay.")
+        )
+        return ComarkerError(
+            Message(
+                "{place}: there is a mark for {id!r}, but no essay has that id. {remedy}",
+                place=place,
+                id=id_,
+                remedy=remedy,
+            ),
+            setting="marks",
+        )
 
-    def _read(self, typed: str, place: str) -> float:
+    def _read(self, typed: str, place: str) -> float | None:
+        """None for a word such as `absent`."""
         try:
-            return self.scale.read(typed)
+            return None if self.scale.means_absent(typed) else self.scale.read(typed)
         except ValueError as error:
-            raise ComarkerError(f"{place}: {error}. Correct it, clear it, or change --scale.") from error
+            raise ComarkerError(
+                Message("{place}: {cause}.", place=place, cause=cause_of(error)),
+                Message("Correct it, clear it, or change --scale."),
+                "scale",
+            ) from error
+
+    def _has(self, id_: str, typed: str, place: str) -> bool:
+        return id_ in self._typed and self._read(typed, place) == self.marks.get(id_)
 
     def _add_mark(self, id_: str, typed: str, place: str) -> None:
         if not typed.strip():
             return
         mark = self._read(typed, place)
-        if self.marks.setdefault(id_, mark) != mark:
+        if id_ in self._typed and not self._has(id_, typed, place):
+            first, first_place = self._typed[id_]
             raise ComarkerError(
-                f"{place} gives {id_!r} the mark {typed}, but {self._places[id_]} gives "
-                f"{self.scale.show(self.marks[id_])}. Make them agree, or clear one."
+                Message(
+                    "{place} gives {id!r} the mark {mark}, but {other} gives {first}.",
+                    place=place,
+                    id=id_,
+                    mark=typed,
+                    other=first_place,
+                    first=first,
+                ),
+                Message("Make them agree, or clear one."),
+                "marks",
             )
-        self._places.setdefault(id_, place)
+        self._typed.setdefault(id_, (typed, place))
+        if mark is None:
+            self.absent.add(id_)
+            self.notes[id_].setdefault(ABSENT_WORD, typed.strip())
+        else:
+            self.marks[id_] = mark
+
+
+def _other_name(row: SheetRow, essay: Essay) -> bool:
+    return bool(row.name and essay.name) and row.name != essay.name and not same_person(row.name, essay.name)
