@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks import corpora
 from benchmarks.harness import arguments, measured, print_header, print_row, qwk
 from comarker.essays.scoring.prior import builtin_prior
-from comarker.essays.scoring.scorer import Scorer
+from comarker.essays.scoring.scorer import GpScorer
 
 CANDIDATES = (
     None,
@@ -22,8 +22,8 @@ def main() -> None:
     corpus = replace(whole, texts=[whole.texts[row] for row in train], marks=whole.marks[train])
     print_header(["Encoder", "Leave-one-out QWK"])
     for name in CANDIDATES:
-        measures = measured(corpus, name is None, name).measures
-        scorer = Scorer(corpus.scale, builtin_prior("zh", None)).fit(measures, corpus.marks)
+        features = measured(corpus, name is None, name).measures
+        scorer = GpScorer(corpus.scale, builtin_prior("zh", None)).fit(features, corpus.marks)
         print_row(name or "none", [qwk(scorer.estimates_.values, np.arange(len(train)), corpus)])
 
 

@@ -11,7 +11,7 @@ from benchmarks.harness import arguments, print_header, print_row, qwk
 from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
 from comarker.essays.scoring.features import measure
 from comarker.essays.scoring.prior import builtin_prior
-from comarker.essays.scoring.scorer import MAX_SUPPORT, Scorer
+from comarker.essays.scoring.scorer import MAX_SUPPORT, GpScorer
 from comarker.records import Scale
 from comarker.runtime.chunks import spread
 from comarker.text.encoder import Encoder
@@ -21,15 +21,15 @@ from comarker.text.languages import ENGLISH
 def compare(name: str, parts: list[corpora.Corpus], tested: list[np.ndarray], fast: bool) -> None:
     texts = [ENGLISH.prepare(text) for part in parts for text in part.texts]
     with spread(len(texts)):
-        measures = measure(texts, ENGLISH, None if fast else Encoder(ENGLISH.essay_encoder))
+        features = measure(texts, ENGLISH, None if fast else Encoder(ENGLISH.essay_encoder))
     shares = np.concatenate([(part.marks - part.scale.low) / part.scale.span for part in parts])
     starts = np.cumsum([0, *(len(part.texts) for part in parts)])
     tests = [start + rows for start, rows in zip(starts, tested, strict=False)]
     train = np.random.default_rng(0).permutation(np.delete(np.arange(len(texts)), np.concatenate(tests)))
     prior, figures = builtin_prior("en", None).without_opinion(), []
     for support in (len(train), MAX_SUPPORT):
-        scorer = Scorer(Scale(0, 1, 0.01), prior, support).fit(measures[train], shares[train])
-        values = [scorer.predict(measures[test]).values for test in tests]
+        scorer = GpScorer(Scale(0, 1, 0.01), prior, support).fit(features[train], shares[train])
+        values = [scorer.predict(features[test]).values for test in tests]
         kappas = [
             qwk(part.scale.low + part.scale.span * own, rows, part)
             for part, rows, own in zip(parts, tested, values, strict=True)

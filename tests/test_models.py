@@ -14,7 +14,7 @@ from comarker import ComarkerError, Essay, Scale
 from comarker.essays.scoring.features import measure
 from comarker.essays.scoring.prior import builtin_prior
 from comarker.essays.scoring.saved import SavedScorer
-from comarker.essays.scoring.scorer import Scorer
+from comarker.essays.scoring.scorer import GpScorer
 from comarker.text.languages import ENGLISH
 from comarker.text.ngrams import character_ngrams
 
@@ -51,7 +51,7 @@ def test_it_holds_no_text_no_ids_and_no_rare_ngrams(trained):
         assert packed.namelist() == ["model.json", "arrays.safetensors"]
         content = b"".join(map(packed.read, packed.namelist())).lower()
     assert SECRET.lower().encode() not in content and b'"s01"' not in content
-    kept = SavedScorer.load(trained[0]).scorers[""].frame_.common_ngrams
+    kept = SavedScorer.load(trained[0]).scorers[""].scaler_.common_ngrams
     assert not kept[character_ngrams([SECRET], [5]).indices].any()
     assert np.all(kept[character_ngrams(["garden"], [5]).indices])
 
@@ -99,17 +99,17 @@ def test_training_needs_marks_and_replaces_only_models(cli):
 
 def test_a_low_rank_model_is_near_the_exact_one_finds_a_slip_and_is_saved_whole():
     essays = many_essays(300)[1:-1]
-    measures = measure([essay.text for essay in essays], ENGLISH, None)
+    features = measure([essay.text for essay in essays], ENGLISH, None)
     marks = np.array([essay.text.count(".") for essay in essays], float)
     marks[3], marks[250:] = 20, np.nan
     exact, low = (
-        Scorer(Scale(0, 20), builtin_prior("en", None), support).fit(measures, marks, measures[:1])
+        GpScorer(Scale(0, 20), builtin_prior("en", None), support).fit(features, marks, features[:1])
         for support in (1000, 100)
     )
-    assert len(low.support_) == 101 and low.slips_[3] and low.calibrated
+    assert len(low.support_) == 101 and low.outliers_[3] and low.calibrated
     assert low.estimates_.values == pytest.approx(exact.estimates_.values, abs=0.4)
     SavedScorer({"": low}, {}, ENGLISH, None, None).save(Path("low.comarker"))
-    later = SavedScorer.load(Path("low.comarker")).scorers[""].predict(measures[250:])
+    later = SavedScorer.load(Path("low.comarker")).scorers[""].predict(features[250:])
     assert np.array([*vars(later).values()]) == pytest.approx(
         np.array([*vars(low.estimates_[250:]).values()]), abs=1e-4
     )

@@ -19,3 +19,14 @@ class Result:
     review: bool
     mark_next: int | None
     reason: str
+    settled: tuple[str, ...] = ()
+    """The flags that the teacher has looked into. They no longer call for review."""
+
+    @property
+    def open_flags(self) -> tuple[str, ...]:
+        return tuple(flag for flag in self.flags if flag not in self.settled)
+
+    @property
+    def in_queue(self) -> bool:
+        """Before calibration every essay awaits review, which would bury those with a reason of their own."""
+        return bool(self.open_flags) or (self.review and self.basis == "calibrated")

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from comarker.errors import ComarkerError
+from comarker.wording import Message
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)"
 _RANGE = re.compile(rf"({_NUMBER})\s*(?:-|~|to|\.\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
@@ -45,14 +46,13 @@ class Scale:
             steps = (high - low) / step if step > 0 else 0
             if not 1 <= round(steps) <= MAX_STEPS or not math.isclose(steps, round(steps)):
                 raise ComarkerError(
-                    f"The scale {text} does not rise from its lowest mark to its highest in whole steps "
-                    f"(at most {MAX_STEPS:,}). Write it like 0-15 or 1-5:0.5."
+Message("The scale {scale} does not rise from its lowest mark to its highest in whole steps (at most {most:,}). Write it like 0-15 or 1-5:0.5.", scale=text, most=MAX_STEPS), setting="scale"
                 )
             return cls(low, high, step)
         labels = [label.strip() for label in re.split("[,、]", _plain(text))]
         keys = [label.casefold() for label in labels]
         if len(labels) < 2 or "" in keys or len(set(keys)) < len(keys):
-            raise ComarkerError(f"The scale {text!r} is not understood. Write 0-15, 1-5:0.5 or F,D,C,B,A.")
+            raise ComarkerError(Message("The scale {scale!r} is not understood. Write 0-15, 1-5:0.5 or F,D,C,B,A.", scale=text), setting="scale")
         # A,B,C,D,F can only mean that A is best. Taking it literally would turn the class upside down.
         if all(re.fullmatch(_NUMBER, key) for key in keys):
             upside_down = _number(keys[0]) > _number(keys[-1])
@@ -61,8 +61,7 @@ class Scale:
             upside_down = order.index(keys[0]) > order.index(keys[-1])
         if upside_down:
             raise ComarkerError(
-                f"The scale {text} seems to start with the best mark. List the lowest first: "
-                f"{','.join(reversed(labels))}."
+Message("The scale {scale} seems to start with the best mark. List the lowest first: {turned}.", scale=text, turned=",".join(reversed(labels))), setting="scale"
             )
         return cls(0, len(labels) - 1, 1, tuple(labels))
 
@@ -83,15 +82,15 @@ class Scale:
                 return float(position)
         match = None if self.labels else _MARK.fullmatch(text)
         if match is None:
-            raise ValueError(f"{typed!r} is not a mark on the scale {self}")
+            raise ValueError(Message("{typed!r} is not a mark on the scale {scale}", typed=typed, scale=str(self)))
         out_of = 100 if match[3] == "%" else _number(match[2]) if match[2] else self.high
         if out_of != self.high:
-            raise ValueError(f"{typed!r} is out of {out_of:g}, but the scale is {self}")
+            raise ValueError(Message("{typed!r} is out of {most:g}, but the scale is {scale}", typed=typed, most=out_of, scale=str(self)))
         value = _number(match[1])
         if not self.low <= value <= self.high:
-            raise ValueError(f"the mark {typed} is outside the scale {self}")
+            raise ValueError(Message("the mark {typed} is outside the scale {scale}", typed=typed, scale=str(self)))
         if not math.isclose(value, self.nearest(value), abs_tol=1e-6):
-            raise ValueError(f"the mark {typed} falls between the steps of the scale {self}")
+            raise ValueError(Message("the mark {typed} falls between the steps of the scale {scale}", typed=typed, scale=str(self)))
         return self.nearest(value)
 
     def means_absent(self, typed: str) -> bool:

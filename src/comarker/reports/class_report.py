@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from comarker.essays.checks.topic.check import Verdict
+from comarker.errors import ComarkerError
 from comarker.records import Scale
 from comarker.reports.charts import Axis, Chart, histogram
 from comarker.reports.pages import render
@@ -13,6 +14,12 @@ from comarker.wording import Message
 
 MAX_ESSAYS = 3000
 EXAMPLES = 6
+
+
+def check_report_size(essays: int) -> None:
+    if essays > MAX_ESSAYS:
+        cause = Message("A report holds at most {count:,} essays.", count=MAX_ESSAYS)
+        raise ComarkerError(cause, Message("Score each class with --model, or leave out --report."), "report")
 
 
 def distribution(students: Sequence[Student], scale: Scale) -> Chart:
@@ -44,7 +51,7 @@ def _agreement(students: Sequence[Student], scale: Scale) -> Chart:
     for each in students:
         if each.result.mark is not None and each.result.estimate is not None:
             chart.dot(
-                each.result.mark, each.result.estimate, "bad" if each.result.flags else "main", each.name
+                each.result.mark, each.result.estimate, "bad" if each.result.open_flags else "main", each.name
             )
     return chart
 
@@ -101,14 +108,13 @@ def class_report(
             charts.append(
                 replace(chart, title=Message("{aspect} – {comment}", aspect=name, comment=chart.title))
             )
-    # Before calibration every row awaits review, which would bury those with a reason of their own.
-    queue = [s for s in students if s.result.flags or (s.result.review and s.result.basis == "calibrated")]
+    queue = [student for student in students if student.result.in_queue]
     return render(
         "essays.html",
         language,
         summary=summary,
         charts=[chart for chart in charts if chart.bars or chart.dots],
-        queue=sorted(queue, key=lambda s: (s.result.score is not None, not s.result.flags)),
+        queue=sorted(queue, key=lambda s: (s.result.score is not None, not s.result.open_flags)),
         errors=list(_commonest_errors(students)),
         students=students,
     )

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS, Closeness
-from comarker.records import Result, Scale
-from comarker.wording import Message, joined
+from comarker.records import MARK, Result, Scale
+from comarker.wording import Message, counted, joined
 
 
-def counted(count: int, noun: str) -> str:
-    return Message(
-        "{count:,} {noun}{plural}", count=count, noun=Message(noun), plural="" if count == 1 else "s"
-    )
+def under_trait(name: str, text: str) -> str:
+    return text if name == MARK else Message("{aspect} – {comment}", aspect=name, comment=text)
 
 
 def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
@@ -38,7 +36,7 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
 
 
 def standing(
-    results: Sequence[Result], closeness: Closeness | None, scale: Scale, separator: str = "\n"
+    results: Sequence[Result], closeness: Closeness | None, scale: Scale, on_other_task: int, saved_model: bool, separator: str
 ) -> str:
     """How much is scored, and how well."""
     marked, unscored = sum(r.mark is not None for r in results), sum(r.score is None for r in results)
@@ -54,10 +52,10 @@ def standing(
     ]
     if closeness:
         lines.append(closeness_sentence(closeness, scale))
-    elif by_machine:
+    elif by_machine and not on_other_task:
         lines.append(
             Message(
-                "The scores are provisional: their level is a guess until {count} or more essays are marked. Do not use them as grades.",
+                "The scores are provisional: the ranking is useful, but they are not grades until {count} or more essays are marked.",
                 count=MIN_CALIBRATION_MARKS,
             )
         )
@@ -65,22 +63,44 @@ def standing(
         lines.append(
             Message("No built-in model is good enough for this language, so scoring needs your marks.")
         )
+    if on_other_task:
+        lines.append(_other_task(counted(on_other_task, "essay"), saved_model))
     return joined(lines, separator)
 
 
-def next_steps(results: Sequence[Result], column: str = "`mark`") -> Iterator[str]:
+def _other_task(essays: str, saved_model: bool) -> str:
+    if saved_model:
+        return Message(
+            "For {essays}, the task seems to differ from the one that the saved model learnt. Those scores are provisional: do not use them as grades. Mark some of this task, and score it without the model.",
+            essays=essays,
+        )
+    return Message(
+        "For {essays}, the task seems to differ from the one that you marked. Those scores stay provisional until a few of them are marked.",
+        essays=essays,
+    )
+
+
+def next_steps(results: Sequence[Result], with_traits: bool) -> Iterator[str]:
+    """For someone who works with the sheet."""
     calibrated = any(result.basis == "calibrated" for result in results)
-    if flags := Counter(flag for result in results for flag in result.flags):
-        yield f"Flagged: {', '.join(f'{count:,} {flag}' for flag, count in sorted(flags.items()))}."
+    if flags := Counter(flag for result in results for flag in result.open_flags):
+        counts = (Message("{count:,} {flag}", count=n, flag=Message.term(flag)) for flag, n in sorted(flags.items()))
+        yield Message("Flagged: {flags}.", flags=joined(counts, ", "))
     if calibrated and (review := sum(result.review for result in results)):
-        yield f"Look at {counted(review, 'essay')} with `review` yes; `reason` says why."
+        yield Message("Look at {essays} with `review` yes; `reason` says why.", essays=counted(review, "essay"))
+    if any("changed_since_marked" in result.open_flags for result in results):
+        yield Message("To confirm the mark of an essay that has changed, clear its row's `check` cell.")
     if wanted := sum(result.mark_next is not None for result in results):
-        lead = "To come closer still" if calibrated else "Next"
-        yield f"{lead}, fill in {column} for the {counted(wanted, 'row')} that `mark_next` numbers, and run again with --marks."
+        yield Message(
+            "{lead}, fill in {column} for the {rows} that `mark_next` numbers, and run again with --marks.",
+            lead=Message("To come closer still") if calibrated else Message("Then"),
+            column=Message("each trait") if with_traits else Message("`mark`"),
+            rows=counted(wanted, "row"),
+        )
 
 
 def training_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
-    few = f"With fewer than {MIN_CALIBRATION_MARKS} marks, this model's scores will be provisional."
-    flagged = [f"{r.id}: {r.reason}" for r in results if r.mark is not None and r.flags]
-    more = [f"{counted(len(flagged) - 10, 'more marked essay')} flagged."] * (len(flagged) > 10)
-    return "\n".join([closeness_sentence(closeness, scale) if closeness else few, *flagged[:10], *more])
+    few = Message("With fewer than {count} marks, this model's scores will be provisional.", count=MIN_CALIBRATION_MARKS)
+    flagged = [Message("{id}: {reason}", id=r.id, reason=r.reason) for r in results if r.mark is not None and r.flags]
+    more = [Message("More of the marked essays are flagged: {count:,}.", count=len(flagged) - 10)] * (len(flagged) > 10)
+    return joined([closeness_sentence(closeness, scale) if closeness else few, *flagged[:10], *more], "\n")

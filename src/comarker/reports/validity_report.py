@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from comarker.essays.evaluation.metrics import Figure, Validity
+from comarker.records import MARK
 from comarker.reports.charts import Axis, Chart
 from comarker.reports.pages import render
 from comarker.wording import Message, joined
@@ -18,6 +19,8 @@ METRICS = {
     "adjacent": (Message("Within one step"), ""),
     "smd": (Message("Standardised mean difference"), "± 0.15"),
     "rmse": (Message("Root mean square error"), ""),
+    "default_qwk": (Message("Kappa of the default method"), ""),
+    "qwk_over_default": (Message("Kappa, less that of the default method"), ""),
     "human_qwk": (Message("Kappa between the raters"), ""),
     "human_r": (Message("Pearson r between the raters"), ""),
     "machine_rater_qwk": (Message("Kappa between the machine and one rater"), ""),
@@ -31,6 +34,18 @@ def _name(figure: Figure) -> str:
 
 
 def verdict(validity: Validity) -> str:
+    values = {figure.metric: figure.value for figure in validity.figures}
+    if values["qwk"] is None or values.get("default_qwk") is None:
+        return _thresholds(validity)
+    compared = Message(
+        "Its kappa is {kappa:.2f}, and the default method's is {default:.2f}.",
+        kappa=values["qwk"],
+        default=values["default_qwk"],
+    )
+    return joined([_thresholds(validity), compared])
+
+
+def _thresholds(validity: Validity) -> str:
     essays, judged = validity.confusion.total(), [f for f in validity.figures if f.passes in ("yes", "no")]
     if validity.failures:
         failures = joined(map(_name, validity.failures), "; ")
@@ -93,6 +108,6 @@ def _matrix(validity: Validity) -> tuple[list[str], list[list[tuple[int, float]]
 
 def validity_report(traits: Mapping[str, Validity], language: str) -> str:
     sections = [
-        (name, each, verdict(each), list(_charts(each)), _matrix(each)) for name, each in traits.items()
+        ("" if list(traits) == [MARK] else name, v, verdict(v), list(_charts(v)), _matrix(v)) for name, v in traits.items()
     ]
     return render("validity.html", language, sections=sections, metrics=METRICS)

@@ -75,6 +75,18 @@ def agreement_figures(marks: np.ndarray, estimates: np.ndarray, scale: Scale) ->
     )
 
 
+def comparison_figures(
+    marks: np.ndarray, estimates: np.ndarray, by_default: np.ndarray, scale: Scale
+) -> Iterator[Figure]:
+    """Both methods are resampled together, so the interval of their difference is narrower than either's."""
+    scores, default = rounded(estimates, scale), rounded(by_default, scale)
+    statistics: Mapping[str, Statistic] = {
+        "default_qwk": lambda rows: qwk(marks[rows], default[rows]),
+        "qwk_over_default": lambda rows: qwk(marks[rows], scores[rows]) - qwk(marks[rows], default[rows]),
+    }
+    return (estimated("all", name, statistic, np.arange(len(marks))) for name, statistic in statistics.items())
+
+
 def confusion(marks: np.ndarray, estimates: np.ndarray, scale: Scale) -> Counter[tuple[float, float]]:
     """How many essays have each mark and score."""
     return Counter(sorted(zip(marks.tolist(), rounded(estimates, scale).tolist(), strict=True)))

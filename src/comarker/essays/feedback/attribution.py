@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from comarker.essays.scoring.features import Measures
-from comarker.essays.scoring.kernels import BLOCK, Points, kernels_between, kernels_with_self
-from comarker.essays.scoring.scorer import Scorer
+from comarker.essays.scoring.features import Features
+from comarker.essays.scoring.kernels import BLOCK, ScaledFeatures, kernels_between, kernels_with_self
+from comarker.essays.scoring.scorer import GpScorer
 from comarker.essays.scoring.surface import LENGTH_FEATURES, feature_names
 from comarker.wording import Message
 
@@ -36,38 +36,38 @@ class Why:
     """The rows of the marked essays that the scorer finds most like it."""
 
 
-def explain(scorer: Scorer, essays: Measures, marked: Sequence[int]) -> list[Why]:
+def explain(scorer: GpScorer, essays: Features, marked: Sequence[int]) -> list[Why]:
     rows = np.array(marked, int)
-    known = scorer.frame_.place(essays[rows], scorer.prior.qualities(essays[rows]))
+    known = scorer.transform(essays[rows])
     starts = range(0, len(essays), BLOCK)
     return [
         why for start in starts for why in _explain(scorer, essays[start : start + BLOCK], start, rows, known)
     ]
 
 
-def _explain(scorer: Scorer, essays: Measures, start: int, rows: np.ndarray, known: Points) -> list[Why]:
+def _explain(scorer: GpScorer, essays: Features, start: int, rows: np.ndarray, known: ScaledFeatures) -> list[Why]:
     """An effect is how far the estimate moves when one side of the essay alone is made average.
 
     `essays` are those from row `start` on, and `known` are the marked ones, which are in `rows`.
     """
-    frame, prior, hyper = scorer.frame_, scorer.prior, scorer.posterior_.hyper
+    scaler, prior, hyper = scorer.scaler_, scorer.prior, scorer.posterior_.hyper
 
-    def estimates(measures: Measures, with_ngrams: bool = True) -> np.ndarray:
-        points = frame.place(measures, prior.qualities(measures))
+    def estimates(features: Features, with_ngrams: bool = True) -> np.ndarray:
+        points = scorer.transform(features)
         points = points if with_ngrams else replace(points, sketches=0 * points.sketches)
         learnt = hyper.covariance(kernels_between(points, scorer.support_)) @ scorer.posterior_.alpha
-        return scorer.scale.span * scorer.stretch_ * (hyper.spread * points.qualities @ prior.mix + learnt)
+        return scorer.scale.span * scorer.widening_ * (hyper.spread * points.qualities @ prior.mix + learnt)
 
     chosen = {name: np.isin(feature_names(), features) for name, features in _FEATURES.items()}
     chosen[SENTENCES] = ~np.any(list(chosen.values()), axis=0)
     averaged = {
-        name: estimates(replace(essays, surface=np.where(columns, frame.surface_mean, essays.surface)))
+        name: estimates(replace(essays, surface=np.where(columns, scaler.surface_mean, essays.surface)))
         for name, columns in chosen.items()
     }
     averaged[WORDING] = estimates(
-        replace(essays, vectors=0 * essays.vectors + frame.vector_mean), with_ngrams=False
+        replace(essays, vectors=0 * essays.vectors + scaler.vector_mean), with_ngrams=False
     )
-    whole, points = estimates(essays), frame.place(essays, prior.qualities(essays))
+    whole, points = estimates(essays), scorer.transform(essays)
     distances = hyper.covariance(kernels_with_self(known)) - 2 * hyper.covariance(
         kernels_between(points, known)
     )

@@ -7,8 +7,8 @@ from comarker.essays.checks.screening import Screened
 from comarker.essays.feedback.advice import advise
 from comarker.essays.feedback.attribution import Why, explain
 from comarker.essays.feedback.proofreading import Mistake, proofread
-from comarker.essays.scoring.features import measure
-from comarker.essays.scoring.scorer import Scorer
+from comarker.runtime.executor import Executor
+from comarker.essays.scoring.scorer import GpScorer
 from comarker.records import Essay, Result
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
@@ -28,30 +28,18 @@ class Feedback:
     """For the teacher: the ids of the marked essays most like this one."""
 
 
-def give_feedback(
+def comment_on(
     essays: Sequence[Essay],
     screened: Sequence[Screened],
-    results: Sequence[Result],
     language: Language,
     encoder: TextEncoder | None,
-    fitted: object,
-) -> Mapping[str, Feedback]:
-    """Estimates are explained only if what was `fitted` is the default scorer."""
-    scorer = fitted if isinstance(fitted, Scorer) else None
-    prose = [row for row, result in enumerate(results) if NOT_PROSE.isdisjoint(result.flags)]
-    mistakes = proofread([essays[row].text for row in prose], language, encoder)
+    executor: Executor,
+) -> dict[str, Feedback]:
+    """The part of everyone's feedback that no mark changes, by id."""
+    prose = [row for row, s in enumerate(screened) if NOT_PROSE.isdisjoint(f.flag for f in s.findings)]
+    mistakes = proofread([essays[row].text for row in prose], language, encoder, executor)
     advice = advise([screened[row].scored_text for row in prose], mistakes, language)
-    scored = [
-        row for row in prose if scorer and results[row].estimate is not None and not screened[row].withheld
-    ]
-    whys: dict[int, Why] = {}
-    if scorer and scored:
-        marked = [place for place, row in enumerate(scored) if results[row].mark is not None]
-        measures = measure([screened[row].text for row in scored], language, encoder)
-        whys = dict(zip(scored, explain(scorer, measures, marked), strict=True))
-    found = dict.fromkeys((essay.id for essay in essays), Feedback())
-    for row, own, points in zip(prose, mistakes, advice, strict=True):
-        why = whys.get(row, Why())
-        most_like = tuple(essays[scored[place]].id for place in why.nearest)
-        found[essays[row].id] = Feedback(tuple(own), points.strengths, points.work_on, why.effects, most_like)
-    return found
+    return dict.fromkeys((essay.id for essay in essays), Feedback()) | {
+        essays[row].id: Feedback(tuple(found), points.strengths, points.work_on)
+        for row, found, points in zip(prose, mistakes, advice, strict=True)
+    }

@@ -35,7 +35,7 @@ class Estimates:
     def joined(cls, parts: Sequence["Estimates"]) -> "Estimates":
         return cls(np.hstack([[], *(p.values for p in parts)]), np.hstack([[], *(p.margins for p in parts)]))
 
-    def __getitem__(self, rows: np.ndarray) -> "Estimates":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Estimates":
         return Estimates(self.values[rows], self.margins[rows])
 
 
@@ -76,5 +76,10 @@ def margins(sd: np.ndarray, marks: int, calibrated: bool, scale: Scale) -> np.nd
 
 def too_far(marks: np.ndarray, estimates: Estimates, scale: Scale) -> np.ndarray:
     """Marks well outside their intervals. One step is never too far, however narrow the interval."""
-    values, margins = estimates.values[: len(marks)], estimates.margins[: len(marks)]
-    return np.abs(marks - values) > np.maximum(FAR_MARGINS * margins, 1.5 * scale.step)
+    return np.abs(marks - estimates.values) > np.maximum(FAR_MARGINS * estimates.margins, 1.5 * scale.step)
+
+
+def evenly_ranked(estimates: Estimates, rows: np.ndarray, count: int) -> np.ndarray:
+    """So many of the rows, at even steps from the weakest to the strongest."""
+    ranked = rows[np.argsort(estimates.values[rows], kind="stable")]
+    return ranked[np.linspace(0, len(ranked) - 1, count).round().astype(int)]

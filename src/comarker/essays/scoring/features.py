@@ -1,23 +1,29 @@
-"""Everything that the scorer knows about a set of essays."""
+"""Prepared texts, and everything that is measured of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from comarker.essays.scoring.surface import feature_names, surface_features
-from comarker.runtime.chunks import cut, in_chunks
+from comarker.runtime.chunks import cut
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
 from comarker.text.ngrams import character_ngrams
+from comarker.wording import Message
 
 CHUNK = 125
+MEASURING = Message("Measuring")
+
+Rows = np.ndarray | slice
 
 
 @dataclass(frozen=True)
-class Measures:
+class Features:
     """One row for each essay."""
 
     surface: np.ndarray
@@ -28,26 +34,61 @@ class Measures:
     def __len__(self) -> int:
         return len(self.surface)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Measures":
-        return Measures(self.surface[rows], self.ngrams[rows], self.vectors[rows])
+    def __getitem__(self, rows: Rows) -> "Features":
+        return Features(self.surface[rows], self.ngrams[rows], self.vectors[rows])
 
 
-def _measure(language: Language, encoder: TextEncoder | None, texts: Sequence[str]) -> Measures:
+def _measure(language: Language, encoder: TextEncoder | None, texts: Sequence[str]) -> Features:
     vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0), np.float32)
     surface = [[*surface_features(text, language).values()] for text in texts]
-    return Measures(
+    return Features(
         np.array(surface).reshape(len(texts), len(feature_names())),
         character_ngrams(texts, language.ngram_sizes),
         vectors,
     )
 
 
-def measure(texts: Sequence[str], language: Language, encoder: TextEncoder | None) -> Measures:
-    """Measure prepared texts."""
-    work = partial(_measure, language, encoder)
-    parts = list(in_chunks(work, cut(texts, CHUNK), "Measuring", len(texts))) or [work([])]
-    return Measures(
-        np.vstack([part.surface for part in parts]),
-        sparse.vstack([part.ngrams for part in parts], "csr"),
-        np.vstack([part.vectors for part in parts]),
-    )
+class Texts(Sequence[str]):
+    """What every scoring method takes. They are measured when a method first wants features, and only then."""
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        language: Language,
+        encoder: TextEncoder | None = None,
+        executor: Executor | None = None,
+    ) -> None:
+        self._texts, self.language, self.encoder = list(texts), language, encoder
+        self.executor = executor or Executor()
+        self._part_of: tuple[Texts, Rows] | None = None
+        self.derived: dict[object, Any] = {}
+        """What a method has worked out from these texts alone, for the next fit to them."""
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._texts[row]
+
+    def apart(self, rows: Rows) -> "Texts":
+        """Some of them, to be measured without the others."""
+        chosen = [self._texts[row] for row in np.arange(len(self))[rows].tolist()]
+        return Texts(chosen, self.language, self.encoder, self.executor)
+
+    def part(self, rows: Rows) -> "Texts":
+        """Some of them, whose features are taken from those of the whole."""
+        part = self.apart(rows)
+        part._part_of = self, rows
+        return part
+
+    @cached_property
+    def features(self) -> Features:
+        if self._part_of:
+            return self._part_of[0].features[self._part_of[1]]
+        work = partial(_measure, self.language, self.encoder)
+        parts = list(self.executor.map(work, cut(self._texts, CHUNK), MEASURING, len(self))) or [work([])]
+        return Features(
+            np.vstack([part.surface for part in parts]),
+            sparse.vstack([part.ngrams for part in parts], "csr"),
+            np.vstack([part.vectors for part in parts]),
+        )

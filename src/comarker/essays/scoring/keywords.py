@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 
-from comarker.essays.scoring.estimates import Closeness, Estimates, margins
+from comarker.essays.scoring.estimates import Closeness, Estimates, evenly_ranked, margins, too_far
+from comarker.essays.scoring.features import Texts
 from comarker.records import Scale
 from comarker.text.languages import Language
 
@@ -26,20 +28,6 @@ def keywords(counts: Counter[str], essays_with: Counter[str], essays: int) -> se
     return set(sorted(counts, key=lambda term: (-weight(term), term))[:KEYWORDS])
 
 
-def similarities(texts: Sequence[str], references: Sequence[str], language: Language) -> np.ndarray:
-    """For each text, its best term-frequency cosine with a model essay, over both sets of keywords."""
-    essays, models = ([Counter(language.terms(text)) for text in group] for group in (texts, references))
-    essays_with = Counter(term for counts in essays for term in counts)
-    model_keywords = [keywords(model, essays_with, len(essays)) for model in models]
-    best = np.zeros(len(essays))
-    for row, essay in enumerate(essays):
-        own = keywords(essay, essays_with, len(essays))
-        for model, theirs in zip(models, model_keywords, strict=True):
-            a, b = (np.array([counts[term] for term in sorted(own | theirs)]) for counts in (essay, model))
-            best[row] = max(best[row], a @ b / max(np.linalg.norm(a) * np.linalg.norm(b), 1))
-    return best
-
-
 def effort_share(text: str, language: Language) -> float:
     """The share of the scale for an essay too short to compare, or NaN for any other."""
     words = len(language.words(text))
@@ -48,28 +36,60 @@ def effort_share(text: str, language: Language) -> float:
     return EFFORT_LOW + (EFFORT_HIGH - EFFORT_LOW) * min(words / MIN_WORDS, 1)
 
 
-def keyword_estimates(
-    texts: Sequence[str], marks: np.ndarray, references: Sequence[str], scale: Scale, language: Language
-) -> tuple[Estimates, Closeness | None]:
-    """`marks` is NaN where there is none. A marked essay is estimated without its own."""
-    from sklearn.isotonic import IsotonicRegression
+class KeywordScorer:
+    """`corpus` gives each term its IDF."""
 
-    similarity = similarities(texts, references, language)
-    effort = scale.low + scale.span * np.array([effort_share(text, language) for text in texts])
-    marked = np.flatnonzero(~np.isnan(marks))
-    usable = marked[np.isnan(effort[marked])]
+    min_marks, reads_features = 0, False
 
-    def mapped(rows: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
-        if len(set(similarity[fitted_on])) < 2:
-            return scale.low + scale.span * similarity[rows]
-        mapping = IsotonicRegression(out_of_bounds="clip").fit(similarity[fitted_on], marks[fitted_on])
-        return mapping.predict(similarity[rows])
+    def __init__(self, scale: Scale, references: Texts, corpus: Sequence[str]) -> None:
+        self.scale, self.language, self._essays = scale, references.language, len(corpus)
+        self._essays_with = Counter(term for text in corpus for term in set(self.language.terms(text)))
+        self._models = [self._keywords(text) for text in references]
 
-    values = mapped(np.arange(len(texts)), usable)
-    for fold in range(min(FOLDS, len(usable))):
-        values[usable[fold::FOLDS]] = mapped(usable[fold::FOLDS], np.delete(usable, np.s_[fold::FOLDS]))
-    values = np.where(np.isnan(effort), values, effort)
-    closeness = Closeness.of(marks[marked], values[marked], scale)
-    sd = np.sqrt(np.mean((marks - values)[marked] ** 2)) if closeness else UNCALIBRATED_SD * scale.span
-    calibrated = closeness is not None and closeness.calibrated
-    return Estimates(values, margins(np.full(len(texts), sd), len(marked), calibrated, scale)), closeness
+    def _keywords(self, text: str) -> tuple[Counter[str], set[str]]:
+        counts = Counter(self.language.terms(text))
+        return counts, keywords(counts, self._essays_with, self._essays)
+
+    def similarities(self, texts: Sequence[str]) -> np.ndarray:
+        """For each text, its best term-frequency cosine with a model essay, over both sets of keywords."""
+        best = np.zeros(len(texts))
+        for row, (essay, chosen) in enumerate(map(self._keywords, texts)):
+            for model, theirs in self._models:
+                a, b = (np.array([counts[t] for t in sorted(chosen | theirs)]) for counts in (essay, model))
+                best[row] = max(best[row], a @ b / max(np.linalg.norm(a) * np.linalg.norm(b), 1))
+        return best
+
+    def _effort(self, texts: Sequence[str]) -> np.ndarray:
+        return self.scale.low + self.scale.span * np.array([effort_share(t, self.language) for t in texts])
+
+    def _mapping(self, similarity: np.ndarray, marks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        from sklearn.isotonic import IsotonicRegression
+
+        if len(set(similarity)) < 2:
+            return lambda values: self.scale.low + self.scale.span * values
+        return IsotonicRegression(out_of_bounds="clip").fit(similarity, marks).predict
+
+    def fit(self, essays: Texts, marks: np.ndarray) -> Self:
+        similarity, effort = self.similarities(essays), self._effort(essays)
+        marked = np.flatnonzero(~np.isnan(marks))
+        usable = marked[np.isnan(effort[marked])]
+        self.mapping_ = self._mapping(similarity[usable], marks[usable])
+        values = self.mapping_(similarity)
+        for fold in range(min(FOLDS, len(usable))):
+            held_out, others = usable[fold::FOLDS], np.delete(usable, np.s_[fold::FOLDS])
+            values[held_out] = self._mapping(similarity[others], marks[others])(similarity[held_out])
+        values = np.where(np.isnan(effort), values, effort)
+        closeness = self.closeness_ = Closeness.of(marks[marked], values[marked], self.scale)
+        sd = np.sqrt(np.mean((marks - values)[marked] ** 2)) if closeness else UNCALIBRATED_SD * self.scale.span
+        self.margin_ = margins(np.array(sd), len(marked), bool(closeness and closeness.calibrated), self.scale)
+        self.estimates_ = Estimates(values, np.full(len(values), self.margin_))
+        self.outliers_ = too_far(marks, self.estimates_, self.scale)
+        return self
+
+    def predict(self, essays: Texts) -> Estimates:
+        effort = self._effort(essays)
+        values = np.where(np.isnan(effort), self.mapping_(self.similarities(essays)), effort)
+        return Estimates(values, np.full(len(values), self.margin_))
+
+    def choose(self, essays: Texts, rows: np.ndarray, count: int) -> np.ndarray:
+        return evenly_ranked(self.estimates_, rows, count)

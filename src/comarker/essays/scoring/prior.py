@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from comarker.builtin import builtin
-from comarker.essays.scoring.features import Measures
+from comarker.essays.scoring.features import Features
 from comarker.essays.scoring.gp import Hyperparameters
 
 MIN_CLASS_VARIANCE = 0.2
@@ -17,7 +17,7 @@ RELIABILITY = 0.6
 """The share of the variance of marks that the mixed quality explains."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prior:
     """Linear models of quality, one for each thing that raters reward, in standard deviations of marks."""
 
@@ -35,11 +35,11 @@ class Prior:
     def informed(self) -> bool:
         return len(self.mix) > 0
 
-    def qualities(self, measures: Measures) -> np.ndarray:
-        surface = measures.surface.shape[1]
-        qualities = measures.surface @ self.weights[:surface] + self.offsets
+    def qualities(self, features: Features) -> np.ndarray:
+        surface = features.surface.shape[1]
+        qualities = features.surface @ self.weights[:surface] + self.offsets
         if len(self.weights) > surface:
-            qualities += measures.vectors @ self.weights[surface:]
+            qualities += features.vectors @ self.weights[surface:]
         return qualities
 
     def uniformity(self, qualities: np.ndarray) -> float:

@@ -1,14 +1,15 @@
-"""From a method's opinion to each student's result: the score, its basis, and who needs a look."""
+"""From a method's prediction to each student's result: the score, its basis, and who needs a look."""
 
-import hashlib
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from comarker.essays.checks.screening import Screened
-from comarker.essays.scoring.methods import Method, Opinion
+from comarker.essays.checks import Screened
+from comarker.essays.scoring.estimates import Closeness, Estimates
+from comarker.essays.scoring.methods import Method
 from comarker.records import Finding, Result, Scale
 from comarker.wording import Message, joined
 
@@ -16,89 +17,103 @@ WIDE_SHARE, WIDE_STEPS = 0.5, 2
 """An interval is wide if it spans more than this share of the scale, and more than this many steps."""
 UNUSUAL_MARGIN = 1.5
 """An essay is unlike the marked ones if its interval is this many times the class's median."""
+ABSENT = "absent"
+CHANGED = Finding(
+    "changed_since_marked", Message("The essay has changed since it was marked. Does the mark still stand?")
+)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a method says of a class on one trait. Arrays have a row for each essay that has text."""
+
+    scale: Scale
+    method: Method | None = None
+    estimates: Estimates | None = None
+    """None if the method has nothing to go on."""
+    closeness: Closeness | None = None
+    outliers: Collection[int] = ()
+    other_task: Collection[int] = ()
+    """The rows on a task that has too few marks of its own, to which `closeness` does not apply."""
+    to_mark: tuple[int, ...] = ()
+
+    @cached_property
+    def usual_margin(self) -> float:
+        return float(np.median(self.estimates.margins)) if self.estimates else 0
+
+    @cached_property
+    def turns(self) -> dict[int, int]:
+        return {row: turn for turn, row in enumerate(self.to_mark, 1)}
+
+    def calibrated(self, row: int) -> bool:
+        return self.closeness is not None and self.closeness.calibrated and row not in self.other_task
 
 
 @dataclass(frozen=True)
 class Entry:
-    """An essay that is ready to be scored."""
+    """An essay, and what its teacher has said of it."""
 
     id: str
+    row: int
     screened: Screened
-    mark: float | None = None
-    doubt: Finding | None = None
-    """A reason why the mark, which stands, should not be learnt from."""
+    mark: float | None
+    changed: bool
+    absent: bool
+    settled: Collection[str]
 
 
-def mark_class(entries: Sequence[Entry], scale: Scale, method: Method) -> tuple[list[Result], Opinion]:
-    """A result for each entry. The method sees them in an order of their own, so row order cannot matter."""
-    scored = sorted(
-        (entry for entry in entries if entry.screened.whole),
-        key=lambda e: (e.screened.withheld, hashlib.sha256(e.screened.text.encode()).digest(), e.id),
-    )
-    sound = [entry for entry in scored if not entry.screened.withheld]
-    marks = np.array([math.nan if entry.mark is None or entry.doubt else entry.mark for entry in sound])
-    texts = [entry.screened.scored_text for entry in scored]
-    opinion = method.assess(texts, marks) if sound else Opinion(None, None, np.zeros(0, bool))
-    rows = {entry.id: row for row, entry in enumerate(scored)}
-    wanted = [scored[row].id for row in opinion.to_mark if scored[row].mark is None]
-    turns = {id_: turn for turn, id_ in enumerate(wanted, 1)}
-    usual_margin = float(np.median(opinion.estimates.margins)) if opinion.estimates else 0
-    return [_result(e, rows.get(e.id), opinion, scale, turns, usual_margin) for e in entries], opinion
+def _doubts(entry: Entry, prediction: Prediction, low: float | None, high: float | None) -> Iterator[str]:
+    """Why a person should look at an unmarked essay, besides its flags."""
+    scale, row = prediction.scale, entry.row
+    if entry.screened.withheld:
+        return
+    if prediction.estimates is None or low is None or high is None:
+        yield Message("There is no score until some essays are marked.")
+    elif row in prediction.other_task:
+        yield Message("Provisional: this seems to be another task than the one that was marked.")
+    elif not prediction.calibrated(row):
+        yield Message("Provisional: not yet on your standard.")
+    elif high - low > max(WIDE_SHARE * scale.span, WIDE_STEPS * scale.step) + 1e-9:
+        yield Message("The interval is wide.")
+    elif prediction.estimates.margins[row] > UNUSUAL_MARGIN * prediction.usual_margin and high > low:
+        yield Message("The interval is wide: this essay is unlike the marked ones.")
+    if not entry.screened.findings and entry.screened.topic_doubt:
+        yield entry.screened.topic_doubt
 
 
-def _result(
-    entry: Entry,
-    row: int | None,
-    opinion: Opinion,
-    scale: Scale,
-    turns: Mapping[str, int],
-    usual_margin: float,
-) -> Result:
-    findings = [*entry.screened.findings, *filter(None, [entry.doubt])]
-    estimate = low = high = None
-    doubt = ""
-    calibrated = opinion.closeness is not None and opinion.closeness.calibrated
-    if row is not None and entry.screened.withheld:
-        estimate = float(opinion.estimates.values[row]) if opinion.estimates else None
-    elif row is not None and opinion.estimates:
-        estimate, margin = float(opinion.estimates.values[row]), float(opinion.estimates.margins[row])
-        low, high = scale.nearest(estimate - margin), scale.nearest(estimate + margin)
-        if opinion.disagrees[row]:
-            expected = scale.show(scale.nearest(estimate))
-            reason = Message(
-                "The other marks suggest about {expected}. Is this one mistyped? It stands until changed.",
-                expected=expected,
-            )
-            findings.append(Finding("mark_disagrees", reason))
-        if not calibrated:
-            doubt = Message("Provisional: not yet on your standard.")
-        elif high - low > max(WIDE_SHARE * scale.span, WIDE_STEPS * scale.step) + 1e-9:
-            doubt = Message("The interval is wide.")
-        elif margin > UNUSUAL_MARGIN * usual_margin and high > low:
-            doubt = Message("The interval is wide: this essay is unlike the marked ones.")
-    elif row is not None:
-        doubt = Message("There is no score until some essays are marked.")
-    doubts = filter(
-        None, [doubt, "" if findings else entry.screened.topic_doubt] if entry.mark is None else []
-    )
-    reasons = [*(finding.reason for finding in findings), *doubts]
-    machine_score = None if estimate is None or entry.screened.withheld else scale.nearest(estimate)
+def result_of(entry: Entry, prediction: Prediction) -> Result:
+    if entry.absent:
+        return Result(entry.id, None, None, None, None, None, "none", (ABSENT,), False, None, "", (ABSENT,))
+    scale, row, screened = prediction.scale, entry.row, entry.screened
+    findings = [*screened.findings, *[CHANGED] * entry.changed]
+    estimate = low = high = score = None
+    if screened.whole and prediction.estimates:
+        estimate, margin = float(prediction.estimates.values[row]), float(prediction.estimates.margins[row])
+        if not screened.withheld:
+            low, score, high = (scale.nearest(estimate + side * margin) for side in (-1, 0, 1))
+    if row in prediction.outliers and score is not None:
+        reason = Message(
+            "The other marks suggest about {expected}. Is this one mistyped? It stands until changed.",
+            expected=scale.show(score),
+        )
+        findings.append(Finding("mark_disagrees", reason))
+    reasons = [finding.reason for finding in findings if finding.flag not in entry.settled]
+    basis: Literal["mark", "calibrated", "provisional", "none"] = "mark"
+    if entry.mark is None:
+        reasons += _doubts(entry, prediction, low, high)
+        basis = "none" if estimate is None else "calibrated" if prediction.calibrated(row) else "provisional"
+    flags = tuple(finding.flag for finding in findings)
     return Result(
         id=entry.id,
         mark=entry.mark,
-        score=machine_score if entry.mark is None else entry.mark,
+        score=score if entry.mark is None else entry.mark,
         low=low,
         high=high,
         estimate=estimate,
-        basis="mark"
-        if entry.mark is not None
-        else "none"
-        if estimate is None
-        else "calibrated"
-        if calibrated
-        else "provisional",
-        flags=tuple(finding.flag for finding in findings),
+        basis=basis,
+        flags=flags,
         review=bool(reasons),
-        mark_next=turns.get(entry.id),
+        mark_next=prediction.turns.get(row),
         reason=joined(reasons),
+        settled=tuple(flag for flag in flags if flag in entry.settled),
     )

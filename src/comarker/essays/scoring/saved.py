@@ -1,5 +1,6 @@
 """Fitted scorers as a model file, and back. It holds no text and no ids."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,11 +10,12 @@ import numpy as np
 
 from comarker.essays.scoring.estimates import Closeness
 from comarker.essays.scoring.gp import Hyperparameters, Posterior
-from comarker.essays.scoring.kernels import Frame, Points
+from comarker.essays.scoring.kernels import Scaler, ScaledFeatures
 from comarker.essays.scoring.prior import Prior
-from comarker.essays.scoring.scorer import Scorer
-from comarker.modelfile import open_model, write_model
-from comarker.records import Scale
+from comarker.essays.scoring.scorer import GpScorer
+from comarker.modelfile import check_replaceable, open_model, write_model
+from comarker.records import MARK, Rubric, Scale, Trait
+from comarker.essays.scoring.tasks import WIDTH, Task
 from comarker.text.languages import LANGUAGES, Language
 from comarker.text.word_vectors import from_papers_extra
 
@@ -25,87 +27,105 @@ KIND = "scorer"
 Arrays = Mapping[str, np.ndarray]
 
 
-def new_network(scale: Scale, language: Language) -> "Mlsn":
-    return from_papers_extra("comarker.essays.scoring.mlsn.scorer", "The mlsn method").Mlsn(scale, language)
+def network_class() -> "type[Mlsn]":
+    return from_papers_extra("comarker.essays.scoring.mlsn.scorer", "mlsn").Mlsn
 
 
-@dataclass(frozen=True)
-class SavedScorer:
-    scorers: "Mapping[str, Scorer | Mlsn]"
-    """By trait. A model of a single mark has the one name ""."""
-    weights: Mapping[str, float]
+@dataclass(frozen=True, repr=False)
+class ScoringModel:
+    """A fitted scorer for each trait of a rubric."""
+
+    rubric: Rubric
+    scorers: "Mapping[str, GpScorer | Mlsn]"
     language: Language
-    encoder_name: str | None
-    encoder_fingerprint: str | None
+    encoder_name: str | None = None
+    encoder_fingerprint: str | None = None
+    tasks: np.ndarray | None = None
+    """The signature of each task that it learnt. Not every file has them."""
 
-    def save(self, path: Path) -> None:
+    @property
+    def reads_features(self) -> bool:
+        return any(scorer.reads_features for scorer in self.scorers.values())
+
+    def has_learnt(self, task: Task) -> bool:
+        if self.tasks is not None:
+            return task.is_among(self.tasks)
+        return task.is_told_in(next(iter(self.scorers.values())).knows, self.language)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
         traits = []
-        arrays: dict[str, np.ndarray] = {}
-        for number, (name, scorer) in enumerate(self.scorers.items()):
-            method, (settings, own) = (
-                ("gp", _parts(scorer)) if isinstance(scorer, Scorer) else ("mlsn", scorer.saved())
+        arrays = {} if self.tasks is None else {"tasks": self.tasks}
+        for number, trait in enumerate(self.rubric.traits):
+            scorer = self.scorers[trait.name]
+            method, (settings, parts) = (
+                ("gp", _parts(scorer)) if isinstance(scorer, GpScorer) else ("mlsn", scorer.saved())
             )
-            traits.append({"name": name, "method": method, "scale": asdict(scorer.scale), **settings})
-            arrays |= {f"{number}.{key}": array for key, array in own.items()}
+            name = "" if self.rubric.single else trait.name
+            described = {"name": name, "scale": asdict(trait.scale), "levels": [*trait.levels.items()]}
+            traits.append({**described, "method": method, **settings})
+            arrays |= {f"{number}.{key}": array for key, array in parts.items()}
         common = {
             "language": self.language.code,
             "encoder": self.encoder_name,
             "fingerprint": self.encoder_fingerprint,
+            "weights": self.rubric.weights,
         }
-        write_model(path, KIND, {**common, "weights": dict(self.weights), "traits": traits}, arrays)
+        check_replaceable(Path(path))
+        write_model(Path(path), KIND, {**common, "traits": traits}, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "SavedScorer":
-        with open_model(path, KIND) as (settings, arrays):
-            language = LANGUAGES[settings["language"]]
-
-            def restored(own: Mapping[str, Any], own_arrays: Arrays) -> "Scorer | Mlsn":
-                scale = Scale(**{**own["scale"], "labels": tuple(own["scale"]["labels"])})
-                if own["method"] == "mlsn":
-                    return new_network(scale, language).restore(own, own_arrays)
-                return _restored(scale, own, own_arrays)
-
-            scorers = {
-                own["name"]: restored(own, _under(f"{n}.", arrays))
-                for n, own in enumerate(settings["traits"])
-            }
+    def load(cls, path: str | os.PathLike[str]) -> "ScoringModel":
+        with open_model(Path(path), KIND) as (settings, arrays):
+            language, traits = LANGUAGES[settings["language"]], []
+            scorers: dict[str, GpScorer | Mlsn] = {}
+            for number, stored in enumerate(settings["traits"]):
+                scale = Scale(**{**stored["scale"], "labels": tuple(stored["scale"]["labels"])})
+                name, parts = stored["name"] or MARK, _under(f"{number}.", arrays)
+                traits.append(Trait(name, scale, settings["weights"].get(name), dict(stored.get("levels", ()))))
+                scorers[name] = (
+                    network_class()(scale, language).restore(stored, parts)
+                    if stored["method"] == "mlsn"
+                    else _restored(scale, stored, parts)
+                )
+            tasks = arrays["tasks"].reshape(-1, WIDTH) if "tasks" in arrays else None
             if not scorers:
-                raise ValueError("it holds no scorer")
-            return cls(
-                scorers, dict(settings["weights"]), language, settings["encoder"], settings["fingerprint"]
-            )
+                raise ValueError("it holds no scorer")  # not translated
+            return cls(Rubric(tuple(traits)), scorers, language, settings["encoder"], settings["fingerprint"], tasks)
+
+
+SavedScorer = ScoringModel
 
 
 def _under(prefix: str, arrays: Arrays) -> Arrays:
     return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
 
 
-def _parts(scorer: Scorer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def _parts(scorer: GpScorer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     settings = {
         "prior": scorer.prior.to_json(),
         "level": scorer.level_,
         "centre": scorer.centre_,
-        "stretch": scorer.stretch_,
+        "stretch": scorer.widening_,
         "closeness": asdict(scorer.closeness_) if scorer.closeness_ else None,
     }
     arrays = {
         "hyperparameters": scorer.posterior_.hyper.logs(),
         "factor": scorer.posterior_.factor,
         "alpha": scorer.posterior_.alpha,
-        **{f"frame.{name}": array for name, array in vars(scorer.frame_).items()},
+        **{f"frame.{name}": array for name, array in vars(scorer.scaler_).items()},
         **{f"support.{name}": array for name, array in vars(scorer.support_).items()},
     }
     return settings, arrays
 
 
-def _restored(scale: Scale, settings: Mapping[str, Any], arrays: Arrays) -> Scorer:
-    scorer = Scorer(scale, Prior.from_json(settings["prior"]))
-    scorer.frame_, scorer.support_ = Frame(**_under("frame.", arrays)), Points(**_under("support.", arrays))
+def _restored(scale: Scale, settings: Mapping[str, Any], arrays: Arrays) -> GpScorer:
+    scorer = GpScorer(scale, Prior.from_json(settings["prior"]))
+    scorer.scaler_, scorer.support_ = Scaler(**_under("frame.", arrays)), ScaledFeatures(**_under("support.", arrays))
     hyper = Hyperparameters.from_logs(arrays["hyperparameters"])
     scorer.posterior_ = Posterior(hyper, arrays["factor"], arrays["alpha"])
     scorer.level_, scorer.centre_ = float(settings["level"]), float(settings["centre"])
-    scorer.stretch_ = float(settings["stretch"])
+    scorer.widening_ = float(settings["stretch"])
     scorer.closeness_ = Closeness(**settings["closeness"]) if settings["closeness"] else None
     if arrays["factor"].shape != (len(scorer.support_), len(arrays["alpha"])):
-        raise ValueError("the arrays' sizes disagree")
+        raise ValueError("the arrays' sizes disagree")  # not translated
     return scorer

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from comarker.errors import ComarkerError
-from comarker.records import Result, Scale
+from comarker.records import Result, Rubric, Scale
 from comarker.wording import Message, joined
 
 USUAL_CORRELATION, PRIOR_MARKS = 0.5, 10
@@ -16,32 +16,11 @@ USUAL_CORRELATION, PRIOR_MARKS = 0.5, 10
 _WEAKEST_FIRST = ("none", "provisional", "calibrated", "mark")
 
 
-def total_scale(scales: Mapping[str, Scale], weights: Mapping[str, float]) -> Scale:
-    for name, weight in weights.items():
-        if name not in scales:
-            raise ComarkerError(
-                f"--weight names {name!r}, which is not one of {', '.join(scales)}. Correct it."
-            )
-        if scales[name].labels or not 0 < weight < math.inf:
-            raise ComarkerError(
-                f"{name} cannot go into a total: it needs a scale of numbers and a weight above 0."
-            )
-    steps = [
-        Fraction(weight * scales[name].step).limit_denominator(10**6) for name, weight in weights.items()
-    ]
-    step = Fraction(math.gcd(*(s.numerator for s in steps)), math.lcm(*(s.denominator for s in steps)))
-    low, high = (
-        round(sum(w * getattr(scales[name], end) for name, w in weights.items()), 9)
-        for end in ("low", "high")
-    )
-    return Scale(low, high, float(step))
-
-
 def _correlation(traits: Sequence[Sequence[Result]]) -> float:
     misses = np.array(
         [
-            [math.nan if r.mark is None or r.estimate is None else r.mark - r.estimate for r in own]
-            for own in traits
+            [math.nan if r.mark is None or r.estimate is None else r.mark - r.estimate for r in results]
+            for results in traits
         ]
     )
     misses = misses[:, np.isfinite(misses).all(axis=0)]
@@ -52,38 +31,39 @@ def _correlation(traits: Sequence[Sequence[Result]]) -> float:
 
 
 def combined(
-    traits: Mapping[str, Sequence[Result]], weights: Mapping[str, float], scale: Scale | None
-) -> list[Result]:
+traits: Mapping[str, Sequence[Result]], rubric: Rubric) -> list[Result]:
     """Flags and reasons from every trait, and the weighted total if there are weights."""
+    weights, scale = rubric.weights, rubric.total
     correlation = _correlation([traits[name] for name in weights]) if weights else 0
-    neediest = min(traits.values(), key=lambda own: sum(result.mark is not None for result in own))
+    neediest = min(traits.values(), key=lambda results: sum(r.mark is not None for r in results))
     results = []
     for row, asked in enumerate(neediest):
-        own = {name: each[row] for name, each in traits.items()}
+        by_trait = {name: results[row] for name, results in traits.items()}
         result = Result(
             asked.id, None, None, None, None, None,
-            min((r.basis for r in own.values()), key=_WEAKEST_FIRST.index),
-            tuple(dict.fromkeys(flag for r in own.values() for flag in r.flags)),
-            any(r.review for r in own.values()),
+            min((r.basis for r in by_trait.values()), key=_WEAKEST_FIRST.index),
+            tuple(dict.fromkeys(flag for r in by_trait.values() for flag in r.flags)),
+            any(r.review for r in by_trait.values()),
             asked.mark_next,
-            _reasons(own),
+            _reasons(by_trait),
+            tuple(dict.fromkeys(flag for r in by_trait.values() for flag in r.settled)),
         )  # fmt: skip
         results.append(
-            _with_total(result, [(w, own[name]) for name, w in weights.items()], scale, correlation)
+            _with_total(result, [(w, by_trait[name]) for name, w in weights.items()], scale, correlation)
             if scale
             else result
         )
     return results
 
 
-def _reasons(own: Mapping[str, Result]) -> str:
-    if len({result.reason for result in own.values()}) == 1:
-        return next(iter(own.values())).reason
+def _reasons(by_trait: Mapping[str, Result]) -> str:
+    if len({result.reason for result in by_trait.values()}) == 1:
+        return next(iter(by_trait.values())).reason
     traits: dict[str, list[str]] = {}
-    for name in (name for name, result in own.items() if result.reason):
-        traits.setdefault(own[name].reason, []).append(name)
+    for name in (name for name, result in by_trait.items() if result.reason):
+        traits.setdefault(by_trait[name].reason, []).append(name)
     return joined(
-        Message("{aspect} – {comment}", aspect=", ".join(names), comment=reason)
+        Message("{aspect} – {comment}", aspect=joined(names, ", "), comment=reason)
         for reason, names in traits.items()
     )
 

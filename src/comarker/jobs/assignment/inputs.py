@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from comarker.essays.checks import screen
+from comarker.runtime.executor import Executor
 from comarker.errors import ComarkerError
 from comarker.essays.checks.gibberish import builtin_word_order
 from comarker.essays.checks.screening import CHUNK, Screen, Screened
@@ -86,20 +88,13 @@ class Class:
         """`encoder` is the one that scores. The topic check's own is used only beside a default one."""
         language = self.language
         default = encoder is not None and encoder.name in (language.essay_encoder, language.topic_encoder)
-        check = TopicCheck(
-            language,
-            Encoder(language.topic_encoder) if default else None,
-            builtin_topic_models(default),
-            builtin_common_ground(language.code),
-            partial(Encoder, MULTILINGUAL_ENCODER) if default else None,
-        )
-        return Screen(language, builtin_word_order(language.code), check, self.references)(self.essays)
+        return screen(self.essays, language, self.references, Executor(), default)
 
 
 def read_class(source: EssaySource, options: EssayOptions, other_files: Sequence[Path] = ()) -> Class:
     beside = [*paths(options.references), *paths(options.prompt_file), *other_files]
     gathered = gather(
-        source, options.columns, [*beside, *options.marks_files()], partial(spread, jobs=options.jobs)
+        source, options.columns, [*beside, *options.marks_files()]
     )
     texts = [essay.text for essay in gathered.essays]
     language = language_named(options.language) if options.language else commonest_language(texts)

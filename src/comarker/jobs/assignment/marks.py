@@ -1,100 +1,115 @@
-"""Reading a run's marks, for its one column or for each of its traits, and any other column about its essays."""
+"""What people have said of a class's essays, and reading that from its tables."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.essays.scoring.totals import total_scale
 from comarker.formats.essays.marksheet import read_sheet
+from comarker.formats.essays.reading import Columns
 from comarker.formats.tables.columns import header_key
-from comarker.jobs.assignment.inputs import Class, EssayOptions
 from comarker.jobs.assignment.mark_sheet import MarkSheet
-from comarker.jobs.assignment.methods import given_scale
-from comarker.records import Essay, Scale
+from comarker.jobs.read import File
+from comarker.records import Essay, Rubric, Trait
+from comarker.wording import Message
+
+MarkSource = File | Mapping[str, object]
+"""A table's path, or marks by id. With traits, such a mapping for each trait."""
 
 
 @dataclass(frozen=True)
-class Rubric:
-    carried: Mapping[str, MarkSheet]
-    """By trait. A run with a single mark has the one name ""."""
-    weights: Mapping[str, float]
-    total: Scale | None
+class Marks:
+    """Essays are named by id. Every mark is a person's."""
 
-    @property
-    def scale(self) -> Scale:
-        """Of the one score that each essay gets."""
-        if self.total is None and "" not in self.carried:
-            raise ComarkerError("A gradebook takes one grade. Give each trait a --weight, for a total.")
-        return self.total or self.carried[""].scale
+    given: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """By trait."""
+    absent: Collection[str] = ()
+    changed: Mapping[str, str] = field(default_factory=dict)
+    """For each essay that has changed since it was marked, the hash of the text that was marked."""
+    settled: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The flags that the teacher has looked into."""
+    notes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    note_headers: Sequence[str] = ()
+    notices: Sequence[str] = ()
+    """What the teacher should know of how the essays and marks were read."""
 
-    def prepare_to_replace(self, path: Path, options: EssayOptions) -> None:
-        for name, carried in self.carried.items():
-            carried.prepare_to_replace(read_sheet(path, options.column(name) if name else options.columns))
+
+def column_named(columns: Columns, header: str) -> Columns:
+    """For reading one named column as the marks."""
+    return replace(columns, mark=header, only_that_mark=True)
 
 
 def _cell(essay: Essay, header: str) -> str | None:
     """None if the essay's row has no such column."""
-    cells = (cell for own, cell in essay.cells.items() if header_key(own) == header_key(header))
+    cells = (cell for name, cell in essay.cells.items() if header_key(name) == header_key(header))
     return next(("" if cell is None else str(cell) for cell in cells), None)
 
 
-def _one_mark(class_: Class, options: EssayOptions) -> MarkSheet:
-    carried = MarkSheet(class_.essays, given_scale(options.scale))
-    if isinstance(options.marks, Mapping):
-        carried.add_marks(options.marks)
-    elif options.marks:
-        carried.add_sheet(read_sheet(Path(options.marks), options.columns))
-    if options.columns.mark and not (carried.marks or options.marks or class_.notices):
-        raise ComarkerError(
-            f"No essay has a mark in a column {options.columns.mark!r}. Correct --mark-column."
+class MarkReader:
+    """The marks for each trait, from the essays' own table and from `source`."""
+
+    def __init__(
+        self, essays: Sequence[Essay], rubric: Rubric, source: MarkSource | None, columns: Columns | None = None
+    ) -> None:
+        self.essays, self.rubric, self.source, self.columns = essays, rubric, source, columns or Columns()
+        names = [trait.name for trait in rubric.traits]
+        if len(set(map(header_key, names)) - {""}) < len(names):
+            raise ComarkerError(Message("Each criterion needs a name of its own."), setting="traits")
+        for name, marks in source.items() if isinstance(source, Mapping) and not rubric.single else ():
+            if name not in names or not isinstance(marks, Mapping):
+                cause = Message(
+                    "With traits, the marks go from each trait to its marks by id, and {name!r} is not one.", name=name
+                )
+                raise ComarkerError(cause, setting="marks")
+        self.sheets = {trait.name: (self._single if rubric.single else self._of)(trait) for trait in rubric.traits}
+
+    def _single(self, trait: Trait) -> MarkSheet:
+        sheet = MarkSheet(self.essays, trait.scale)
+        if isinstance(self.source, Mapping):
+            sheet.add_marks(self.source)
+        elif self.source:
+            sheet.add_sheet(read_sheet(Path(self.source), self.columns))
+        return sheet
+
+    def _of(self, trait: Trait) -> MarkSheet:
+        cells = [_cell(essay, trait.name) for essay in self.essays]
+        essays = [replace(essay, mark=cell or "") for essay, cell in zip(self.essays, cells, strict=True)]
+        sheet = MarkSheet(essays, trait.scale)
+        if isinstance(self.source, Mapping):
+            sheet.add_marks(marks if isinstance(marks := self.source.get(trait.name), Mapping) else {})
+        elif self.source:
+            table = read_sheet(Path(self.source), column_named(self.columns, trait.name))
+            if table.has_marks_column or not any(cells):
+                sheet.add_sheet(table, trait.name)
+        elif set(cells) == {None} and any(_cell(e, t.name) for e in self.essays for t in self.rubric.traits):
+            cause = Message("The essays' table has the other traits, but no column {name!r}.", name=trait.name)
+            raise ComarkerError(cause, Message("Correct --mark-column."), "traits")
+        return sheet
+
+    def prepare_to_replace(self, path: Path) -> None:
+        """Take over the notes in an earlier output, and refuse if anything else in it would be lost."""
+        for name, sheet in self.sheets.items():
+            columns = self.columns if self.rubric.single else column_named(self.columns, name)
+            sheet.prepare_to_replace(read_sheet(path, columns))
+
+    def marks(self, notices: Sequence[str] = ()) -> Marks:
+        sheets = list(self.sheets.values())
+        return Marks(
+            {name: sheet.marks for name, sheet in self.sheets.items()},
+            {id_ for sheet in sheets for id_ in sheet.absent},
+            {id_: seen for sheet in sheets for id_, seen in sheet.marked_hashes.items()},
+            notes=sheets[0].notes,
+            note_headers=sheets[0].note_headers,
+            notices=[*notices, *(notice for sheet in sheets for notice in sheet.notices)],
         )
-    return carried
 
-
-def _trait(class_: Class, options: EssayOptions, name: str) -> MarkSheet:
-    cells = [_cell(essay, name) for essay in class_.essays]
-    essays = [replace(essay, mark=cell or "") for essay, cell in zip(class_.essays, cells, strict=True)]
-    carried = MarkSheet(essays, given_scale(options.traits[name] or options.scale))
-    if isinstance(options.marks, Mapping):
-        carried.add_marks(own if isinstance(own := options.marks.get(name), Mapping) else {})
-    elif options.marks:
-        sheet = read_sheet(Path(options.marks), options.column(name))
-        if sheet.has_marks_column or not any(cells):
-            carried.add_sheet(sheet, name)
-    elif set(cells) == {None} and any(
-        _cell(essay, other) for essay in class_.essays for other in options.traits
-    ):
-        raise ComarkerError(
-            f"The essays' table has the other traits, but no column {name!r}. Correct --mark-column."
-        )
-    return carried
-
-
-def read_rubric(class_: Class, options: EssayOptions) -> Rubric:
-    if not options.traits:
-        if options.weights:
-            raise ComarkerError("--weight makes a total of traits. Name each with its own --mark-column.")
-        return Rubric({"": _one_mark(class_, options)}, {}, None)
-    if len(set(map(header_key, options.traits)) - {""}) < len(options.traits):
-        raise ComarkerError("Each trait needs a name of its own, whatever its case. Correct --mark-column.")
-    for name, own in options.marks.items() if isinstance(options.marks, Mapping) else ():
-        if name not in options.traits or not isinstance(own, Mapping):
-            raise ComarkerError(
-                f"With traits, `marks` maps each trait to its marks by id, and {name!r} is not one."
-            )
-    carried = {name: _trait(class_, options, name) for name in options.traits}
-    scales = {name: each.scale for name, each in carried.items()}
-    return Rubric(carried, options.weights, total_scale(scales, options.weights) if options.weights else None)
-
-
-def column_by_id(class_: Class, options: EssayOptions, header: str) -> dict[str, tuple[str, str]]:
-    """Each essay's cell in a column of the essays' table or of the marks file, and its place."""
-    found = {e.id: (cell, e.place or e.id) for e in class_.essays if (cell := _cell(e, header))}
-    for path in options.marks_files():
-        found |= {
-            row.id: (row.mark, row.place) for row in read_sheet(path, options.column(header)).rows if row.mark
-        }
-    if not found:
-        raise ComarkerError(f"No essay has anything in a column {header!r}. Check its name.")
-    return found
+    def column(self, header: str, setting: str) -> dict[str, tuple[str, str]]:
+        """Each essay's cell in another column, of the essays' table or of the marks file, and its place."""
+        found = {e.id: (cell, e.place or e.id) for e in self.essays if (cell := _cell(e, header))}
+        if self.source and not isinstance(self.source, Mapping):
+            rows = read_sheet(Path(self.source), column_named(self.columns, header)).rows
+            found |= {row.id: (row.mark, row.place) for row in rows if row.mark}
+        if not found:
+            cause = Message("No essay has anything in a column {header!r}. Check its name.", header=header)
+            raise ComarkerError(cause, setting=setting)
+        return found

@@ -5,19 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from comarker.essays.evaluation.agreement import correlation
-from comarker.essays.scoring.estimates import Closeness, Estimates, margins
+from comarker.essays.scoring.estimates import Closeness, Estimates, evenly_ranked, margins, too_far
 from comarker.essays.scoring.kernels import MIN_ESSAYS_PER_NGRAM
 from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec
 from comarker.essays.scoring.mlsn.network import GLOBAL_STRIDE, PARTS, Network
 from comarker.essays.scoring.mlsn.shallow import shallow_features
-from comarker.essays.scoring.scorer import MAX_STRETCH
+from comarker.essays.scoring.scorer import MAX_WIDENING
+from comarker.errors import ComarkerError
+from comarker.wording import Message
 from comarker.records import Scale
 from comarker.runtime.progress import tracked
 from comarker.text.languages import Language
@@ -56,19 +58,31 @@ class Inputs:
 
 
 class Mlsn:
-    def __init__(self, scale: Scale, language: Language, parts: Collection[str] = PARTS) -> None:
-        self.scale, self.language, self.parts = scale, language, parts
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    min_marks, reads_features = 50, False
 
-    def fit(
+    def __init__(
         self,
-        texts: Sequence[str],
-        marks: np.ndarray,
-        stopping: np.ndarray,
+        scale: Scale,
+        language: Language,
         prompt: str = "",
         vectors: Mapping[str, np.ndarray] | None = None,
-    ) -> "Mlsn":
-        """Essays marked NaN only inform word2vec and Doc2Vec. `stopping` picks the essays that end training."""
+        parts: Collection[str] = PARTS,
+    ) -> None:
+        self.scale, self.language, self.prompt, self.vectors, self.parts = scale, language, prompt, vectors, parts
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+    def fit(self, texts: Sequence[str], marks: np.ndarray, stopping: np.ndarray | None = None) -> Self:
+        """Essays marked NaN only inform word2vec and Doc2Vec.
+
+        `stopping` picks the essays that end training and measure it. By default they have every fifth mark, from
+        lowest to highest.
+        """
+        prompt, given = self.prompt, int(np.isfinite(marks).sum())
+        if given < self.min_marks:
+            few = Message("mlsn needs {least} marks or more, and there are {given}.", least=self.min_marks, given=given)
+            raise ComarkerError(few, Message("Use --method gp."), "method")
+        if stopping is None:
+            stopping = np.isin(np.arange(len(marks)), np.argsort(marks, kind="stable")[2:given:5])
         documents = [tokenised(text, self.language) for text in texts]
         holders = Counter(token for document in documents for token in sorted(set(document)))
         common = [word for word, count in holders.most_common(MAX_WORDS) if count >= MIN_ESSAYS_PER_NGRAM]
@@ -80,12 +94,20 @@ class Mlsn:
         marked = np.flatnonzero(~np.isnan(marks))
         inputs = self._inputs([texts[row] for row in marked.tolist()])
         self.mean_, self.sd_ = inputs.values.mean(axis=0), inputs.values.std(axis=0) + 1e-3
-        vectors = vectors or train_word2vec(documents, WIDTH, window=5, epochs=10, min_count=2)
+        vectors = self.vectors or train_word2vec(documents, WIDTH, window=5, epochs=10, min_count=2)
         with torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
             torch.manual_seed(0)
             self.network_ = self._untrained(vectors, float(marks[marked].mean())).to(self.device)
             self._train(inputs, marks[marked], stopping[marked])
+        self.estimates_ = self.predict(texts)
+        self.outliers_ = too_far(marks, self.estimates_, self.scale)
         return self
+
+    def knows(self, word: str, language: Language) -> bool:
+        return word in self.words_
+
+    def choose(self, essays: Sequence[str], rows: np.ndarray, count: int) -> np.ndarray:
+        return evenly_ranked(self.estimates_, rows, count)
 
     def _untrained(self, vectors: Mapping[str, np.ndarray], usual_mark: float) -> Network:
         width = len(next(iter(vectors.values())))
@@ -157,7 +179,7 @@ class Mlsn:
                 1 + len(training) // BATCH,
             )
             network.train()
-            for number in tracked(random.permutation(len(batches)), f"Epoch {epoch}", len(batches)):
+            for number in tracked(random.permutation(len(batches)), Message("Epoch {number}", number=epoch), len(batches)):
                 optimiser.zero_grad()
                 nn.functional.mse_loss(
                     network(*self._batch(inputs, batches[number])), targets[batches[number]]
@@ -167,7 +189,7 @@ class Mlsn:
             values, waited = self._values(average, inputs, held), waited + 1
             if (agreement := np.nan_to_num(correlation(values, marks[held]))) > best + MIN_GAIN:
                 best, waited, self.network_ = agreement, 0, cast(Network, copy.deepcopy(average.module))
-                slope = marks[held].std() / max(values.std(), 1e-9) * np.clip(MAX_STRETCH * agreement, 0, 1)
+                slope = marks[held].std() / max(values.std(), 1e-9) * np.clip(MAX_WIDENING * agreement, 0, 1)
                 self.line_ = np.array([slope, marks[held].mean() - slope * values.mean()])
                 self.closeness_ = Closeness.of(marks[held], self._on_scale(values), self.scale)
                 self.miss_ = float(np.sqrt(np.mean((self._on_scale(values) - marks[held]) ** 2)))

@@ -1,0 +1,61 @@
+"""A class as every essay job starts from it: its essays, language, prompts and what the checks found."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from comarker.errors import ComarkerError
+from comarker.essays.checks import Screened, screen
+from comarker.essays.checks.topic.prompts import could_be_a_label
+from comarker.jobs.assignment.settings import Settings
+from comarker.jobs.read import gather, in_id_order
+from comarker.formats.essays.reading import Columns
+from comarker.records import Essay
+from comarker.runtime.executor import Executor
+from comarker.text.languages import commonest_language, language_named, language_of
+from comarker.wording import Message
+
+
+class ScreenedClass:
+    """Making one is quick. The checks run when `screened` is first wanted."""
+
+    def __init__(self, essays: Sequence[Essay], settings: Settings, executor: Executor) -> None:
+        self.settings, self.executor = settings, executor
+        self.essays = in_id_order(_with_prompts(gather(essays, Columns()).essays, settings.prompt))
+        """In order of id. Each one's `cohort` and `prompt` are those that the topic check uses."""
+        code = settings.model.language.code if settings.model else settings.language
+        self.language = language_named(code) if code else commonest_language([e.text for e in essays])
+        references = list(map(self.language.prepare, settings.references))
+        for number, text in enumerate(references, 1):
+            if language_of(text) is not self.language:
+                cause = Message(
+                    "Model essay {number} is not in {language}, as the essays are. Choose another.",
+                    number=number,
+                    language=Message.term(self.language.name),
+                )
+                raise ComarkerError(cause, setting="references")
+        self.references = sorted(references)
+
+    @cached_property
+    def screened(self) -> list[Screened]:
+        """In the order of `essays`. The topic check's encoder is used only beside a default one."""
+        language, settings = self.language, self.settings
+        with_encoder = settings.encoder_name(language) in (language.essay_encoder, language.topic_encoder)
+        return screen(self.essays, language, self.references, self.executor, with_encoder, settings.checks)
+
+
+def _with_prompts(essays: Sequence[Essay], given: str) -> list[Essay]:
+    in_cohort: dict[str, set[str]] = defaultdict(set)
+    for essay in essays:
+        in_cohort[essay.cohort].update(filter(None, [essay.prompt]))
+
+    def settled(essay: Essay) -> Essay:
+        known = in_cohort[essay.cohort]
+        # A sheet often has the prompt in a cohort's first row only.
+        prompt = essay.prompt or (next(iter(known)) if len(known) == 1 else "")
+        return replace(
+            essay, cohort=essay.cohort or prompt, prompt=given if given and could_be_a_label(prompt) else prompt
+        )
+
+    return list(map(settled, essays))
