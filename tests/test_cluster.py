@@ -9,15 +9,18 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import write_csv
 from large import essay_rows, many_essays, many_questions, question_rows
 
 import comarker
-from comarker.runtime import chunks, cluster
+from comarker.runtime import executor
 from comarker.runtime.progress import watched_by
+from comarker.text.encoder import Encoder
 
 distributed = pytest.importorskip("distributed")
+cluster = pytest.importorskip("comarker.runtime.cluster")
 
 
 class Dask:
@@ -97,8 +100,8 @@ def test_dedupe_gives_the_local_output(dask, cli):
 
 
 def test_a_worker_with_other_code_is_refused(dask, essays, monkeypatch):
-    other = chunks.build() | {"comarker": "another"}
-    monkeypatch.setattr(chunks, "build", lambda: other)
+    other = executor.build() | {"comarker": "another"}
+    monkeypatch.setattr(executor, "build", lambda: other)
     with pytest.raises(comarker.ComarkerError, match=r"A worker has comarker .* same versions"):
         comarker.score(essays, scale="0-15", fast=True, cluster=dask.with_workers(2))
 
@@ -116,6 +119,22 @@ def test_the_output_is_the_local_one_when_a_worker_is_killed_midway(dask):
     comarker.score(table, scale="0-10", fast=True, jobs=1, output="here.csv")
     assert left[0] > 300 and len(dask.workers) == 1
     assert Path("there.csv").read_bytes() == Path("here.csv").read_bytes()
+
+
+def test_a_worker_that_joins_midway_is_given_the_work_and_no_work_stays_behind(dask, tiny):
+    with executor.Executor(cluster=dask.with_workers(1)) as run:
+        texts, encoder = [[f"text {number}"] for number in range(12)], Encoder(tiny, run)
+        results = run.map(encoder.encode, texts, "", len(texts))
+        vectors = [next(results)]
+        first, address = dask.workers[0], dask.with_workers(2)
+        first.kill()
+        first.wait()
+        vectors += results
+        next(run.map(len, texts, "", len(texts)))
+    assert np.array_equal(vectors, list(map(encoder.encode, texts)))
+    with distributed.Client(address, set_as_default=False) as client:
+        plugins, _ = client.run_on_scheduler(cluster._plugins)
+    assert not [name for name in plugins if "comarker-work" in name]
 
 
 def test_a_scheduler_that_dies_midway_is_told_in_one_line(dask):

@@ -1,5 +1,6 @@
 import http.server
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -10,9 +11,12 @@ import pytest
 from conftest import CLASS, make_encoder
 
 from comarker import ComarkerError
+from comarker.builtin import builtin, builtin_arrays
+from comarker.runtime.executor import Executor
 from comarker.runtime.progress import watched_by
+from comarker.text import encoder_store
 from comarker.text.encoder import Encoder
-from comarker.text.languages import ENGLISH
+from comarker.text.languages import ENGLISH, LANGUAGES
 
 
 def cosine(a, b):
@@ -23,7 +27,7 @@ def cosine(a, b):
 def test_vectors_match_transformers(source, texts, tmp_path):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     name = source if "/" in source else make_encoder(tmp_path / source, source)
-    encoder, model = Encoder(name), transformers.AutoModel.from_pretrained(name).eval()
+    encoder, model = Encoder(name, Executor()), transformers.AutoModel.from_pretrained(name).eval()
     tokens = []
     for window in encoder.windows(texts["s06"]):
         with torch.no_grad():
@@ -34,7 +38,7 @@ def test_vectors_match_transformers(source, texts, tmp_path):
 
 
 def test_a_long_essay_is_read_whole_in_even_windows(tiny):
-    encoder, text = Encoder(tiny), "dig " * 3000
+    encoder, text = Encoder(tiny, Executor()), "dig " * 3000
     sizes = [len(window) - 2 for window in encoder.windows(text)]
     assert sum(sizes) == 9000 and max(sizes) - min(sizes) <= 1
     assert not np.array_equal(*encoder.encode([text + "one end " * 20, text + "two tip " * 20]))
@@ -42,14 +46,14 @@ def test_a_long_essay_is_read_whole_in_even_windows(tiny):
 
 def test_a_vector_does_not_depend_on_its_neighbours_or_the_cache(tiny, texts, monkeypatch):
     some = list(texts.values())[:5]
-    together = Encoder(tiny).encode(some)
+    together = Encoder(tiny, Executor()).encode(some)
     monkeypatch.setenv("COMARKER_HOME", "elsewhere")
-    assert np.array_equal(Encoder(tiny).encode(some[2:3])[0], together[2])
+    assert np.array_equal(Encoder(tiny, Executor()).encode(some[2:3])[0], together[2])
 
 
 def test_only_new_texts_are_encoded_and_none_is_stored(tiny, monkeypatch):
     monkeypatch.setenv("COMARKER_HOME", "home")
-    encoder, seen = Encoder(tiny), []
+    encoder, seen = Encoder(tiny, Executor()), []
     encoder.encode(["a private thought", "another"])
     with watched_by(lambda task, done, total: seen.append((done, total))):
         encoder.encode(["another", "a third", "a private thought"])
@@ -58,13 +62,53 @@ def test_only_new_texts_are_encoded_and_none_is_stored(tiny, monkeypatch):
 
 
 def test_new_weights_in_the_same_folder_give_new_vectors(tmp_path):
-    before = Encoder(make_encoder(tmp_path / "e", seed=1)).encode(["hello"])
-    assert not np.allclose(before, Encoder(make_encoder(tmp_path / "e", seed=2)).encode(["hello"]))
+    before = Encoder(make_encoder(tmp_path / "e", seed=1), Executor()).encode(["hello"])
+    assert not np.allclose(
+        before, Encoder(make_encoder(tmp_path / "e", seed=2), Executor()).encode(["hello"])
+    )
+
+
+def test_a_copy_of_an_encoder_never_reads_other_weights(tmp_path):
+    packed = pickle.dumps(Encoder(make_encoder(tmp_path / "e", seed=1), Executor()))
+    Encoder(make_encoder(tmp_path / "e", seed=2), Executor())
+    with pytest.raises(ComarkerError, match="changed while it was in use"):
+        pickle.loads(packed).encode(["unseen"])
+
+
+def test_every_default_is_pinned_to_the_weights_that_the_built_in_models_know():
+    defaults = {
+        name for language in LANGUAGES.values() for name in (language.essay_encoder, language.topic_encoder)
+    }
+    assert set(encoder_store.PINS) == defaults
+    pinned = encoder_store.PINS[ENGLISH.essay_encoder].fingerprint
+    assert (
+        builtin("priors")["fingerprint"]
+        == builtin_arrays("proofreader")["fingerprint"].tobytes().decode()
+        == pinned
+    )
+
+
+def test_other_weights_under_a_defaults_name_are_replaced_or_refused(tiny, tmp_path, monkeypatch, cli):
+    monkeypatch.setenv("COMARKER_HOME", "home")
+    right, name = encoder_store.install(tiny).fingerprint, "test/default"
+    served = {"folder": make_encoder(tmp_path / "other", seed=5)}
+    monkeypatch.setattr(
+        encoder_store, "_download", lambda _: [Path(served["folder"], f) for f in encoder_store.SOURCE_FILES]
+    )
+    assert cli("encoders", "export", "other.zip", name).status == 0
+    monkeypatch.setitem(encoder_store.PINS, name, encoder_store.Pin("0" * 40, right))
+    assert name not in [card.name for card in encoder_store.installed()]
+    cli("encoders", "download", name).refused("not the one", "0" * 40)
+    served["folder"] = tiny
+    assert encoder_store.install(name).fingerprint == right
+    cli("encoders", "import", "other.zip").refused("not the one")
+    served.clear()
+    assert encoder_store.install(name).fingerprint == right
 
 
 def test_a_folder_that_is_not_an_encoder_is_refused(tmp_path):
     with pytest.raises(ComarkerError, match=r"config\.json"):
-        Encoder(str(tmp_path))
+        Encoder(str(tmp_path), Executor())
 
 
 @pytest.fixture
@@ -127,6 +171,7 @@ def test_a_failed_download_is_not_retried_and_names_the_ways_on(hub):
     failed = run("online", "score", CLASS, "--scale", "0-15")
     assert (failed.returncode, len(failed.stderr.splitlines()), len(requests), failed.stdout) == (2, 1, 1, "")
     assert all(way in failed.stderr for way in ("HF_ENDPOINT", "comarker encoders import", "--fast"))
+    assert any(f"/resolve/{pin.revision}/" in requests[0] for pin in encoder_store.PINS.values())
 
 
 def test_a_damaged_export_installs_nothing(cli, tiny, monkeypatch):
@@ -146,8 +191,8 @@ def watch(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ["ORT_DISABLE_TELEMETRY"])
 sys.addaudithook(watch)
-from comarker.text.encoder import Encoder
-Encoder({tiny!r}).encode(["telemetry"])
+from comarker.text.encoder import Encoder, Executor
+Encoder({tiny!r}, Executor()).encode(["telemetry"])
 from huggingface_hub import constants
 print(constants.HF_HUB_DISABLE_TELEMETRY, "torch" in sys.modules)
 """

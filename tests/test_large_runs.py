@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,12 @@ from large import essay_rows, many_essays
 import comarker
 from comarker.essays.checks import screening
 from comarker.essays.scoring import methods
+from comarker.formats.documents import batches
 from comarker.formats.essays import reading as essay_files
-from comarker.runtime import chunks, setting, storage
+from comarker.runtime import executor, storage
+from comarker.runtime.cache import Cache
 from comarker.runtime.progress import watched_by
+from comarker.text.encoder import Encoder
 
 OPTIONS = ("--scale", "0-10", "--fast", "-o", "out.csv")
 posix = pytest.mark.skipif(os.name != "posix", reason="It sends POSIX signals.")
@@ -41,14 +45,14 @@ def whole(table):
 @pytest.fixture
 def own_home(monkeypatch, whole):
     monkeypatch.setenv("COMARKER_HOME", str(Path("home").resolve()))
-    return Path("home/cache/chunks")
+    return Path("home/cache")
 
 
 @pytest.fixture
 def computed(monkeypatch):
     """The chunks that this process computes."""
-    done, apply = [], chunks.apply
-    monkeypatch.setattr(chunks, "apply", lambda work, chunk: (done.append(chunk), apply(work, chunk))[1])
+    done, apply = [], executor.apply
+    monkeypatch.setattr(executor, "apply", lambda work, chunk: (done.append(chunk), apply(work, chunk))[1])
     return done
 
 
@@ -61,9 +65,18 @@ def started(table, *options, **settings):
     return psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True, **settings)
 
 
+def records(folder):
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"file:{folder}/vectors.sqlite?mode=rw", uri=True)) as database,
+    ):
+        return database.execute("SELECT count(*) FROM vectors").fetchone()[0]
+    return 0
+
+
 def midway(run, folder):
-    """Waits for two finished chunks, and gives the run's own processes."""
-    while len([path for path in folder.glob("*") if not path.suffix]) < 2:
+    """Waits for a finished chunk, and gives the run's own processes."""
+    while not records(folder):
         assert run.poll() is None, run.stderr.read()
         time.sleep(0.01)
     return run.children(recursive=True)
@@ -104,10 +117,10 @@ def test_a_stopped_run_leaves_nothing_and_the_next_carries_on(stop, table, whole
     assert run.wait() != 0 and all_end(workers)
     assert present() == ["home"]
     assert stop == "kill -9" or "Traceback" not in run.stderr.read()
-    finished = len([path for path in own_home.iterdir() if not path.suffix])
+    finished = records(own_home)
     assert cli("score", table, *OPTIONS, "--jobs", 1).status == 0
     assert Path("out.csv").read_bytes() == whole[1]
-    assert len(computed) == len([path for path in own_home.iterdir() if not path.suffix]) - finished
+    assert len(computed) == records(own_home) - finished
 
 
 @posix
@@ -121,7 +134,6 @@ def test_a_full_disk_spares_the_old_output_and_the_cache(table, whole, own_home,
     (message,) = run.stderr.read().splitlines()
     assert run.wait() == 2 and "out.csv was not written" in message
     assert Path("out.csv").read_bytes() == old and present() == ["home", "out.csv"]
-    assert not list(own_home.glob("*.part"))
     assert cli("score", table, *OPTIONS, "--jobs", 1).status == 0 and Path("out.csv").read_bytes() == whole[1]
 
 
@@ -137,7 +149,7 @@ def test_what_a_killed_write_left_goes_with_the_next_write(monkeypatch):
 
 
 def test_a_dead_worker_is_told_in_one_line(table, own_home, monkeypatch):
-    monkeypatch.setattr(chunks, "cores", lambda: 2)
+    monkeypatch.setattr(executor, "all_cores", lambda: 2)
 
     def kill_workers(task, done, total):
         for child in psutil.Process().children() if done else ():
@@ -153,9 +165,17 @@ def test_a_dead_worker_is_told_in_one_line(table, own_home, monkeypatch):
 
 
 def test_jobs_limits_the_cores(cli, table):
-    with chunks.spread(0, jobs=1):
-        assert setting.cores() == 1
-    cli("score", table, *OPTIONS, "--jobs", 0).refused("--jobs is 0")
+    assert executor.Executor(jobs=1).cores == 1
+    cli("score", table, *OPTIONS, "--jobs", 0).refused("0 is not a number of cores", "--jobs")
+
+
+@pytest.mark.parametrize("cache", [Cache(), Cache(writes=False), Cache(lambda keys: None)])
+def test_workers_keep_no_vector_that_the_run_may_not_or_that_its_ledger_would_miss(cache, tiny, monkeypatch):
+    monkeypatch.setenv("COMARKER_HOME", "home")
+    monkeypatch.setattr(executor, "all_cores", lambda: 2)
+    with executor.Executor(cache=cache) as run:
+        assert len(list(run.map(Encoder(tiny, run).encode, ["ab", "cd", "ef", "gh"], "", 8))) == 4
+    assert records("home/cache") == (0 if not cache.writes else 4 if cache.ledger else 4 + 8)
 
 
 def test_a_huge_class_is_fitted_on_a_sample_and_checked_in_parts(table, whole, monkeypatch):
@@ -170,8 +190,8 @@ def test_a_huge_class_is_fitted_on_a_sample_and_checked_in_parts(table, whole, m
 def test_documents_read_by_workers_are_those_read_one_by_one(texts, own_home, monkeypatch):
     files = {f"{id_}.docx": word(text) for id_, text in list(texts.items())[:3]}
     download = saved("download.zip", files | {"s04.pdf": typeset(texts["s04"]), "s05.docx": b"damaged"})
-    monkeypatch.setattr(essay_files, "CHUNK", 1)
+    monkeypatch.setattr(batches, "CHUNK", 1)
     shared = comarker.score(download, scale="0-15", fast=True).essays
     monkeypatch.setattr(essay_files, "is_slow", lambda file: False)
-    assert shared == comarker.read_essays(download) and len(list(own_home.iterdir())) == 1
+    assert shared == comarker.read_essays(download) and records(own_home) >= 5
     assert [bool(essay.text) for essay in shared] == [True] * 4 + [False] and shared[4].unreadable

@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 
 from comarker.errors import ComarkerError
 from comarker.runtime.storage import replacing
+from comarker.wording import Message
 
 FORMAT_VERSION = 1
 SETTINGS, ARRAYS = "model.json", "arrays.safetensors"
@@ -40,28 +41,49 @@ def check_replaceable(path: Path) -> None:
         with zipfile.ZipFile(path) as packed:
             if SETTINGS in packed.namelist():
                 return
-    raise ComarkerError(f"{path} exists and is not a model. Choose another name, such as class.comarker.")
+    raise ComarkerError(
+        Message("{path} exists and is not a model.", path=path),
+        Message("Choose another name, such as class.comarker."),
+        "output",
+    )
 
 
 @contextmanager
 def open_model(path: Path, *kinds: str) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
     """A model's settings and arrays. If the block finds that they do not fit together, it is damaged."""
     if not path.is_file():
-        raise ComarkerError(f"{path} does not exist. Check the name.")
+        raise ComarkerError(
+            Message("The model {path} does not exist.", path=path), Message("Check its name."), "model"
+        )
     try:
         with zipfile.ZipFile(path) as packed:
             if sum(entry.file_size for entry in packed.infolist()) > MAX_UNPACKED_BYTES:
-                raise ComarkerError(f"{path} unpacks to more than the limit of 2 GB for a model.")
+                raise ComarkerError(
+                    Message("{path} unpacks to more than the limit of 2 GB for a model.", path=path),
+                    setting="model",
+                )
             settings = json.loads(packed.read(SETTINGS))
             if settings["format"] > FORMAT_VERSION:
-                raise ComarkerError(f"{path} was saved by a newer Comarker. Upgrade Comarker to use it.")
+                raise ComarkerError(
+                    Message("{path} was saved by a newer Comarker. Upgrade Comarker to use it.", path=path),
+                    setting="model",
+                )
             if settings["kind"] not in kinds:
-                raise ComarkerError(f"{path} holds a model of the kind {settings['kind']}, not {kinds[0]}.")
+                raise ComarkerError(
+                    Message(
+                        "{path} holds a model of the kind {kind}, not {wanted}.",
+                        path=path,
+                        kind=settings["kind"],
+                        wanted=kinds[0],
+                    ),
+                    setting="model",
+                )
             arrays = safetensors.numpy.load(packed.read(ARRAYS))
         if not all(np.isfinite(array).all() for array in arrays.values()):
-            raise ValueError("an array holds a value that is not a number")
+            raise ValueError("an array holds a value that is not a number")  # not translated
         yield settings, arrays
     except (*_DAMAGE, *_MISFIT) as error:
         raise ComarkerError(
-            f"{path} is damaged, or is not a Comarker model. Copy or train it again."
+            Message("{path} is damaged, or is not a Comarker model. Copy or train it again.", path=path),
+            setting="model",
         ) from error

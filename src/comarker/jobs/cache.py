@@ -1,38 +1,31 @@
 """The `comarker cache` tasks."""
 
+from contextlib import suppress
+
 from comarker.formats.tables.writing import Cell, Output
-from comarker.runtime.cache.chunks import chunk_files, clear_chunks
-from comarker.runtime.cache.space import chunks_folder, part_limit, vectors_file
-from comarker.runtime.cache.vectors import clear_vectors
+from comarker.runtime.cache.store import Cache, limit
+from comarker.runtime.storage import cache_folder
+from comarker.wording import Message
 
 
-def _sizes() -> dict[str, int]:
-    return {
-        "vectors": vectors_file().stat().st_size if vectors_file().exists() else 0,
-        "chunks": sum(status.st_size for status in chunk_files().values()),
-    }
-
-
-def _megabytes(size: int) -> float:
+def _megabytes_used() -> float:
+    size = 0
+    for path in filter(lambda path: not path.is_dir(), cache_folder().rglob("*")):
+        with suppress(FileNotFoundError):  # another run's journal
+            size += path.stat().st_size
     return round(size / 1e6, 1)
 
 
 def cache_table() -> Output:
-    paths = {"vectors": vectors_file(), "chunks": chunks_folder()}
-    rows: list[dict[str, Cell]] = [
-        {
-            "part": part,
-            "megabytes": _megabytes(size),
-            "limit": _megabytes(part_limit()),
-            "path": str(paths[part]),
-        }
-        for part, size in _sizes().items()
-    ]
-    return Output(list(rows[0]), rows)
+    row: dict[str, Cell] = {
+        "megabytes": _megabytes_used(),
+        "limit": round(limit() / 1e6, 1),
+        "path": str(cache_folder()),
+    }
+    return Output(list(row), [row])
 
 
 def clear_cache() -> str:
-    size = sum(_sizes().values())
-    clear_vectors()
-    clear_chunks()
-    return f"Cleared {_megabytes(size):,} MB from the cache."
+    size = _megabytes_used()
+    Cache().clear()
+    return Message("Cleared {size:,} MB from the cache.", size=size)

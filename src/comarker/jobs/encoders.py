@@ -8,12 +8,16 @@ from comarker.formats.tables.writing import Cell, Output
 from comarker.runtime.storage import check_writable
 from comarker.text.encoder_store import GRAPH, EncoderCard, export_encoders, install, installed, is_export
 from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER
+from comarker.wording import Message
 
 DEFAULTS = {
     "questions": {MULTILINGUAL_ENCODER: "questions"},
     **{
-        code: {each.essay_encoder: f"{each.name} essays", each.topic_encoder: f"{each.name} topics"}
-        for code, each in LANGUAGES.items()
+        code: {
+            language.essay_encoder: f"{language.name} essays",
+            language.topic_encoder: f"{language.name} topics",
+        }
+        for code, language in LANGUAGES.items()
     },
 }
 """For each kind of work, the encoders that it uses, and what for."""
@@ -21,9 +25,9 @@ DEFAULTS = {
 
 def encoder_table() -> Output:
     uses = {
-        name: ", ".join(d[name] for d in DEFAULTS.values() if name in d)
-        for each in DEFAULTS.values()
-        for name in each
+        name: ", ".join(kind[name] for kind in DEFAULTS.values() if name in kind)
+        for names in DEFAULTS.values()
+        for name in names
     }
     sizes = {card.name: round((card.folder / GRAPH).stat().st_size / 1e6) for card in installed()}
     rows: list[dict[str, Cell]] = [
@@ -39,16 +43,20 @@ def encoder_table() -> Output:
 
 
 def download_encoders(names: Sequence[str]) -> list[EncoderCard]:
-    wanted = [each for name in names or DEFAULTS for each in DEFAULTS.get(name, [name])]
+    wanted = [encoder for name in names or DEFAULTS for encoder in DEFAULTS.get(name, [name])]
     return [install(name) for name in dict.fromkeys(wanted)]
 
 
 def pack_encoders(archive: Path, names: Sequence[str]) -> list[EncoderCard]:
     check_writable(archive)
     if archive.exists() and not is_export(archive):
-        raise ComarkerError(f"{archive} exists and is not a file of encoders. Choose another name.")
+        raise ComarkerError(
+            Message("{path} exists and is not a file of encoders. Choose another name.", path=archive)
+        )
     cards = download_encoders(names) if names else installed()
     if not cards:
-        raise ComarkerError("No encoder is on this computer yet. Run `comarker encoders download` first.")
+        raise ComarkerError(
+            Message("No encoder is on this computer yet. Run `comarker encoders download` first.")
+        )
     export_encoders(cards, archive)
     return cards

@@ -1,73 +1,92 @@
-"""Workers of a Dask cluster. They share no disk with the run: whatever they lack is sent to them."""
+"""Workers of a Dask cluster. They share no disk with the run, and Dask's plugins reach those that join late."""
 
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from comarker.errors import ComarkerError
-from comarker.runtime.setting import Delivery, Lacking
-from comarker.runtime.worker import Task, run_task
+from distributed import Client, KilledWorker, WorkerPlugin
+from distributed.client import ClosedClientError
 
-CONNECT_SECONDS, WORKERLESS_SECONDS = 10, 60
+from comarker.errors import ComarkerError, cause_of
+from comarker.runtime import worker
+from comarker.wording import Message
+
+CONNECT_SECONDS, CHECK_SECONDS, WORKERLESS_SECONDS = 10, 2, 60
+_WORK = "comarker-work"
 
 
-def _client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise ComarkerError('--cluster needs Dask. Install it with: pip install ".[cluster]"') from error
+class _Client(Client):
+    """Dask's own, after most kinds of failed start, waits at exit for a connection that will never come."""
 
-    class Closing(Client):
-        """Dask's own, after most kinds of failed start, waits at exit for a connection that will never come."""
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except BaseException:
+            self.status = "closed"
+            raise
 
-        def start(self, **options: Any) -> None:
-            try:
-                super().start(**options)
-            except BaseException:
-                self.status = "closed"
-                raise
 
-    try:
-        return Closing(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise ComarkerError(
-            f"The Dask scheduler at {address} cannot be reached ({' '.join(str(error).split())}). "
-            "Check the address, that `dask scheduler` runs there, and any TLS settings."
-        ) from error
+@dataclass
+class _Delivery(WorkerPlugin):
+    deliver: Callable[[], None]
+    withdraw: Callable[[], None] | None = None
+
+    def setup(self, worker: Any) -> None:
+        self.deliver()
+
+    def teardown(self, worker: Any) -> None:
+        if self.withdraw:
+            self.withdraw()
+
+
+def _plugins(dask_scheduler: Any) -> tuple[list[str], list[str]]:
+    return list(dask_scheduler.worker_plugins), list(dask_scheduler.clients)
 
 
 class Cluster:
-    is_local = False
-
     def __init__(self, address: str) -> None:
-        self._address, self._client = address, _client(address)
-        self._executor = self._client.get_executor(pure=False)
-        self._last_manned, self.slots = time.monotonic(), 1
-        self._delivered: WeakKeyDictionary[Delivery, set[str]] = WeakKeyDictionary()
+        try:
+            self._client: Any = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            cause = " ".join(str(error).split())
+            raise ComarkerError(
+                Message(
+                    "The Dask scheduler at {address} cannot be reached ({cause}).",
+                    address=address,
+                    cause=cause,
+                ),
+                Message("Check the address, that `dask scheduler` runs there, and any TLS settings."),
+                "cluster",
+            ) from error
+        self._address, self._executor = address, self._client.get_executor(pure=False)
+        self.slots, self._checked, self._last_manned = 1, 0.0, time.monotonic()
         try:
             self._check_installed()
-            self.check()
+            self._check()
         except BaseException:
-            self.close()
+            self._client.close()
             raise
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
-        from distributed.client import ClosedClientError
-
+        lost = Message("The connection to the Dask scheduler at {address} was lost.", address=self._address)
         try:
+            if self._client.status != "running":
+                raise ConnectionError
             yield
         except (OSError, CancelledError, ClosedClientError) as error:
-            raise self._lost() from error
-
-    def _lost(self) -> ComarkerError:
-        return ComarkerError(
-            f"The connection to the Dask scheduler at {self._address} was lost. Run again to carry on."
-        )
+            raise ComarkerError(lost, Message("Run again to carry on."), "cluster") from error
+        except KilledWorker as error:
+            raise ComarkerError(
+                Message("Each worker that took one chunk died, perhaps for lack of memory."),
+                Message("Raise their --memory-limit, and run again to carry on."),
+                "cluster",
+            ) from error
 
     def _check_installed(self) -> None:
         """A scheduler unpickles each task, so it needs the package as the workers do."""
@@ -76,51 +95,75 @@ class Cluster:
             found[self._address] = self._client.run_on_scheduler(find_spec, "comarker")
         for address in (address for address, spec in found.items() if spec is None):
             raise ComarkerError(
-                f"Comarker is not installed at {address}. Install it there, and restart Dask."
+                Message("Comarker is not installed at {address}.", address=address),
+                Message("Install it there, and restart Dask."),
+                "cluster",
             )
 
-    def submit(self, task: Task, deliveries: Sequence[Delivery]) -> "Future[bytes | Lacking]":
-        with self._connected():
-            for delivery in deliveries:
-                self._broadcast(delivery)
-            return self._executor.submit(run_task, task)
-
-    def _broadcast(self, delivery: Delivery) -> None:
-        """Once to each worker. A restarted one has a new address, and one that dies meanwhile is passed over."""
-        served = self._delivered.setdefault(delivery, set())
-        if wanting := set(self._client.nthreads()) - served:
-            answers = self._client.run(delivery, workers=list(wanting), on_error="return")
-            for address, answer in answers.items():
-                if isinstance(answer, Exception) and not isinstance(answer, OSError):
-                    raise ComarkerError(f"The worker {address} could not be prepared: {answer}")
-            served |= wanting
-
-    def outcome(self, future: "Future[bytes | Lacking]") -> bytes | Lacking:
-        from distributed import KilledWorker
-
-        try:
-            with self._connected():
-                return future.result()
-        except KilledWorker as error:
-            raise ComarkerError(
-                "Each worker that took one chunk died, perhaps for lack of memory. "
-                "Raise their --memory-limit, and run again to carry on."
-            ) from error
-
-    def check(self) -> None:
+    def _check(self) -> None:
         """Dask would wait for ever for a worker."""
-        if self._client.status != "running":
-            raise self._lost()
         with self._connected():
             threads = sum(self._client.nthreads().values())
+        self._checked = time.monotonic()
         if threads:
-            self._last_manned, self.slots = time.monotonic(), threads
-        elif time.monotonic() - self._last_manned > WORKERLESS_SECONDS:
+            self._last_manned, self.slots = self._checked, threads
+        elif self._checked - self._last_manned > WORKERLESS_SECONDS:
             raise ComarkerError(
-                f"The Dask scheduler at {self._address} has no workers. "
-                f"Start some with `dask worker {self._address}`, and run again."
+                Message("The Dask scheduler at {address} has no workers.", address=self._address),
+                Message("Start some with `dask worker {address}`, and run again.", address=self._address),
+                "cluster",
             )
 
+    def hold(self, work: worker.Work, supplies: Sequence[worker.Supply]) -> None:
+        """A supply's plugin outlasts the run, so that the next need not send it again."""
+        with self._connected():
+            for supply in supplies:
+                name, (plugins, _) = f"comarker-supply {supply.name}", self._client.run_on_scheduler(_plugins)
+                installed = self._client.run(supply.is_installed, on_error="ignore")
+                if name not in plugins or not all(installed.values()):
+                    self._register(_Delivery(supply.parcel()), name)
+            delivery = _Delivery(partial(worker.hold, work), partial(worker.drop, work.name))
+            self._register(delivery, f"{_WORK} {self._client.id} {work.name}")
+
+    def _register(self, delivery: _Delivery, name: str) -> None:
+        """Dask fails the whole call if a worker dies meanwhile, so it has a second try."""
+        for is_last in (False, True):
+            try:
+                self._client.register_plugin(delivery, name)
+                return
+            except (OSError, ImportError, AttributeError, TypeError) as error:
+                self._check()
+                if is_last:
+                    raise ComarkerError(
+                        Message("A worker could not be prepared: {cause}.", cause=cause_of(error)),
+                        Message("Check that each has room on its disk, and the same version of Comarker."),
+                        "cluster",
+                    ) from error
+
+    def drop(self, name: str) -> None:
+        with self._connected():
+            self._unregister(f"{_WORK} {self._client.id} {name}")
+
+    def _unregister(self, name: str) -> None:
+        with suppress(KeyError, ValueError, OSError):  # another run has tidied it away, or a worker has died
+            self._client.unregister_worker_plugin(name)
+
+    def submit(self, name: str, chunk: bytes) -> "Future[bytes]":
+        with self._connected():
+            return self._executor.submit(worker.run_chunk, name, chunk)
+
+    def finished(self, futures: Sequence["Future[bytes]"]) -> dict["Future[bytes]", bytes]:
+        if time.monotonic() - self._checked > CHECK_SECONDS:
+            self._check()
+        with self._connected():
+            return {future: future.result() for future in wait(futures, CHECK_SECONDS, FIRST_COMPLETED).done}
+
     def close(self) -> None:
+        """The works of this run go, and so do any that a killed run left."""
+        with suppress(ComarkerError), self._connected():
+            plugins, clients = self._client.run_on_scheduler(_plugins)
+            for name in plugins:
+                if name.startswith(_WORK) and name.split()[1] not in set(clients) - {self._client.id}:
+                    self._unregister(name)
         with suppress(OSError):
             self._client.close()

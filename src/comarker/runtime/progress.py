@@ -1,11 +1,9 @@
 """Progress of long work, reported to whoever is watching. By default nobody is."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
-
-from comarker.runtime.scoping import scoped
 
 Watcher = Callable[[str, int, int], None]
 """Called with the task's name, the units done and the units in all."""
@@ -15,8 +13,13 @@ T = TypeVar("T")
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
-def watched_by(watcher: Watcher) -> AbstractContextManager[None]:
-    return scoped(_watcher, watcher)
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 def tracked(items: Iterable[T], task: str, total: int) -> Iterator[T]:

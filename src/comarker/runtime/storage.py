@@ -11,28 +11,35 @@ from pathlib import Path
 
 import platformdirs
 
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
+from comarker.wording import Message
 
 _STARTED = time.time()
 
 
-def _private_folder(name: str, default: Path) -> Path:
-    folder = Path(os.environ.get("COMARKER_HOME") or default) / name
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def _private_folder(name: str, default: Path | None = None) -> Path:
+    home = (
+        os.environ.get("COMARKER_HOME") or default or platformdirs.user_data_path("comarker", appauthor=False)
+    )
+    (folder := Path(home, name)).mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 
 def encoders_folder() -> Path:
     # Not in the cache: a computer without a network could not fetch them again after a clean-up.
-    return _private_folder("encoders", platformdirs.user_data_path("comarker", appauthor=False))
+    return _private_folder("encoders")
 
 
 def gradebooks_folder() -> Path:
-    return _private_folder("gradebooks", platformdirs.user_data_path("comarker", appauthor=False))
+    return _private_folder("gradebooks")
+
+
+def cleaned_folder() -> Path:
+    return _private_folder("cleaned")
 
 
 def desk_folder() -> Path:
-    return _private_folder("desk", platformdirs.user_data_path("comarker", appauthor=False))
+    return _private_folder("desk")
 
 
 def cache_folder() -> Path:
@@ -47,26 +54,30 @@ def is_report(path: Path) -> bool:
         return b'<meta name="generator" content="Comarker">' in file.read(500)
 
 
-def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+def check_writable(path: Path, inputs: Iterable[Path] = (), setting: str = "output") -> None:
     """Refuse an output before any work is spent on it."""
     if path.is_dir():
-        raise ComarkerError(f"{path} is a folder. Name a file to write.")
+        raise ComarkerError(
+            Message("{path} is a folder.", path=path), Message("Name a file to write."), setting
+        )
     if not path.parent.is_dir():
-        raise ComarkerError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+        missing = Message("{path}: the folder {folder} does not exist.", path=path, folder=path.parent)
+        raise ComarkerError(missing, Message("Create it first."), setting)
     if not path.exists():
         return
     if any(source.exists() and path.samefile(source) for source in inputs):
-        raise ComarkerError(f"{path} is also an input, and would be overwritten. Write to another file.")
+        clash = Message("{path} is also an input, and would be overwritten.", path=path)
+        raise ComarkerError(clash, Message("Write to another file."), setting)
     # Excel and WPS drop the first two characters of longer names; LibreOffice has its own form.
     locks = (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#")
     for lock in filter(Path.exists, map(path.with_name, locks)):
-        raise ComarkerError(
-            f"Close {path.name}: it is open in a spreadsheet program. If it is not, delete {lock}."
-        )
+        is_open = Message("Close {name}: it is open in a spreadsheet program.", name=path.name)
+        raise ComarkerError(is_open, Message("If it is not, delete {lock}.", lock=lock), setting)
     try:
         path.open("r+b").close()
     except PermissionError:
-        raise ComarkerError(f"Close {path.name}: it is open in another program, or read-only.") from None
+        is_open = Message("Close {name}: it is open in another program, or read-only.", name=path.name)
+        raise ComarkerError(is_open, setting=setting) from None
 
 
 def _remove(path: Path) -> None:
@@ -86,7 +97,9 @@ def scratch_for(path: Path) -> Iterator[Path]:
     try:
         yield scratch
     except OSError as error:
-        raise ComarkerError(f"{path} was not written: {error.strerror or error}.") from error
+        raise ComarkerError(
+            Message("{path} was not written: {cause}.", path=path, cause=cause_of(error))
+        ) from error
     finally:
         _remove(scratch)
 

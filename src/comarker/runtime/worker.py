@@ -1,69 +1,101 @@
-"""The one function that every worker runs, whether it is a local process or on a cluster."""
+"""What every worker runs, whether it is a local process or on a cluster."""
 
+import io
 import pickle
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
-from typing import Any, NamedTuple
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
 
 from threadpoolctl import threadpool_limits
 
 from comarker.errors import ComarkerError
 from comarker.runtime.build import build
-from comarker.runtime.cache.ledger import accounted_to
-from comarker.runtime.setting import Delivery, Lacking, Setting, within
+from comarker.wording import Message
 
-WORKS_HELD = 3
-
-_held: dict[str, Callable[[Any], Any] | bytes] = {}
-"""By name, least recently used first. A work stays pickled until the worker has all that it needs."""
-_lock = threading.Lock()
+_works: dict[str, "Work"] = {}
+_loading = threading.Lock()
 
 
-class Task(NamedTuple):
+class Supply:
+    """Files that a work reads, and that a worker on another computer may lack."""
+
+    name: str
+
+    def is_installed(self) -> bool:
+        raise NotImplementedError
+
+    def parcel(self) -> Callable[[], None]:
+        """A function that installs the files wherever it is called."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Work:
+    """The function of one step. It may hold a large model, so it goes to each worker once, before any chunk."""
+
+    name: str
+    packed: bytes
+    executor: object
+    """The worker's own, which stands wherever the function held the run's."""
     build: Mapping[str, str]
-    work: str
-    """The name of the function to call. It may hold a large model, so it travels apart, and only once."""
-    chunk: bytes
-    cores: int
-    may_cache: bool
+
+    @cached_property
+    def function(self) -> Callable[[Any], Any]:
+        for name, theirs in self.build.items():
+            if (ours := build().get(name)) != theirs:
+                raise ComarkerError(
+                    Message(
+                        "A worker has {name} {ours}, and this computer has {theirs}.",
+                        name=name,
+                        ours=ours,
+                        theirs=theirs,
+                    ),
+                    Message("Install the same versions everywhere, and restart the workers."),
+                    "cluster",
+                )
+        executor = self.executor
+
+        class Unpacker(pickle.Unpickler):
+            def persistent_load(self, _: Any) -> object:
+                return executor
+
+        return Unpacker(io.BytesIO(self.packed)).load()
 
 
-def hold(name: str, work: bytes) -> None:
-    with _lock:
-        _held.setdefault(name, work)
-        for old in list(_held)[:-WORKS_HELD]:
-            del _held[old]
+class Pool(Protocol):
+    slots: int
+
+    def hold(self, work: Work, supplies: Sequence[Supply]) -> None:
+        """Every worker has the work before it takes a later chunk."""
+
+    def drop(self, name: str) -> None: ...
+
+    def submit(self, name: str, chunk: bytes) -> "Future[bytes]": ...
+
+    def finished(self, futures: Sequence["Future[bytes]"]) -> dict["Future[bytes]", bytes]:
+        """Waits a while for some results. Raises if waiting is of no use."""
+
+    def close(self) -> None: ...
 
 
-def _work(name: str) -> Callable[[Any], Any]:
-    with _lock:
-        if name not in _held:
-            raise Lacking(name)
-        work = _held[name]
-        loaded = pickle.loads(work) if isinstance(work, bytes) else work
-        del _held[name]
-        _held[name] = loaded
-        return loaded
+def hold(work: Work) -> None:
+    _works[work.name] = work
 
 
-def apply(work: Callable[[Any], Any], chunk: bytes) -> bytes:
+def drop(name: str) -> None:
+    _works.pop(name, None)
+
+
+def apply(function: Callable[[Any], Any], chunk: bytes) -> bytes:
     # The last digits of a matrix product depend on how many threads share it.
     with threadpool_limits(1):
-        return pickle.dumps(work(pickle.loads(chunk)), pickle.HIGHEST_PROTOCOL)
+        return pickle.dumps(function(pickle.loads(chunk)), pickle.HIGHEST_PROTOCOL)
 
 
-def run_task(task: Task, deliveries: Sequence[Delivery] = ()) -> bytes | Lacking:
-    for name, theirs in task.build.items():
-        if build().get(name) != theirs:
-            raise ComarkerError(
-                f"A worker has {name} {build().get(name)}, and this computer has {theirs}. "
-                "Install the same versions everywhere, and restart the workers."
-            )
-    for deliver in deliveries:
-        deliver()
-    with within(Setting(task.cores, on_worker=True)), nullcontext() if task.may_cache else accounted_to(None):
-        try:
-            return apply(_work(task.work), task.chunk)
-        except Lacking as lack:
-            return lack
+def run_chunk(name: str, chunk: bytes) -> bytes:
+    with _loading:
+        function = _works[name].function
+    return apply(function, chunk)

@@ -1,9 +1,8 @@
 """Texts to vectors, with a transformer on ONNX Runtime."""
 
-import hashlib
 import math
+import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -11,16 +10,17 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from comarker.errors import ComarkerError
-from comarker.runtime.cache.vectors import STORED_TYPE, cache_vectors, cached_vectors
+from comarker.runtime.cache import Label
 from comarker.runtime.executor import Executor
-from comarker.runtime.progress import tracked
-from comarker.runtime.setting import cores, on_worker
 from comarker.text import encoder_store
+from comarker.wording import Message
 
 WINDOW_TOKENS = 254
 METHOD_VERSION = 1
 """Part of every cache key. Raise it when the same weights would give another vector."""
-SAVE_EVERY = 64
+STORED_TYPE = np.float16
+
+_loading = threading.Lock()
 
 
 class TextEncoder(Protocol):
@@ -37,12 +37,11 @@ class TextEncoder(Protocol):
 class Encoder:
     """Mean-pools a text's tokens at each of the encoder's layers, and joins the layers end to end."""
 
-    def __init__(self, name: str, executor: Executor | None = None, fingerprint: str | None = None) -> None:
-        """A worker downloads nothing: the run sends it the encoder, unless it has one of that `fingerprint`."""
-        self.card = encoder_store.held(name, fingerprint) if on_worker() else encoder_store.install(name)
+    def __init__(self, name: str, executor: Executor | None = None) -> None:
+        self.card, self.executor = encoder_store.install(name), executor or Executor()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Encoder, (self.name, None, self.fingerprint)
+    def __getstate__(self) -> dict[str, Any]:
+        return {"card": self.card, "executor": self.executor}
 
     @property
     def name(self) -> str:
@@ -52,10 +51,18 @@ class Encoder:
     def fingerprint(self) -> str:
         return self.card.fingerprint
 
-    @cached_property
+    @property
     def _parts(self) -> tuple[Tokenizer, Any]:
+        with _loading:  # once, however many threads want it
+            return self._loaded
+
+    @cached_property
+    def _loaded(self) -> tuple[Tokenizer, Any]:
         import onnxruntime
 
+        if not self.card.is_installed() and encoder_store.install(self.name) != self.card:
+            changed = Message("The encoder {name} changed while it was in use. Start again.", name=self.name)
+            raise ComarkerError(changed, setting="encoder")
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -67,7 +74,10 @@ class Encoder:
             graph = str(folder / encoder_store.GRAPH)
             session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # both libraries raise direct subclasses of Exception
-            raise ComarkerError(f"The encoder {self.name} is damaged. Delete {folder} and retry.") from error
+            damaged = Message(
+                "The encoder {name} is damaged. Delete {folder} and retry.", name=self.name, folder=folder
+            )
+            raise ComarkerError(damaged, setting="encoder") from error
         tokenizer.no_truncation()
         tokenizer.no_padding()
         return tokenizer, session
@@ -88,33 +98,14 @@ class Encoder:
         feed = {"ids": window[None], "positions": np.arange(len(window), dtype=np.int64)[None]}
         return self._parts[1].run(None, feed)[0][0]
 
-    def _pooled(self, text: str) -> np.ndarray:
+    def _pooled(self, text: str) -> bytes:
         windows = self.windows(text)
         total = np.sum([self.token_vectors(window).sum(axis=0) for window in windows], axis=0)
-        return (total / sum(map(len, windows))).astype(STORED_TYPE)
+        return (total / sum(map(len, windows))).astype(STORED_TYPE).tobytes()
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         salt = f"{self.fingerprint} {self.card.layers} {METHOD_VERSION} "
-        keys = [hashlib.sha256((salt + " ".join(text.split())).encode()).digest() for text in texts]
-        vectors = cached_vectors(keys)
-        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
-        if missing:
-            vectors |= self._compute(missing)
+        labels = [Label((salt + " ".join(text.split())).encode()) for text in texts]
+        vectors = b"".join(self.executor.each(self._pooled, texts, labels, Message("Reading texts")))
         width = self.card.width * len(self.card.layers)
-        return np.array([vectors[key] for key in keys], np.float32).reshape(len(keys), width)
-
-    def _compute(self, texts: dict[bytes, str]) -> dict[bytes, np.ndarray]:
-        _ = self._parts  # loaded once, before the threads want it
-        vectors: dict[bytes, np.ndarray] = {}
-        unsaved: dict[bytes, np.ndarray] = {}
-        pool = ThreadPoolExecutor(cores())
-        try:
-            done = tracked(pool.map(self._pooled, texts.values()), "Reading texts", len(texts))
-            for key, vector in zip(texts, done, strict=True):
-                vectors[key] = unsaved[key] = vector
-                if len(unsaved) == SAVE_EVERY or len(vectors) == len(texts):
-                    cache_vectors(unsaved)
-                    unsaved = {}
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return vectors
+        return np.frombuffer(vectors, STORED_TYPE).astype(np.float32).reshape(len(texts), width)

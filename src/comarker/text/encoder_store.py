@@ -7,16 +7,18 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from comarker.errors import ComarkerError
 from comarker.runtime.progress import tracked
-from comarker.runtime.setting import Delivery, Lacking
 from comarker.runtime.storage import encoders_folder, replacing
+from comarker.runtime.worker import Supply
+from comarker.wording import Message, either, listed
 
 GRAPH, TOKENIZER, CARD = "model.onnx", "tokenizer.json", "encoder.json"
 SOURCE_FILES = ("config.json", TOKENIZER, "model.safetensors")
@@ -24,8 +26,30 @@ HUB_TIMEOUT_SECONDS = 8
 MAX_FILE_BYTES = 2 << 30  # the most that an ONNX file can hold
 
 
+class Pin(NamedTuple):
+    revision: str
+    fingerprint: str
+
+
+PINS = {
+    "FacebookAI/roberta-base": Pin(
+        "e2da8e2f811d1448a5b465c236feacd80ffbac7b", "06413cb066afd8a20776a686c02fcf7a"
+    ),
+    "google-bert/bert-base-chinese": Pin(
+        "8f23c25b06e129b6c986331a13d8d025a92cf0ea", "a801b4d5cced367f195f8437ab4918ac"
+    ),
+    "sentence-transformers/all-MiniLM-L6-v2": Pin(
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "0147dd92681809c0954171a67837492b"
+    ),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "6a7b35dcfb881901089d2343e1533156"
+    ),
+}
+"""The default encoders. The built-in models were fitted on these weights, and mean nothing on any others."""
+
+
 @dataclass(frozen=True)
-class EncoderCard:
+class EncoderCard(Supply):
     name: str
     layers: tuple[int, ...]
     width: int
@@ -38,6 +62,18 @@ class EncoderCard:
     def folder(self) -> Path:
         return _folder_for(self.name)
 
+    def is_installed(self) -> bool:
+        return _card_for(self.name) == self
+
+    def parcel(self) -> Callable[[], None]:
+        return partial(self._unpack, {file: (self.folder / file).read_bytes() for file in (GRAPH, TOKENIZER)})
+
+    def _unpack(self, files: dict[str, bytes]) -> None:
+        if not self.is_installed():
+            with _installing(self) as folder:
+                for file, data in files.items():
+                    (folder / file).write_bytes(data)
+
 
 def _folder_for(name: str) -> Path:
     return encoders_folder() / hashlib.sha256(name.encode()).hexdigest()[:16]
@@ -48,46 +84,63 @@ def _parse_card(data: bytes) -> EncoderCard:
     return EncoderCard(**{**fields, "layers": tuple(fields["layers"])})
 
 
+def _card_for(name: str) -> EncoderCard | None:
+    file = _folder_for(name) / CARD
+    return _parse_card(file.read_bytes()) if file.exists() else None
+
+
+def _is_as_pinned(name: str, fingerprint: str) -> bool:
+    return name not in PINS or PINS[name].fingerprint == fingerprint
+
+
+def _check_as_pinned(name: str, fingerprint: str, place: Path) -> None:
+    if not _is_as_pinned(name, fingerprint):
+        raise ComarkerError(
+            Message(
+                "The copy of {name} in {place} is not the one that Comarker's built-in models need.",
+                name=name,
+                place=place,
+            ),
+            Message(
+                "Delete it, and download the revision {revision} from Hugging Face.",
+                revision=PINS[name].revision,
+            ),
+            "encoder",
+        )
+
+
 def installed() -> list[EncoderCard]:
     cards = (_parse_card(path.read_bytes()) for path in encoders_folder().glob(f"[!.]*/{CARD}"))
-    return sorted(cards, key=lambda card: card.name)
+    return sorted(
+        (card for card in cards if _is_as_pinned(card.name, card.fingerprint)), key=lambda card: card.name
+    )
 
 
 def install(name: str) -> EncoderCard:
     """The encoder with this hub name or in this folder, downloaded and built if it is not yet here."""
-    local = Path(name).is_dir()
-    if local:
-        name = str(Path(name).resolve())
-    card_file = _folder_for(name) / CARD
-    card = _parse_card(card_file.read_bytes()) if card_file.exists() else None
-    if card and not local:
+    folder = Path(name).resolve() if Path(name).is_dir() else None
+    card = _card_for(str(folder or name))
+    if card and not folder and _is_as_pinned(name, card.fingerprint):
         return card
-    sources = [Path(name, file) for file in SOURCE_FILES] if local else _download(name)
+    sources = [folder / file for file in SOURCE_FILES] if folder else _download(name)
     for source in sources:
         if not source.is_file():
-            raise ComarkerError(f"{name} has no {source.name}. An encoder needs {', '.join(SOURCE_FILES)}.")
+            lack = Message(
+                "{name} has no {file}. An encoder needs {files}.",
+                name=name,
+                file=source.name,
+                files=listed(SOURCE_FILES),
+            )
+            raise ComarkerError(lack, setting="encoder")
     fingerprint = _fingerprint(sources)
-    return card if card and card.fingerprint == fingerprint else _build(name, sources, fingerprint)
-
-
-def held(name: str, fingerprint: str | None) -> EncoderCard:
-    """The encoder as a worker has it."""
-    for card in installed():
-        if card.name == name and fingerprint in (None, card.fingerprint):
-            return card
-    raise Lacking(name, partial(_parcel, name))
-
-
-def _parcel(name: str) -> Delivery:
-    card = install(name)
-    return partial(_unpack, card, {file: (card.folder / file).read_bytes() for file in (GRAPH, TOKENIZER)})
-
-
-def _unpack(card: EncoderCard, files: dict[str, bytes]) -> None:
-    if card not in installed():
-        with _installing(card) as folder:
-            for file, data in files.items():
-                (folder / file).write_bytes(data)
+    _check_as_pinned(
+        name, fingerprint, folder or sources[0].parents[2]
+    )  # the hub client's folder for the model
+    return (
+        card
+        if card and card.fingerprint == fingerprint
+        else _build(str(folder or name), sources, fingerprint)
+    )
 
 
 def _fingerprint(sources: Sequence[Path]) -> str:
@@ -101,18 +154,26 @@ def _fingerprint(sources: Sequence[Path]) -> str:
 def _download(name: str) -> list[Path]:
     import huggingface_hub as hub
 
+    revision = PINS[name].revision if name in PINS else None
     try:
-        cached = [hub.try_to_load_from_cache(name, file) for file in SOURCE_FILES]
+        cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in SOURCE_FILES]
         if all(isinstance(path, str) for path in cached):
             return [Path(str(path)) for path in cached]
         # A download retries for minutes. One plain request first tells us at once if it cannot work.
-        hub.get_hf_file_metadata(hub.hf_hub_url(name, SOURCE_FILES[-1]), timeout=HUB_TIMEOUT_SECONDS)
-        return [Path(hub.hf_hub_download(name, file)) for file in SOURCE_FILES]
+        hub.get_hf_file_metadata(
+            hub.hf_hub_url(name, SOURCE_FILES[-1], revision=revision), timeout=HUB_TIMEOUT_SECONDS
+        )
+        return [Path(hub.hf_hub_download(name, file, revision=revision)) for file in SOURCE_FILES]
     except Exception as error:  # the client raises its HTTP library's errors, which vary with its version
         raise ComarkerError(
-            f"The encoder {name} could not be downloaded ({type(error).__name__}). Check its name and the "
-            "network, set HF_ENDPOINT to a mirror, bring it from another computer with "
-            "`comarker encoders import`, or use --fast, which needs no encoder."
+            Message(
+                "The encoder {name} could not be downloaded ({error}).", name=name, error=type(error).__name__
+            ),
+            Message(
+                "Check its name and the network, set HF_ENDPOINT to a mirror, bring it from another computer with "
+                "`comarker encoders import`, or use --fast, which needs no encoder."
+            ),
+            "encoder",
         ) from error
 
 
@@ -133,15 +194,22 @@ def _build(name: str, sources: Sequence[Path], fingerprint: str) -> EncoderCard:
     try:
         config = json.loads(config_file.read_bytes())
         if config.get("model_type") not in MODEL_TYPES or config.get("hidden_act") != "gelu":
-            raise ComarkerError(f"{name} is not supported. Choose a {' or '.join(MODEL_TYPES)} encoder.")
+            raise ComarkerError(
+                Message(
+                    "{name} is not supported. Choose a {types} encoder.", name=name, types=either(MODEL_TYPES)
+                ),
+                setting="encoder",
+            )
         positions = config["max_position_embeddings"] - 4  # two special tokens, and RoBERTa's offset
         card = EncoderCard(name, _layers(config), config["hidden_size"], positions, fingerprint)
         with _installing(card) as folder:
-            for _ in tracked([name], f"Preparing {name}", 1):
+            for _ in tracked([name], Message("Preparing {name}", name=name), 1):
                 (folder / GRAPH).write_bytes(build_graph(weights, config, card.layers))
             shutil.copyfile(tokenizer, folder / TOKENIZER)
     except (ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise ComarkerError(f"The files of {name} cannot be read ({error}). Fetch them again.") from error
+        raise ComarkerError(
+            Message("The files of {name} cannot be read. Fetch them again.", name=name), setting="encoder"
+        ) from error
     return card
 
 
@@ -160,7 +228,7 @@ def _installing(card: EncoderCard) -> Iterator[Path]:
 
 def export_encoders(cards: Sequence[EncoderCard], archive: Path) -> None:
     with replacing(archive) as scratch, zipfile.ZipFile(scratch, "w") as packed:
-        for card in tracked(cards, "Packing encoders", len(cards)):
+        for card in tracked(cards, Message("Packing encoders"), len(cards)):
             for file in (CARD, TOKENIZER, GRAPH):
                 packed.write(card.folder / file, f"{card.folder.name}/{file}")
 
@@ -178,9 +246,10 @@ def import_encoders(archive: Path) -> list[EncoderCard]:
         with zipfile.ZipFile(archive) as packed:
             entries = [name for name in packed.namelist() if name.endswith(f"/{CARD}")]
             if not entries or any(entry.file_size > MAX_FILE_BYTES for entry in packed.infolist()):
-                raise ValueError("no encoder in it")
-            for entry in tracked(entries, "Unpacking encoders", len(entries)):
+                raise zipfile.BadZipFile
+            for entry in tracked(entries, Message("Unpacking encoders"), len(entries)):
                 cards.append(_parse_card(packed.read(entry)))
+                _check_as_pinned(cards[-1].name, cards[-1].fingerprint, archive)
                 with _installing(cards[-1]) as folder:
                     for file in (GRAPH, TOKENIZER):
                         source = packed.open(entry.removesuffix(CARD) + file)
@@ -188,6 +257,8 @@ def import_encoders(archive: Path) -> list[EncoderCard]:
                             shutil.copyfileobj(source, copy)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError) as error:
         raise ComarkerError(
-            f"{archive} is damaged or not from `comarker encoders export` ({error}). Export it again."
+            Message(
+                "{path} is damaged or not from `comarker encoders export`. Export it again.", path=archive
+            )
         ) from error
     return cards

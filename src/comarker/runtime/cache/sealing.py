@@ -1,8 +1,4 @@
-"""Records that only their own input can open.
-
-A result may quote students' words. So it is encrypted with a key that comes from what it was computed
-from, and filed under a different hash of that. Damage makes it unreadable, and so a miss.
-"""
+"""How a record is filed. One that may quote students' words opens only with its own input."""
 
 import hashlib
 import os
@@ -11,19 +7,32 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 _NONCE_BYTES = 12
-ADDED_BYTES = _NONCE_BYTES + 16
 
 
-class Seal:
+class Label:
+    """For numbers, which are kept as they are, under a hash of what they were computed from."""
+
+    def __init__(self, source: bytes) -> None:
+        self.key = hashlib.sha256(source).digest()
+
+    def close(self, data: bytes) -> bytes:
+        return data
+
+    def open(self, record: bytes) -> bytes | None:
+        return record
+
+
+class Seal(Label):
+    """Encrypts with one hash of the inputs, and files under another. A damaged record does not open."""
+
     def __init__(self, *inputs: bytes) -> None:
-        secret = b"".join(hashlib.sha256(each).digest() for each in inputs)
-        self.name = hashlib.sha256(b"name" + secret).digest()
+        secret = b"".join(hashlib.sha256(part).digest() for part in inputs)
+        super().__init__(b"name" + secret)
         self._cipher = AESGCM(hashlib.sha256(b"key" + secret).digest())
 
-    def close(self, data: bytes) -> tuple[bytes, bytes]:
-        """The record, in two parts, so that a large one need not be copied."""
+    def close(self, data: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
-        return nonce, self._cipher.encrypt(nonce, data, None)
+        return nonce + self._cipher.encrypt(nonce, data, None)
 
     def open(self, record: bytes) -> bytes | None:
         try:

@@ -13,6 +13,7 @@ from comarker.essays.feedback.proofreading.network import Edit, edit_probabiliti
 from comarker.essays.feedback.proofreading.plain import WORD, opens_sentence, stands_alone
 from comarker.text.encoder import Encoder, TextEncoder
 from comarker.text.languages import Span
+from comarker.wording import Message
 
 ARTICLES = ("a", "an", "the")
 THRESHOLD = 0.7
@@ -21,17 +22,17 @@ SAME_PHRASE = 3
 """Within so many pieces, two edits are often two cures for one mistake: "a big dogs"."""
 
 _ADVICE: Mapping[Edit, tuple[Kind, str]] = {
-    Edit.ADD_THE: ("article", 'An article ("the", "a" or "an") is missing here.'),
-    Edit.ADD_A: ("article", 'An article ("the", "a" or "an") is missing here.'),
-    Edit.DELETE: ("article", "No article is needed here."),
-    Edit.USE_THE: ("article", 'Use "the" for a particular thing that the reader knows.'),
-    Edit.USE_A: ("article", 'Use "a" or "an" for one thing of many.'),
-    Edit.PLURAL: ("number", "This noun should be plural."),
-    Edit.SINGULAR: ("number", "This noun should be singular."),
-    Edit.THIRD_PERSON: ("grammar", "The verb must agree with its subject."),
-    Edit.OTHER_PERSONS: ("grammar", "The verb must agree with its subject."),
-    Edit.BASE_FORM: ("grammar", "Use the plain form of the verb here."),
-    Edit.PARTICIPLE: ("grammar", 'Use the past participle here, as in "is used" or "has taken".'),
+    Edit.ADD_THE: ("article", Message('An article ("the", "a" or "an") is missing here.')),
+    Edit.ADD_A: ("article", Message('An article ("the", "a" or "an") is missing here.')),
+    Edit.DELETE: ("article", Message("No article is needed here.")),
+    Edit.USE_THE: ("article", Message('Use "the" for a particular thing that the reader knows.')),
+    Edit.USE_A: ("article", Message('Use "a" or "an" for one thing of many.')),
+    Edit.PLURAL: ("number", Message("This noun should be plural.")),
+    Edit.SINGULAR: ("number", Message("This noun should be singular.")),
+    Edit.THIRD_PERSON: ("grammar", Message("The verb must agree with its subject.")),
+    Edit.OTHER_PERSONS: ("grammar", Message("The verb must agree with its subject.")),
+    Edit.BASE_FORM: ("grammar", Message("Use the plain form of the verb here.")),
+    Edit.PARTICIPLE: ("grammar", Message('Use the past participle here, as in "is used" or "has taken".')),
 }
 _DETERMINERS = set("another any each every her his its my no our some their these this those your".split())
 _FORMS: Mapping[Edit, Callable[[str], str | None]] = {

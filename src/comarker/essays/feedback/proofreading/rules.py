@@ -9,42 +9,46 @@ from comarker.essays.feedback.proofreading.linter import SPELLING_RULE, lints_by
 from comarker.essays.feedback.proofreading.mistakes import Kind, Mistake
 from comarker.essays.feedback.proofreading.spelling import misspellings
 from comarker.text.languages import ENGLISH
+from comarker.wording import Message
 
-_GRAMMAR: tuple[Kind, str] = ("grammar", "Check the grammar here.")
-_SPELLING: tuple[Kind, str] = ("spelling", "Check the spelling.")
-_WORDING: tuple[Kind, str] = ("grammar", "This is not quite the right word or phrase.")
+_GRAMMAR: tuple[Kind, str] = ("grammar", Message("Check the grammar here."))
+_SPELLING: tuple[Kind, str] = ("spelling", Message("Check the spelling."))
+_WORDING: tuple[Kind, str] = ("grammar", Message("This is not quite the right word or phrase."))
 
 # Harper's own messages are written for adults. Its kinds that are not here are matters of taste.
 _BY_KIND: dict[str, tuple[Kind, str]] = {
-    "Agreement": ("grammar", "These words do not agree with each other."),
-    "BoundaryError": ("spelling", "Check whether this is one word or two."),
-    "Capitalization": ("punctuation", "Check the capital letters."),
+    "Agreement": ("grammar", Message("These words do not agree with each other.")),
+    "BoundaryError": ("spelling", Message("Check whether this is one word or two.")),
+    "Capitalization": ("punctuation", Message("Check the capital letters.")),
     "Eggcorn": _WORDING,
     "Grammar": _GRAMMAR,
     "Malapropism": _WORDING,
     "Miscellaneous": _WORDING,
     "Nonstandard": _WORDING,
-    "Punctuation": ("punctuation", "Check the punctuation."),
-    "Repetition": ("grammar", "A word is repeated."),
+    "Punctuation": ("punctuation", Message("Check the punctuation.")),
+    "Repetition": ("grammar", Message("A word is repeated.")),
     "Spelling": _SPELLING,
     "Typo": _SPELLING,
     "Usage": _WORDING,
     "WordChoice": _WORDING,
 }
 _BY_RULE: dict[str, tuple[Kind, str]] = {
-    "AdjectiveDoubleDegree": ("grammar", 'Use "more" or "most", or the ending -er or -est, but not both.'),
-    "AnA": ("article", 'Use "an" before a vowel sound and "a" before any other sound.'),
-    "Cant": ("punctuation", "This word needs an apostrophe."),
-    "CapitalizePersonalPronouns": ("punctuation", 'The word "I" is always a capital letter.'),
-    "CommaFixes": ("punctuation", "A comma has a space after it and none before it."),
-    "DiscourseMarkers": ("punctuation", "Put a comma after these opening words."),
-    "ItsContraction": ("punctuation", 'When it means "it is" or "it has", write "it\'s".'),
-    "MassNouns": ("number", "This noun cannot be counted, so it has no plural."),
-    "PronounVerbAgreement": ("grammar", "The verb must agree with its subject."),
-    "SentenceCapitalization": ("punctuation", "Start a sentence with a capital letter."),
-    "TheirToThere": ("spelling", '"Their" means "belonging to them". Here you need "there".'),
-    "ThenThan": ("spelling", '"Than" compares things, and "then" tells when.'),
-    "ThereToTheir": ("spelling", 'For "belonging to them", write "their".'),
+    "AdjectiveDoubleDegree": (
+        "grammar",
+        Message('Use "more" or "most", or the ending -er or -est, but not both.'),
+    ),
+    "AnA": ("article", Message('Use "an" before a vowel sound and "a" before any other sound.')),
+    "Cant": ("punctuation", Message("This word needs an apostrophe.")),
+    "CapitalizePersonalPronouns": ("punctuation", Message('The word "I" is always a capital letter.')),
+    "CommaFixes": ("punctuation", Message("A comma has a space after it and none before it.")),
+    "DiscourseMarkers": ("punctuation", Message("Put a comma after these opening words.")),
+    "ItsContraction": ("punctuation", Message('When it means "it is" or "it has", write "it\'s".')),
+    "MassNouns": ("number", Message("This noun cannot be counted, so it has no plural.")),
+    "PronounVerbAgreement": ("grammar", Message("The verb must agree with its subject.")),
+    "SentenceCapitalization": ("punctuation", Message("Start a sentence with a capital letter.")),
+    "TheirToThere": ("spelling", Message('"Their" means "belonging to them". Here you need "there".')),
+    "ThenThan": ("spelling", Message('"Than" compares things, and "then" tells when.')),
+    "ThereToTheir": ("spelling", Message('For "belonging to them", write "their".')),
 }
 _NO_SENTENCE_END = re.compile(r"""(?:\betc\.|\bvs\.|\.\w\.|\.\.|[?!]["')]+) $""")
 _FALSE_ALARMS: dict[str, Callable[[str, str], object]] = {
@@ -65,7 +69,7 @@ def rule_mistakes(text: str) -> Iterator[Mistake]:
         yield from filter(None, (_mistake(text, rule, lint) for lint in lints[rule]))
     yield from misspellings(text, unknown)
     for stop in _CRAMPED_STOP.finditer(text):
-        yield Mistake(*stop.span(), "punctuation", "Leave a space after a sentence.", f"{stop[0]} ")
+        yield Mistake(*stop.span(), "punctuation", Message("Leave a space after a sentence."), f"{stop[0]} ")
 
 
 def _mistake(text: str, rule: str, lint: harper.Lint) -> Mistake | None:

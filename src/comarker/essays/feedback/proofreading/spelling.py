@@ -11,6 +11,7 @@ from comarker.essays.feedback.proofreading.linter import is_word
 from comarker.essays.feedback.proofreading.mistakes import Mistake, cased_like
 from comarker.essays.feedback.proofreading.plain import WORD, opens_sentence, stands_alone
 from comarker.text.languages import ENGLISH, Span
+from comarker.wording import Message
 
 # Set by reading the marks on ELLIPSE's training essays. Frequencies are on the Zipf scale.
 RAREST_SUGGESTION = 2.5
@@ -39,12 +40,12 @@ def misspellings(text: str, unknown: Iterable[Span]) -> Iterator[Mistake]:
         if not meant or (written[0].isupper() and _may_be_name(written.lower(), meant)):
             continue
         if meant.lower() == written.lower():
-            yield Mistake(start, end, "punctuation", "This word needs a capital letter.", meant)
+            yield Mistake(start, end, "punctuation", Message("This word needs a capital letter."), meant)
         elif meant.lower().replace("'", "") == written.lower():
-            message = "This word needs an apostrophe."
+            message = Message("This word needs an apostrophe.")
             yield Mistake(start, end, "punctuation", message, cased_like(written, meant))
         else:
-            yield Mistake(start, end, "spelling", "Check the spelling.", cased_like(written, meant))
+            yield Mistake(start, end, "spelling", Message("Check the spelling."), cased_like(written, meant))
 
 
 def _frequency(word: str) -> float:
