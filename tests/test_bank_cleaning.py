@@ -115,7 +115,15 @@ def test_a_package_folder_is_one_bank_and_overwrites_no_other_folder(tmp_path):
     bank = read_bank(package, QuestionColumns())
     out = cleaned(bank, 0)
     assert items(read_bank(cleaned(bank, 0), QuestionColumns())) == TWO[1:]
-    for target, cause in ((out, "holds other files"), (package / "copy", "never changed")):
+    assert items(read_bank(cleaned(bank, 1), QuestionColumns())) == TWO[:1]
+    (out / ".notes").write_text("mine")
+    (tmp_path / "term").mkdir()
+    (tmp_path / "term" / "marks.csv").write_text("id,mark")
+    for target, cause in (
+        (out, "has been changed"),
+        (tmp_path / "term", "holds other files"),
+        (package / "copy", "is inside one"),
+    ):
         with pytest.raises(ComarkerError, match=cause):
             write_cleaned(bank, [1], target)
 

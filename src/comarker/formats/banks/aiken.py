@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from comarker.formats.banks.bank import Bank, Part, Source
+from comarker.formats.banks.bank import STRAY_TEXT, BankFile, Part, Source, line_place
 from comarker.formats.banks.choices import letters, typed_letters
 from comarker.formats.banks.plaintext import Line, cut, joined, numbered_lines
 from comarker.formats.documents.pictures import with_pictures
+from comarker.records import Question
+from comarker.wording import Message
 
 _OPTION = re.compile(r"([A-Z])[.)]\s*(.*)")
 _ANSWER = "ANSWER:"
@@ -35,23 +37,27 @@ def _blocks(text: str) -> Iterator[list[Line]]:
         yield block
 
 
-def read(source: Source, bank: Bank) -> None:
+def read(source: Source, bank: BankFile) -> None:
+    after_stray = False
     for block in _blocks(source.text):
         *lines, last = (with_pictures(line.text, source.find_picture) for line in block)
         # The first line is the question even if it starts like an option: "E. coli is..."
         options = [found for line in lines[1:] if (found := _OPTION.match(line))]
         labels = [ord(option[1]) - ord("A") for option in options]
         key = typed_letters(last[len(_ANSWER) :])
-        place = f"{source.path}, line {block[0].number}"
+        place = line_place(source.path, block[0].number)
         if not last.upper().startswith(_ANSWER):
-            bank.report(place, f"it has no {_ANSWER} line")
+            bank.report(place, Message("it has no {word} line", word=_ANSWER))
         elif len(options) < 2 or labels != [*range(len(options))]:
-            bank.report(place, "it needs a question, then two options or more, lettered from A")
+            bank.report(place, Message("it needs a question, then two options or more, lettered from A"))
         elif not key or max(key) >= len(options):
-            bank.report(place, "its answer is not the letter of an option")
+            bank.report(place, Message("its answer is not the letter of an option"))
         else:
             stem, texts = "\n".join(lines[: -len(options)]), [option[2] for option in options]
-            bank.add(place, cut(source.text, block[0], block[-1]), stem, texts, letters(key, texts))
+            doubts = (STRAY_TEXT,) * after_stray  # which may be the start of its stem
+            question = Question("", stem, tuple(texts), letters(key, texts), place=place, doubts=doubts)
+            bank.add(question, cut(source.text, block[0], block[-1]))
+        after_stray = not options and not last.upper().startswith(_ANSWER)
 
 
 def write(parts: Sequence[Part]) -> bytes:

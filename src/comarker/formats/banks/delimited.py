@@ -4,14 +4,16 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from comarker.errors import ComarkerError
 from comarker.formats.banks import rows
-from comarker.formats.banks.bank import Bank, Part, Source
+from comarker.formats.banks.bank import BankFile, Part, Source
 from comarker.formats.banks.rows import Layout, Record
 from comarker.formats.splicing import Edit, encoded_like, line_ending, lines_of, spliced
 from comarker.formats.tables.reading import HEADER_WITHIN_ROWS, unguarded
+from comarker.wording import Message
 
 _SEPARATOR_LINE = re.compile(r"sep=.(?:\r\n|\r|\n)")
 
@@ -57,12 +59,16 @@ def _records(source: Source, tidy: Callable[[str], str]) -> Iterator[Record]:
     delimiter, number = _delimiter(source), 0
     try:
         # Strict, because a quotation mark that is never closed would swallow the questions after it.
-        for number, span, cells in _split(source.text, delimiter, True, _is_quoted(source.text, delimiter)):
+        for number, span, cells, _ in _split(
+            source.text, delimiter, True, _is_quoted(source.text, delimiter)
+        ):
             yield Record(number, span, [*map(tidy, cells)])
     except csv.Error as error:
         raise ComarkerError(
-            f"{source.path}, row {number + 1}: a quotation mark is out of place ({error}). "
-            'Inside a quoted cell, write each " twice.'
+            Message(
+                '{place}: a quotation mark is out of place. Inside a quoted cell, write each " twice.',
+                place=rows.row_place(source.path, number + 1),
+            )
         ) from error
 
 
@@ -70,18 +76,18 @@ def _table(source: Source) -> tuple[Layout | None, list[Record], Iterator[Record
     return rows.find_layout(_records(source, unguarded), source.columns, str(source.path))
 
 
-def read(source: Source, bank: Bank) -> None:
+def read(source: Source, bank: BankFile) -> None:
     layout, _, records = _table(source)
     if layout:
         rows.check_chosen([layout], source)
-        rows.read_rows(bank, source, layout, records, f"{source.path}, row ")
+        rows.read_rows(bank, source, layout, records, partial(rows.row_place, source.path))
     elif next(records, None):
-        raise ComarkerError(f"{source.path}: {rows.NO_STEM}.")
+        raise rows.without_stems(source)
 
 
 def _kept_rows(part: Part, above: Sequence[Record]) -> Iterator[list[str]]:
     gone = {*part.gone(), *(record.anchor for record in above)}
-    return (cells for _, span, cells in _records(part.source, str) if span not in gone and any(cells))
+    return (cells for _, span, cells, _ in _records(part.source, str) if span not in gone and any(cells))
 
 
 def write(parts: Sequence[Part]) -> bytes:

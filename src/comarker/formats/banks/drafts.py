@@ -17,6 +17,8 @@ HEADING = re.compile(
     r"|(?:(?i:part|section|chapter|unit) (?:\d+|[A-Z]|[IVX]+|One|Two|Three)\b[^?]{0,60})"
     r"|(?i:multiple[- ]choice|true(?: or |/)false|short[- ]answer)(?i: questions)?\W*"
 )
+OPTION = re.compile(r"[*(（]?[A-Ha-hＡ-Ｈ]\s?[.．、)）:：]|[A-HＡ-Ｈ](?:\s*[一-鿿]|$)|[B-H]\s")
+KEY_IN_STEM = re.compile(r"(?<![A-Za-z])([(（])\s*([A-HＡ-Ｈ](?:[ ,，、]?[A-HＡ-Ｈ])*|[√×✓✗对错])\s*([)）])")
 _BRACKETED_KEY = re.compile(r"[(（](?:正确|参考)?答案[:：]([^()（）]*)[)）]")
 _KEY_WORD = r"(?:正确|参考|标准|正確|參考)答案"
 _EXPLANATION_WORD = r"(?:答案|试题|题目)?(?:解析|详解)"
@@ -43,6 +45,8 @@ class Entry(NamedTuple):
     span: tuple[int, int]
     """What to cut with it. The entries of a run such as `1-5 ABCDA` share one span."""
     shared: bool = False
+    explains: bool = False
+    """Whether it stands in a section of explanations alone."""
 
 
 @dataclass
@@ -50,6 +54,7 @@ class Passage:
     lines: list[str]
     numbers: range | None
     """The questions that it serves. None for all until the next heading or passage."""
+    span: tuple[int, int]
 
 
 @dataclass
@@ -66,11 +71,28 @@ class Draft:
     field_name: str = "body"
     texts: dict[str, list[str]] = field(default_factory=lambda: {"body": []})
     has_options: bool = False
-    entry: Entry | None = None
+    entries: list[Entry] = field(default_factory=list)
+    style: str = ""
+    """Of its number."""
+    points: bool = False
+    """Whether its answer or explanation has a numbered list."""
+    in_parts: bool = False
+    """Whether a further part follows its options or its key, so that these are only a part's."""
+    text_above: int = 0
+    """How many characters stand above it that belong to no question."""
+    doubts: list[str] = field(default_factory=list)
     other_cuts: list[Edit] = field(default_factory=list)
 
     def text(self, name: str) -> str:
         return "\n".join(self.texts.get(name, ())).strip()
+
+    def is_whole(self) -> bool:
+        return bool(
+            self.has_options
+            or self.entries
+            or "answer" in self.texts
+            or KEY_IN_STEM.search(self.text("body"))
+        )
 
     def take(self, line: Line, text: str) -> None:
         self.last, done = line, 0

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from comarker.formats.banks.choices import letters
+from comarker.wording import Message
 
 GAP = "_____"
 _CLOZE = re.compile(r"\{\d*:([A-Z_]+)(?::((?:\\.|[^\\}])*))?}", re.DOTALL)
@@ -70,13 +71,17 @@ def cloze(text: str) -> tuple[str, list[str], str]:
         picked = found[1].startswith("M")
         several = found[1].startswith(("MR", "MULTIRESPONSE"))
         if len(answers) <= picked or max(answer.weight for answer in answers) < (1 if several else 100):
-            raise ValueError(f"gap {len(keys) + 1} has too few answers, or none that is right")
+            raise ValueError(
+                Message("gap {number} has too few answers, or none that is right", number=len(keys) + 1)
+            )
         if found[1].startswith("N") and not all(_NUMERIC.fullmatch(answer.text) for answer in answers):
-            raise ValueError(f"gap {len(keys) + 1} is numerical, but its answer is not a number")
+            raise ValueError(
+                Message("gap {number} is numerical, but its answer is not a number", number=len(keys) + 1)
+            )
         keys.append(accepted([Answer(text, weight > 0) for text, weight in answers] if several else answers))
         return f"{GAP} {offered(answer.text for answer in answers)}" if picked else GAP
 
     stem = _CLOZE.sub(gap, text)
     if not keys:
-        raise ValueError("it is a cloze question without a gap")
+        raise ValueError(Message("it is a cloze question without a gap"))
     return stem, [], "; ".join(keys)

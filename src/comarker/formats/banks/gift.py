@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from comarker.errors import cause_of
 from comarker.formats.banks import gaps
-from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, Part, Source
+from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, Part, Source, line_place
 from comarker.formats.banks.plaintext import Line, cut, joined, numbered_lines
 from comarker.formats.documents.pictures import with_pictures
 from comarker.formats.splicing import Edit
+from comarker.records import Question
+from comarker.wording import Message
 
 _CATEGORY = "$CATEGORY:"
 # While a question is taken apart, each escaped character hides behind a Unicode noncharacter.
@@ -27,15 +30,17 @@ def fits(text: str) -> bool:
     return len(_SIGN.findall(text)) > len(re.findall(r"^\s*A[.)、．]|答案|^(?i:answer):", text, re.M))
 
 
-def _blocks(text: str) -> Iterator[list[Line]]:
-    def kind(line: Line) -> tuple[bool, bool]:
-        return bool(line.text), line.text.startswith(_CATEGORY)
-
-    return (
-        [*lines]
-        for (filled, category), lines in groupby(numbered_lines(text), kind)
-        if filled and not category
-    )
+def _blocks(text: str) -> Iterator[tuple[str, list[Line]]]:
+    """Each with its category."""
+    category = ""
+    for (filled, heads), group in groupby(
+        numbered_lines(text), lambda line: (bool(line.text), line.text.startswith(_CATEGORY))
+    ):
+        lines = [*group]
+        if heads:
+            category = lines[-1].text.removeprefix(_CATEGORY)
+        elif filled:
+            yield category, lines
 
 
 def _shown(text: str) -> str:
@@ -55,12 +60,12 @@ def _question(stem: str, inside: str) -> tuple[str, list[str], str]:
     if "~" in inside:
         answers = _answers(inside.replace("=", "~=").split("~"), 0)
         if len(answers) < 2:
-            raise ValueError("it offers only one choice")
+            raise ValueError(Message("it offers only one choice"))
         return stem, *gaps.choice(answers, single="=" in inside)
     if "=" in inside and "->" in inside:
         pairs = [piece.partition("->") for piece in inside.split("=") if piece.strip()]
         if not all(arrow for _, arrow, _ in pairs):
-            raise ValueError("a pair to match has no ->")
+            raise ValueError(Message("a pair to match has no ->"))
         return gaps.matching(stem, [(_shown(left), _shown(right)) for left, _, right in pairs])
     truth = _TRUTH.get(inside.partition("#")[0].strip())
     return stem, [], truth or gaps.accepted(_answers(inside.split("="), 100))
@@ -75,7 +80,7 @@ def _parsed(text: str) -> tuple[str, list[str], str, str]:
     around = _BRACES.split(text)
     if any("{" in piece or "}" in piece for piece in around):
         raise ValueError(
-            "its braces do not pair up; a blank line ends a question, and a literal brace is \\{"
+            Message("its braces do not pair up; a blank line ends a question, and a literal brace is \\{{")
         )
     if len(around) == 1:
         raise ValueError(NOT_A_QUESTION)
@@ -92,16 +97,16 @@ def _parsed(text: str) -> tuple[str, list[str], str, str]:
     return _shown("".join(around)), [], "; ".join(keys), explanation
 
 
-def read(source: Source, bank: Bank) -> None:
-    for block in _blocks(source.text):
+def read(source: Source, bank: BankFile) -> None:
+    for category, block in _blocks(source.text):
         lines = [line for line in block if not line.text.startswith("//")]
         if not lines:
             continue
-        place = f"{source.path}, line {lines[0].number}"
+        place = line_place(source.path, lines[0].number)
         try:
             stem, options, key, explanation = _parsed("\n".join(line.text for line in lines))
         except ValueError as error:
-            bank.report(place, str(error))
+            bank.report(place, cause_of(error))
             continue
         comments = [line for line in block if line.text.startswith("//")]
         id = re.search(r"\[id:((?:\\]|[^]])+)]", " ".join(line.text for line in comments))
@@ -112,7 +117,8 @@ def read(source: Source, bank: Bank) -> None:
         stem, *options = (with_pictures(text, source.find_picture) for text in (stem, *options))
         span = cut(source.text, first, block[-1])
         edit = span if first is block[0] else Edit(span.start, block[-1].end)
-        bank.add(place, edit, stem, options, key, explanation, id[1].replace("\\]", "]") if id else "")
+        name = id[1].replace("\\]", "]") if id else ""
+        bank.add(Question(name, stem, tuple(options), key, explanation, place), edit, category)
 
 
 def write(parts: Sequence[Part]) -> bytes:

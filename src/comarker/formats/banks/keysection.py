@@ -5,14 +5,22 @@ from collections.abc import Collection, Iterator, Sequence
 
 from comarker.formats.banks.choices import split_options
 from comarker.formats.banks.drafts import FIELD, HEADING, KINDS, Draft, Entry, section_name
+from comarker.formats.banks.numbering import last_point
 from comarker.formats.banks.plaintext import Line
 from comarker.formats.splicing import Edit
+from comarker.wording import Message
 
 _TITLE = re.compile(
     r"[\W_]*(?:.{0,25}(?:参考|參考|标准|试题|习题|试卷|练习|题库))?答案(?:[与及和]\w{2,6}|解析|部分|速查)?[\W_]*"
     r"|\W*(?:answers?(?: key| and explanations)?|key)\W*",
     re.IGNORECASE,
 )
+_EXPLANATIONS = re.compile(
+    r"[\W_]*(?:.{0,25}(?:答案|试题|题目|习题|试卷|详细|部分))?(?:解析|详解)[\W_]*"
+    r"|\W*(?:(?:answer|detailed|worked) )?(?:explanations|solutions|rationales)\W*",
+    re.IGNORECASE,
+)
+_OPENS_WITH_KEY = re.compile(r"[(（]?[A-H]+(?![A-Za-z])|[√×]|(?:[对错]|正确|错误)(?!\w)")
 _RUN = re.compile(
     r"(?<!\S)(\d+)\s*[-—–~～至]+\s*(\d+)\s*[.．、:：]?\s*((?:[A-H√×TF对错][ \t,，、]*)+)(?![a-z])"
 )
@@ -21,6 +29,8 @@ _SHORT = re.compile(
     r"[(（]?(?:[A-H√×TF对错][,，、 ]?)+[)）]?[\s,，;；.。]*|(?:正确|错误|true|false)\W*", re.IGNORECASE
 )
 _KEYS_OF_SECTION = re.compile(rf"\A[一二三四五六七八九十]+\s*[、.．]\s*(?:(?:{KINDS})题?[:：]?\s*)?(?=\d)")
+_LONGEST_ENTRY = 40
+_UNMATCHED = Message("the answers at the end do not match the questions here")
 _TABLE = re.compile(r"题号\s+((?:\d+\s+)+)答案\s+")
 
 
@@ -68,12 +78,20 @@ def _table_at(text: str, offset: int) -> dict[Entry, Edit]:
     return {Entry(int(number[0]), key[0], key.span()): Edit(*number.span()) for number, key in pairs}
 
 
-def starts_at(lines: Sequence[Line], position: int, drafts: Sequence[Draft], first: int) -> bool:
-    """Whether this line heads the answers to the drafts from `first` on."""
-    if not _TITLE.fullmatch(lines[position].text) or first == len(drafts) or "answer" in drafts[first].texts:
+def is_title(text: str) -> bool:
+    return bool(_TITLE.fullmatch(text) or _EXPLANATIONS.fullmatch(text))
+
+
+def starts_at(lines: Sequence[Line], position: int, drafts: Sequence[Draft], again: bool) -> bool:
+    """Whether this title heads the answers to these drafts, or their explanations. `again` after such a section."""
+    title = lines[position].text
+    if not drafts:
         return False
-    if len(drafts) == first + 1 and not drafts[first].has_options and FIELD.match(lines[position].text):
+    keyless = _TITLE.fullmatch(title) and "answer" not in drafts[0].texts
+    if FIELD.match(title) and not again and (not keyless or (len(drafts) == 1 and not drafts[0].has_options)):
         return False  # the numbered points of one question's own answer
+    if not keyless and not again and any("explanation" in draft.texts for draft in drafts):
+        return False
     ahead = (_KEYS_OF_SECTION.sub("", line.text) for line in lines[position + 1 : position + 4])
     text = next((text for text in ahead if not HEADING.fullmatch(text)), "")
     return bool(_entries_in(text, 0)) or text.startswith("题号")
@@ -85,18 +103,46 @@ def _asks(lines: Sequence[Line]) -> bool:
     return bool(options) and "\n" not in stem and len(stem) > 8 and not FIELD.search(stem)
 
 
+def _heads_next_section(lines: Sequence[Line], at: int, drafts: Sequence[Draft]) -> bool:
+    """`解析：` may do so, or may open one answer's own points. It heads a section if no other answer has it."""
+    if not starts_at(lines, at, drafts, again=True):
+        return False
+    explained = (FIELD.search(entry.text) for draft in drafts for entry in draft.entries)
+    return not FIELD.match(lines[at].text) or (bool(drafts[-1].entries) and not any(explained))
+
+
+def _is_point(entry: Entry, running: Draft, waiting: Draft | None, lines: Sequence[Line]) -> bool:
+    """Whether the first of the lines is a numbered point in the running answer, and not the next answer."""
+    if _OPENS_WITH_KEY.match(entry.text) or FIELD.match(entry.text) or _asks(lines[:3]):
+        return False
+    counted = last_point(running.entries[-1].text)
+    if entry.number not in (1, counted + 1):
+        return False
+    if not waiting or waiting.number != entry.number:
+        return bool(counted or waiting or FIELD.search(running.entries[-1].text))
+    later = (found[0].number for line in lines[1:] if (found := _entries_in(line.text, 0)))
+    # It is a point if, when the list has ended, its number comes again.
+    return (
+        counted > 0
+        and next((n for step, n in enumerate(later, 1) if n != entry.number + step), None) == entry.number
+    )
+
+
 def read(
     text: str, lines: Sequence[Line], start: int, drafts: Sequence[Draft], problems: list[tuple[Line, str]]
 ) -> int:
-    """Give each draft its key, in order, since numbers may restart. Returns the position after the keys."""
-    cursor, read_to, after = 0, 0, start
+    """Give each draft its entry, in order, since numbers may restart. Returns the position after the entries."""
+    cursor, read_to, after, reported = 0, 0, start + 1, len(problems)
+    explains, had = not _TITLE.fullmatch(lines[start].text), [len(draft.entries) for draft in drafts]
     running: Draft | None = None
-    for at in range(start, len(lines)):
+    for at in range(start + 1, len(lines)):
         line = lines[at]
         offset = text.index(line.text, line.start)
         if offset < read_to:
             after = at + 1
             continue
+        if is_title(line.text) and _heads_next_section(lines, at, drafts):
+            break
         table, keys = _table_at(text, offset), _KEYS_OF_SECTION.sub("", line.text)
         lead = len(line.text) - len(keys)
         entries = [*table] or _entries_in(keys, offset + lead)
@@ -105,23 +151,40 @@ def read(
             cursor = next((n for n in range(cursor, len(drafts)) if drafts[n].section == name), cursor)
             if not entries:
                 continue
-        if entries and (cursor == len(drafts) or _asks(lines[at : at + 3])):
+        waiting = drafts[cursor] if cursor < len(drafts) else None
+        if (
+            running
+            and len(entries) == 1
+            and _is_point(entries[0], running, waiting, lines[at : at + _LONGEST_ENTRY])
+        ):
+            entries = []
+        if entries and (not waiting or _asks(lines[at : at + 3])):
             break
         after = at + 1
-        if not entries and running and (entry := running.entry):
-            running.entry = Entry(entry.number, f"{entry.text}\n{line.text}", (entry.span[0], line.end))
+        if not entries and running:
+            entry = running.entries[-1]
+            running.entries[-1] = entry._replace(
+                text=f"{entry.text}\n{line.text}", span=(entry.span[0], line.end)
+            )
         elif not entries:
-            problems.append((line, "this line of the answers was not understood"))
+            problems.append((line, Message("this line of the answers was not understood")))
         alone = len(entries) == 1 and not table and not lead
         for entry in entries:
             read_to, running = entry.span[1], None
             owner = next((n for n in range(cursor, len(drafts)) if drafts[n].number == entry.number), None)
             if owner is None:
-                problems.append((line, f"there is no question for answer {entry.number}"))
+                problems.append(
+                    (line, Message("there is no question for answer {number}", number=entry.number))
+                )
+                for draft in drafts[max(0, cursor - 1) : cursor + 1]:
+                    draft.doubts.append(_UNMATCHED)
                 continue
-            drafts[owner].entry = entry._replace(span=(line.start, line.end)) if alone else entry
+            span = (line.start, line.end) if alone else entry.span
+            drafts[owner].entries.append(entry._replace(span=span, explains=explains))
             drafts[owner].other_cuts += [table[entry]] if table else []
             cursor, running = owner + 1, drafts[owner] if alone else None
+    for draft, count in zip(drafts, had, strict=True) if len(problems) > reported else ():
+        draft.doubts += [_UNMATCHED] * (len(draft.entries) == count)
     return after
 
 

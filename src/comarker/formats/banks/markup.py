@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from comarker.formats.archives import Element, local_name
+from comarker.formats.banks.marks import styled_mark
 from comarker.formats.documents.equations import mathml_text
 from comarker.formats.documents.pictures import Finder, referenced
 
@@ -46,6 +47,8 @@ def inner_text(node: Element, find: Finder, special: Callable[[Element], str | N
         if name in _MEDIA and (reference := child.get("src") or child.get("data") or child.get("href")):
             return referenced(reference, find)
         text = content(child)
-        return f"<{name}>{text}</{name}>" if name in _KEPT else f"\n{text}\n" if name in _BLOCKS else text
+        if tag := name if name in _KEPT else styled_mark(f"{child.get('style')} {child.get('class')}"):
+            text = f"<{tag}>{text}</{tag}>"
+        return f"\n{text}\n" if name in _BLOCKS else text
 
     return "\n".join(filter(None, map(str.strip, content(node).split("\n"))))

@@ -1,15 +1,18 @@
 """Banks in Moodle XML."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
+from comarker.errors import cause_of
 from comarker.formats.archives import Element, edited_xml, parse_xml
 from comarker.formats.banks import gaps
-from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, Part, Source
+from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, Draw, Part, Source, line_place
 from comarker.formats.banks.markup import inner_text
 from comarker.formats.documents.pictures import from_base64, picture, with_pictures
+from comarker.records import Question
 
 _NOT_CONTENT = re.compile(r"feedback|^(?:name|questiontext|hint|tags|idnumber|defaultgrade|penalty|hidden)$")
 
@@ -87,18 +90,42 @@ def _question(question: Element, kind: str) -> tuple[str, list[str], str]:
     return "\n".join([stem, *filter(None, _settings(question))]), [], gaps.accepted(answers)
 
 
-def read(source: Source, bank: Bank) -> None:
+def read(source: Source, bank: BankFile) -> None:
+    category, categories = "", []
+    drawn: Counter[tuple[str, bool]] = Counter()
     for position, question in enumerate(parse_xml(source.data).iterfind("question")):
         if (kind := question.get("type", "")) == "category":
+            category = _text(question.find("category"))
             continue
-        place = f"{source.path}, line {question.sourceline}"
+        if kind == "random":  # Its text says whether it draws from the categories under its own too.
+            drawn[category, _text(question.find("questiontext")) == "1"] += 1
+        elif kind == "randomsamatch":
+            drawn[category, question.findtext("subcats", "").strip() == "1"] += int(
+                question.findtext("choose") or 0
+            )
+        place = line_place(source.path, question.sourceline)
         try:
             stem, options, key = _question(question, kind)
         except ValueError as error:
-            bank.report(place, str(error))
+            bank.report(place, cause_of(error))
             continue
-        feedback = _text(question.find("generalfeedback"))
-        bank.add(place, position, stem, options, key, feedback, question.findtext("idnumber", ""))
+        id, feedback = question.findtext("idnumber", ""), _text(question.find("generalfeedback"))
+        hidden = question.findtext("hidden", "").strip() == "1"
+        bank.add(Question(id, stem, tuple(options), key, feedback, place, hidden=hidden), position, category)
+        categories += [category] * (len(bank.questions) - len(categories))
+    bank.reserve(
+        [
+            Draw(
+                [
+                    n
+                    for n, name in enumerate(categories)
+                    if name == top or (deep and name.startswith(f"{top}/"))
+                ],
+                size,
+            )
+            for (top, deep), size in drawn.items()
+        ]
+    )
 
 
 def write(parts: Sequence[Part]) -> bytes:

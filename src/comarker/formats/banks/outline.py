@@ -3,16 +3,29 @@
 import re
 
 from comarker.formats.banks import keysection
+from comarker.formats.banks.bank import STRAY_TEXT
 from comarker.formats.banks.choices import split_options, typed_letters
-from comarker.formats.banks.drafts import FIELD, HEADING, Draft, Passage, section_name
-from comarker.formats.banks.plaintext import Line, numbered_lines
-
-_NUMBER = re.compile(
-    r"(?:[(（]\s*[)）]\s*)?(?:第\s*(\d+)\s*题[.．、:：]?|(?i:question|q)\s*(\d+)\b[.:)]?|(\d{1,6})\s*[.．、)）]|[(（](\d+)[)）])\s*"
+from comarker.formats.banks.drafts import FIELD, HEADING, OPTION, Draft, Passage, section_name
+from comarker.formats.banks.numbering import (
+    MAY_HOLD_NEXT,
+    NUMBER,
+    SHARED_LINE,
+    Number,
+    comes_later,
+    has_part,
+    last_point,
+    marks_follow,
+    next_starts_within,
+    note_doubts,
+    number_in,
+    numbers_after,
+    part_labels,
 )
-_BARE_NUMBER = re.compile(r"\d+")
+from comarker.formats.banks.plaintext import Line, numbered_lines
+from comarker.wording import Message
+
+_BARE_DIGITS = re.compile(r"\d+")
 _LABELLED_STEM = re.compile(r"\A[【\[]?(?:题目|题干|问题|題目|(?i:question|q))\s*[:：】\]]+\s*")
-_OPTION = re.compile(r"[*(（]?[A-Ha-hＡ-Ｈ]\s?[.．、)）:：]|[A-HＡ-Ｈ](?:\s*[一-鿿]|$)|[B-H]\s")
 _RANGE = r"(\d+)\s*(?:[-—–~～至到、]+|to|and)\s*(\d+)"
 _PASSAGE = re.compile(
     rf".*?(?:回答|完成|作答)(?:下[列面])?第?\s*{_RANGE}\s*小?题|[(（]?{_RANGE}\s*题\W*共用|.*?\b(?i:questions)\s+{_RANGE}"
@@ -33,14 +46,16 @@ class Outline:
         self._lines = [line for line in numbered_lines(text) if line.text]
         self._open: Draft | None = None
         self._held: list[Line] = []
+        self._stray: list[Line] = []
+        self._last_keyed: list[Draft] = []
         self._passage: Passage | None = None
         self._section, self._number, self._listed, self._keyed = "", 0, 0, 0
         texts = [line.text for line in self._lines]
         keys = sum(any(mark["answer"] for mark in FIELD.finditer(text)) for text in texts)
-        styles = [found.lastindex for text in texts if (found := _NUMBER.match(text))]
+        styles = [found.lastindex for text in texts if (found := NUMBER.match(text))]
         digits = sum(text[0].isdecimal() for text in texts) - styles.count(3)
         self._marks = max(
-            keys, sum(bool(_OPTION.match(text)) and text.lstrip("(（")[:1] in "AaＡ" for text in texts)
+            keys, sum(bool(OPTION.match(text)) and text.lstrip("(（")[:1] in "AaＡ" for text in texts)
         )
         self._bare = digits > max(len(styles), self._marks / 2) and self._marks > 0
         self._unnumbered = not self._bare and len(styles) < keys / 2
@@ -52,10 +67,11 @@ class Outline:
                 self._read_keys(position) or self._pass_instructions(position) or self._read_line(position)
             )
         self._close()
+        note_doubts(self.drafts)
 
     def _is_mark(self, position: int) -> bool:
         text = self._lines[position].text if position < len(self._lines) else ""
-        return bool(_OPTION.match(text) or FIELD.match(text))
+        return bool(OPTION.match(text) or FIELD.match(text))
 
     def _stem_goes_on(self, position: int) -> bool:
         """Whether options or a key come before the next number does."""
@@ -63,7 +79,7 @@ class Outline:
             if (
                 self._is_mark(later)
                 or self._lines[later].text[0].isdecimal()
-                or _NUMBER.match(self._lines[later].text)
+                or NUMBER.match(self._lines[later].text)
             ):
                 return self._is_mark(later)
         return False
@@ -76,46 +92,94 @@ class Outline:
         starts = [digits[:n] for n in cuts if self._number < int(digits[:n]) < self._number + 50]
         return starts[0] if starts else digits[:5]
 
-    def _numbered(self, position: int) -> tuple[int, str] | None:
-        """The number of the question that starts on this line, and the rest of the line."""
+    def _numbered(self, position: int) -> Number | None:
+        """The number that this line starts with, if it may be a question's."""
         line, draft = self._lines[position], self._open
-        found = _NUMBER.match(line.text)
-        unfinished = draft is not None and draft.wants_more()
+        number = number_in(line.text)
         if self._unnumbered and (self._held or (draft and draft.field_name == "body")):
             return None
-        if found and (found.lastindex != 4 or self._bracketed):
-            number, rest = int(found[found.lastindex or 0]), line.text[found.end() :]
-            decimal = found[0][-1] == "." and rest[:1].isdecimal()
-            if decimal and (
-                FIELD.match(line.text) or (number != self._number + 1 and not self._is_mark(position + 1))
-            ):
-                return None
-        elif self._bare and (found := _BARE_NUMBER.match(line.text)) and not FIELD.match(line.text):
+        if number and (number.style != "(0)" or self._bracketed):
+            decimal = line.text.removesuffix(number.rest)[-1] == "." and number.rest[:1].isdecimal()
+            expected = number.value == self._number + 1 or self._is_mark(position + 1)
+            return None if decimal and (FIELD.match(line.text) or not expected) else number
+        if self._bare and (found := _BARE_DIGITS.match(line.text)) and not FIELD.match(line.text):
             digits = self._bare_number(found[0], line.text[found.end() :])
-            number, rest = int(digits), line.text[len(digits) :]
-            if unfinished and number != self._number + 1 and not self._is_mark(position + 1):
-                return None
+            expected = int(digits) == self._number + 1 or self._is_mark(position + 1)
+            if expected or not (draft and draft.wants_more()):
+                return Number(int(digits), "0", line.text[len(digits) :])
+        return None
+
+    def _is_point(self, position: int, number: Number, draft: Draft) -> bool:
+        """Whether the number belongs to a list inside the open question, going by the numbers that come after."""
+        lines, following = self._lines, self._number + 1
+        adjoins = lines[position].number == lines[position - 1].number + 1
+        in_list = number.value == self._listed + 1 <= _LONGEST_LIST
+        if not draft.wants_more():
+            return False
+        if draft.field_name == "body":
+            return bool(in_list and self._marks and (number.value != following or (self._listed and adjoins)))
+        marks = marks_follow(
+            lines, position, number.rest, _LONGEST_LIST if number.value > self._number else 1
+        )
+        whole = marks == "options" or (marks == "answer" and "answer" in draft.texts)
+        resumes, alike = comes_later(lines, position, following, draft.style), number.style == draft.style
+        if whole:
+            return in_list and resumes and not alike
+        if number.value != following:
+            point = in_list or number.value == 1 or resumes
         else:
-            return None
-        if draft and unfinished and number == self._listed + 1 <= _LONGEST_LIST:
-            # A list inside a stem, an answer or an explanation.
-            in_stem = draft.field_name == "body"
-            adjoins = line.number == self._lines[position - 1].number + 1
-            own_marks = self._is_mark(position + 1) or bool(FIELD.search(rest))
-            possible = self._marks if in_stem else not own_marks
-            if possible and (number != self._number + 1 or (self._listed and adjoins)):
-                self._listed = number
-                return None
-        return number, rest
+            overtaken = next(numbers_after(lines, position, draft.style), None) == (following + 1, True)
+            point = in_list and self._listed > 0 and (resumes or not alike or (adjoins and not overtaken))
+        draft.doubts += [MAY_HOLD_NEXT] * (point and alike and not resumes and number.value >= self._number)
+        return point
+
+    def _split_line(self, position: int) -> None:
+        """Make two lines of one in which the next question starts."""
+        line, draft, number = self._lines[position], self._open, number_in(self._lines[position].text)
+        complete = False
+        if draft and draft.number is not None and not number:
+            number, complete = Number(draft.number, draft.style, line.text), draft.has_options
+        elif not number or number.value <= self._number:
+            return
+        if at := next_starts_within(self._lines, position, number, complete):
+            edge = self._text.index(line.text, line.start) + at
+            self._lines[position : position + 1] = [
+                line._replace(end=edge, text=line.text[:at].rstrip()),
+                line._replace(start=edge, text=line.text[at:]),
+            ]
+
+    def _takes_part(self, line: Line, draft: Draft) -> bool:
+        """Give the draft a line such as `(2) ...`, if that follows from what it has."""
+        if not (labels := part_labels(line.text)):
+            return False
+        label, before = labels
+        held = [waiting.text for waiting in self._held]
+        body, current = ("".join([*draft.texts[name], *held]) for name in ("body", draft.field_name))
+        in_stem = draft.field_name == "body" and not draft.has_options
+        goes_on = in_stem or (draft.field_name != "body" and before and has_part(current, before))
+        if not goes_on and not (before and has_part(body, before) and not has_part(body, label)):
+            return False
+        self._give(draft, len(self._held))
+        if not goes_on:
+            draft.field_name, draft.has_options, draft.in_parts = "body", False, True
+        draft.take(line, line.text)
+        draft.has_options |= draft.field_name == "body" and bool(split_options(line.text)[1])
+        return True
 
     def _start(self, line: Line, number: int | None, marked: bool = True) -> Draft:
         passage = self._passage
         if passage and passage.numbers and number not in passage.numbers:
             passage = None
-        self._open = Draft(line, line, number, self._section, passage, marked)
-        self.drafts.append(self._open)
-        self._number, self._listed = self._number if number is None else number, 0
-        return self._open
+        self._open = draft = Draft(line, line, number, self._section, passage, marked)
+        draft.text_above = sum(len(stray.text) for stray in self._stray)
+        draft.doubts += [STRAY_TEXT] * bool(self._stray and self.drafts)
+        for above in self.drafts[-1:]:
+            if above.last.number == line.number:
+                above.doubts.append(SHARED_LINE)
+                draft.doubts.append(SHARED_LINE)
+        self.drafts.append(draft)
+        self._number, self._listed, self._stray = self._number if number is None else number, 0, []
+        return draft
 
     def _give(self, draft: Draft, count: int) -> None:
         for line in self._held[:count]:
@@ -128,7 +192,7 @@ class Outline:
         for line in self._held[: len(self._held) - spare] if draft and draft.wants_more() else ():
             assert draft
             before = self._held[count - 1] if count else draft.last
-            sentence = line.text[-1] in "。.；;!！?？]" or _NUMBER.match(line.text) or len(line.text) > 30
+            sentence = line.text[-1] in "。.；;!！?？]" or NUMBER.match(line.text) or len(line.text) > 30
             expected = draft.field_name == "body" or not (count or draft.text(draft.field_name))
             if line.number > before.number + 1 or not (sentence or expected):
                 break
@@ -138,8 +202,14 @@ class Outline:
         loose, self._held = self._held[: len(self._held) - spare], self._held[len(self._held) - spare :]
         if loose and self._passage and not draft:
             self._passage.lines += [line.text for line in loose]
-        elif loose and (self.drafts or any(_OPTION.match(line.text) for line in loose)):
-            self.problems.append((loose[0], f"this text belongs to no question: {loose[0].text[:20]}"))
+            self._passage.span = (self._passage.span[0], loose[-1].end)
+        elif loose:
+            self._stray += loose
+            if draft:
+                draft.doubts.append(STRAY_TEXT)
+            if self.drafts or any(OPTION.match(line.text) for line in loose):
+                cause = Message("this text belongs to no question: {text}", text=loose[0].text[:20])
+                self.problems.append((loose[0], cause))
         self._open = None
 
     def _start_unnumbered(self, line: Line) -> Draft:
@@ -157,13 +227,26 @@ class Outline:
         return draft
 
     def _read_line(self, position: int) -> int:
+        self._split_line(position)
         line, draft = self._lines[position], self._open
         marks = {mark.lastgroup for mark in FIELD.finditer(line.text)}
-        option = bool(_OPTION.match(line.text))
+        option = bool(OPTION.match(line.text))
         in_stem = draft is not None and draft.field_name == "body" and not draft.has_options and self._marks
-        if numbered := self._numbered(position):
+        number = self._numbered(position)
+        if number and draft and self._is_point(position, number, draft):
+            self._listed, number = number.value, None
+            if draft.field_name != "body":
+                self._give(draft, len(self._held))
+                draft.take(line, line.text)
+                draft.points = True
+                return position + 1
+        if number:
             self._close()
-            self._start(line, numbered[0]).take(line, _LABELLED_STEM.sub("", numbered[1]))
+            draft = self._start(line, number.value)
+            draft.style = number.style
+            draft.take(line, _LABELLED_STEM.sub("", number.rest))
+        elif draft and self._takes_part(line, draft):
+            return position + 1
         elif label := _LABELLED_STEM.match(line.text):
             if not (draft and in_stem):
                 self._close()
@@ -193,12 +276,15 @@ class Outline:
             if draft is None and not option and "answer" not in marks:
                 return position + 1
             again = draft is not None and "answer" in draft.texts and "answer" in marks
+            again &= not (draft and draft.in_parts and not closed)
             relettered = draft is not None and draft.has_options and self._held and line.text[0] in "AＡ"
             if draft is None or again or (option and (closed or relettered)):
                 draft = self._start_unnumbered(line)
             self._give(draft, len(self._held))
             draft.take(line, line.text)
             draft.has_options |= option
+            if marks:
+                self._listed = last_point(draft.texts[draft.field_name][-1])
         else:
             self._held.append(line)
         if (draft := self._open) and draft.last is line and not draft.has_options:
@@ -222,14 +308,16 @@ class Outline:
         if not heading and not passage:
             return False
         self._close()
-        self._passage = None
+        self._passage, self._stray = None, []
         if heading:
             self._section, self._number = section_name(line.text), 0
         if passage:
             bounds = [int(number) for number in passage.groups() if number]
             # The numbers would tell two copies of one passage apart.
             wording = re.sub(_RANGE, "", passage[0]) + line.text[passage.end() :]
-            self._passage = Passage([wording], range(bounds[0], bounds[1] + 1) if bounds else None)
+            self._passage = Passage(
+                [wording], range(bounds[0], bounds[1] + 1) if bounds else None, (line.start, line.end)
+            )
             self.cites_numbers |= bool(bounds)
         return True
 
@@ -240,7 +328,7 @@ class Outline:
         self._close()
         after = position + 1
         for line in self._lines[after : after + _LONGEST_LIST]:
-            found = _NUMBER.match(line.text)
+            found = NUMBER.match(line.text)
             if (
                 not found
                 or int(found[3] or 0) != after - position
@@ -251,15 +339,19 @@ class Outline:
             after += 1
         if after > position + 1:
             self.problems.append(
-                (self._lines[position], "the numbered lines under this were taken for instructions")
+                (self._lines[position], Message("the numbered lines under this were taken for instructions"))
             )
         return after
 
     def _read_keys(self, position: int) -> int:
         """Read a section of answers, if one starts here, and give the position after it."""
-        if not keysection.starts_at(self._lines, position, self.drafts, self._keyed):
+        if not keysection.is_title(self._lines[position].text):
+            return 0
+        # Straight after the keys, the same questions may have a section of explanations.
+        drafts = self.drafts[self._keyed :] or self._last_keyed
+        if not keysection.starts_at(self._lines, position, drafts, again=drafts is self._last_keyed):
             return 0
         self._close()
-        waiting, self._keyed = self.drafts[self._keyed :], len(self.drafts)
+        self._keyed, self._last_keyed, self._stray = len(self.drafts), drafts, []
         self.cites_numbers, self._passage, self._number = True, None, 0
-        return keysection.read(self._text, self._lines, position + 1, waiting, self.problems)
+        return keysection.read(self._text, self._lines, position, drafts, self.problems)

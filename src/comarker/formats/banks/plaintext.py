@@ -7,6 +7,7 @@ from typing import NamedTuple
 from comarker.formats.banks.bank import Part
 from comarker.formats.splicing import Edit, encoded_like, line_ending, lines_of, spliced
 
+_LINE_ENDING = re.compile(r"\r\n|\r|\n")
 _BLANK_LINES = re.compile(r"(?:[^\S\r\n]*(?:\r\n|\r|\n))*")
 
 
@@ -28,13 +29,20 @@ def cut(text: str, first: Line, last: Line) -> Edit:
     return Edit(first.start, blank.end() if blank else last.end)
 
 
+def cuts(text: str, first: Line, last: Line) -> list[Edit]:
+    """As `cut`, but where `first` is the rest of a line, that line keeps an ending."""
+    whole = cut(text, first, last)
+    ending = _LINE_ENDING.search(text, whole.start, whole.end)
+    if not ending or not whole.start or text[whole.start - 1] in "\r\n":
+        return [whole]
+    return [Edit(whole.start, ending.start()), *[Edit(ending.end(), whole.end)] * (ending.end() < whole.end)]
+
+
 def joined(parts: Sequence[Part], edits: Callable[[Part], Iterable[Edit]], gap: int = 1) -> bytes:
     """The edited texts end to end, `gap` blank lines apart, saved as the first one was."""
     texts = [spliced(part.source.text, edits(part)) for part in parts]
     if len(texts) > 1:
         ending = line_ending(parts[0].source.text)
-        whole = [
-            re.sub(r"\r\n|\r|\n", ending, text.rstrip("\r\n")) + ending for text in texts if text.strip()
-        ]
+        whole = [_LINE_ENDING.sub(ending, text.rstrip("\r\n")) + ending for text in texts if text.strip()]
         texts = [(ending * gap).join(whole)]
     return encoded_like(parts[0].source.data, texts[0])

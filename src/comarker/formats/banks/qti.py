@@ -4,10 +4,14 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
+from comarker.errors import cause_of
 from comarker.formats.archives import Element, edited_xml, is_clutter, linked, local_name, parse_xml, zipped
 from comarker.formats.banks import qti1, qti2
-from comarker.formats.banks.bank import Bank, Content, Part, Source
+from comarker.formats.banks.bank import BankFile, Content, Part, Source, line_place
+from comarker.formats.banks.qti_draws import Pools
 from comarker.formats.documents.pictures import Finder
+from comarker.records import Question
+from comarker.wording import Message
 
 MANIFEST = "imsmanifest.xml"
 ROOTS = ("questestinterop", "assessmentItem")
@@ -17,7 +21,7 @@ _ALONE = ""
 """The name under which a bank that is one XML file stands in for a package."""
 
 
-def _files(source: Source, bank: Bank) -> Mapping[str, bytes]:
+def _files(source: Source, bank: BankFile) -> Mapping[str, bytes]:
     return {_ALONE: source.data} if bank.format == "qti" else source.files
 
 
@@ -56,27 +60,30 @@ def _question(
     return "\n".join([*(qti1.material(one, find) for one in passages), stem]), options, key, explanation
 
 
-def read(source: Source, bank: Bank) -> None:
+def read(source: Source, bank: BankFile) -> None:
     """Canvas writes one question into its bank and twice into each quiz. Its anchor lists every copy."""
     files = _files(source, bank)
     copies: dict[tuple[str, str], int] = {}
+    pools = Pools()
     for name in _documents(files):
-        file = f"{source.path}, {name}" if name else str(source.path)
+        file = Message("{path}, {name}", path=source.path, name=name) if name else str(source.path)
         try:
             root = parse_xml(files[name])
         except ValueError as error:
-            bank.report(file, str(error))
-            bank.obstacle = f"{name} cannot be read, and may refer to questions that would be removed"
+            bank.report(file, cause_of(error))
+            bank.obstacle = Message(
+                "{name} cannot be read, and may refer to questions that would be removed", name=name
+            )
             continue
         find, items = _finder(source, files, name), _items(root)
         by_ident = {item.get("ident"): item for item in items}
         met: dict[tuple[str, str], int] = {}
         for position, item in enumerate(items):
-            place, id = f"{file}, line {item.sourceline}", item.get("ident") or item.get("identifier", "")
+            place, id = line_place(file, item.sourceline), item.get("ident") or item.get("identifier", "")
             try:
                 question = _question(item, by_ident, find)
             except ValueError as error:
-                bank.report(place, str(error))
+                bank.report(place, cause_of(error))
                 continue
             original = qti1.field(item, "assessment_question_identifierref") or id
             quiz = next((one.get("ident", "") for one in item.iterancestors("{*}assessment")), "")
@@ -88,34 +95,44 @@ def read(source: Source, bank: Bank) -> None:
             )
             if twin is None:
                 twin = len(bank.questions)
-                bank.add(place, [], *question, id=id)
+                stem, options, key, explanation = question
+                bank.add(Question(id, stem, tuple(options), key, explanation, place), [], _bank_title(item))
             if twin < len(bank.questions):
                 bank.anchors[twin].append((name, position))
+                pools.add(name, item, twin)
                 full = [(id, quiz), (original, quiz)] if _FULL_COPIES in name and quiz else []
                 met |= dict.fromkeys([linked_copy, *full], twin)
         copies |= met
+        pools.note_draws(name, root)
         for resource in root.iterfind("{*}resources/{*}resource[@href]"):
             if "qti" in resource.get("type", "") and linked(name, resource.get("href")) not in files:
-                bank.report(file, f"it lists {resource.get('href')}, which is not in the package")
+                bank.report(
+                    file, Message("it lists {name}, which is not in the package", name=resource.get("href"))
+                )
+    bank.reserve(pools.draws())
+
+
+def _bank_title(item: Element) -> str:
+    entries = (
+        one for holder in item.iterancestors("{*}objectbank") for one in holder.iterfind("{*}qtimetadata/*")
+    )
+    return next(
+        (
+            one.findtext("{*}fieldentry", "")
+            for one in entries
+            if one.findtext("{*}fieldlabel") == "bank_title"
+        ),
+        "",
+    )
 
 
 def _check_unreferenced(root: Element, removed: set[Element], ids: set[str]) -> None:
     for element in root.iter("{*}itemref", "{*}bankentry_item", "{*}branchRule", "{*}variable"):
         values = {value.partition(".")[0] for value in element.attrib.values()} | {*element.attrib.values()}
         if values & ids and removed.isdisjoint(element.iterancestors()):
-            raise ValueError(f"a quiz refers to the question {min(values & ids)}, which would be removed")
-    for section in {element.getparent() for element in removed} - {None}:
-        rule = section.find("{*}selection")
-        drawn = (
-            section.findtext("{*}selection_ordering//{*}selection_number")
-            if rule is None
-            else rule.get("select")
-        )
-        members = section.iterchildren(
-            "{*}item", "{*}section", "{*}assessmentItemRef", "{*}assessmentSection"
-        )
-        if drawn and int(drawn) > sum(member not in removed for member in members):
-            raise ValueError(f"a quiz draws {drawn} questions from a group that would have fewer")
+            raise ValueError(
+                Message("a quiz refers to the question {id}, which would be removed", id=min(values & ids))
+            )
 
 
 def _pointing(name: str, root: Element, files: set[str]) -> Iterator[Element]:
@@ -133,7 +150,7 @@ def _cleaned(part: Part) -> dict[str, bytes]:
     gone = {items[name][position] for name, position in chain(*part.gone())}
     whole = {name for name, root in roots.items() if root in gone}
     if _ALONE in whole:
-        raise ValueError("its only question is a duplicate, and a QTI 2 file cannot be empty")
+        raise ValueError(Message("its only question is a duplicate, and a QTI 2 file cannot be empty"))
     entries = {entry for name, root in roots.items() for entry in _pointing(name, root, whole)}
     resources = {entry.get("identifier") for entry in entries if local_name(entry) == "resource"}
     ids = {
@@ -159,7 +176,7 @@ def _joined(first: bytes, second: bytes, path: str) -> bytes:
     root, other = parse_xml(first), parse_xml(second)
     into, added = root.find(path), other.find(path)
     if root.tag != other.tag or local_name(root) == "assessmentItem" or into is None or added is None:
-        raise ValueError("they are single QTI 2 items, or follow different versions of the standard")
+        raise ValueError(Message("they are single QTI 2 items, or follow different versions of the standard"))
     if path == ".":
         # The schema allows one assessment or one object bank in a file, but any number of sections.
         ours, theirs = (
@@ -167,16 +184,16 @@ def _joined(first: bytes, second: bytes, path: str) -> bytes:
         )
         if ours or theirs:
             if len(ours) != 1 or len(theirs) != 1 or ours[0].tag != theirs[0].tag:
-                raise ValueError("one is a quiz or an object bank, and another is not")
+                raise ValueError(Message("one is a quiz or an object bank, and another is not"))
             into, added = ours[0], [*theirs[0].iterchildren("{*}section", "{*}item")]
         idents = {item.get("ident") for item in root.iter("{*}item")}
         clash = idents & {item.get("ident") for item in other.iter("{*}item")}
     else:
         clash = ({one.get("identifier") for one in into} & {one.get("identifier") for one in added}) - {None}
         if other.find("{*}organizations//*[@identifierref]") is not None:
-            raise ValueError("a package after the first has an outline of its own")
+            raise ValueError(Message("a package after the first has an outline of its own"))
     if clash:
-        raise ValueError(f"two of them use the identifier {min(clash)}")
+        raise ValueError(Message("two of them use the identifier {id}", id=min(clash)))
     return edited_xml(first, root, (), into, added)
 
 
@@ -187,6 +204,6 @@ def write(parts: Sequence[Part]) -> Content:
             if name == _ALONE or (name in files and posixpath.basename(name) == MANIFEST):
                 files[name] = _joined(files[name], data, "{*}resources" if name else ".")
             elif files.setdefault(name, data) != data and not is_clutter(name):
-                raise ValueError(f"two of them hold different files named {name}")
+                raise ValueError(Message("two of them hold different files named {name}", name=name))
     format = parts[0].bank.format
     return files[_ALONE] if format == "qti" else zipped(files) if format == "qti-zip" else files

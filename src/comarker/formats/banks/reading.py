@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from stat import S_ISDIR
 from types import ModuleType
 
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
 from comarker.formats.banks import aiken, delimited, gift, jsonlines, moodle, numbered, qti, word, workbook
-from comarker.formats.banks.bank import NOT_A_QUESTION, Bank, QuestionColumns, Source
+from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, QuestionColumns, Source
 from comarker.formats.documents.pictures import beside, picture
+from comarker.wording import Message, joined
 
 FORMATS: dict[str, ModuleType] = {
     "csv": delimited,
@@ -72,43 +74,44 @@ def bank_paths(inputs: Iterable[Path]) -> list[Path]:
     """A folder that is a QTI package is one bank. Any other stands for the banks in and under it."""
     found: dict[Path, Path] = {}
     for path in inputs:
-        if not path.exists():
-            raise ComarkerError(f"{path} does not exist. Check the name.")
-        try:
-            banks = [*_banks_in(path)] if path.is_dir() else [path]
-        except OSError as error:
-            raise ComarkerError(f"{error.filename} cannot be read: {error.strerror}.") from error
+        with _reading(path):
+            banks = [*_banks_in(path)] if S_ISDIR(path.stat().st_mode) else [path]
         if not banks:
-            raise ComarkerError(f"{path} holds no question bank. Name a file, or the folder that has them.")
+            raise ComarkerError(
+                Message("{path} holds no question bank.", path=path),
+                Message("Name a file, or the folder that has them."),
+            )
         for bank in banks:
             found.setdefault(bank.resolve(), bank)
     return [*found.values()]
 
 
 def load(path: Path, columns: QuestionColumns) -> Source:
-    try:
+    with _reading(path):
         return Source(
             path, folder_files(path) if path.is_dir() else path.read_bytes(), columns, [path.parent]
         )
-    except FileNotFoundError:
-        raise ComarkerError(f"{path} does not exist. Check the name.") from None
-    except OSError as error:
-        raise ComarkerError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _format(source: Source) -> str:
     name = "qti-folder" if source.path.is_dir() else _SUFFIXES.get(source.path.suffix.lower())
     if name is None:
         raise ComarkerError(
-            f"{source.path} is not a kind of bank that can be read. "
-            "Save it as CSV, xlsx, JSON Lines, docx, text, GIFT, Moodle XML or QTI."
+            Message(
+                "{path} is not a kind of bank that can be read. "
+                "Save it as CSV, xlsx, JSON Lines, docx, text, GIFT, Moodle XML or QTI.",
+                path=source.path,
+            )
         )
     if name == "qti":
         root = local_name(parse_xml(source.data))
         if root not in ("quiz", *qti.ROOTS):
             raise ComarkerError(
-                f"{source.path} is neither Moodle XML nor QTI 1.2 or 2.x questions. "
-                "If it is part of a package, name the package's folder or zip."
+                Message(
+                    "{path} is neither Moodle XML nor QTI 1.2 or 2.x questions. "
+                    "If it is part of a package, give the whole package.",
+                    path=source.path,
+                )
             )
         return "moodle" if root == "quiz" else name
     if name == "text":
@@ -117,22 +120,22 @@ def _format(source: Source) -> str:
     return name
 
 
-def parse(source: Source, format: str) -> Bank:
-    bank = Bank(source.path, format, columns=source.columns)
+def parse(source: Source, format: str) -> BankFile:
+    bank = BankFile(source.path, format, columns=source.columns)
     FORMATS[format].read(source, bank)
     return bank
 
 
-def _make_ids_unique(bank: Bank) -> None:
+def _make_ids_unique(bank: BankFile) -> None:
     taken = {question.id for question in bank.questions}
     if len(taken) == len(bank.questions):
         return
-    seen: Counter[str] = Counter()
+    uses: Counter[str] = Counter()
     for position, question in enumerate(bank.questions):
-        seen[question.id] += 1
-        if seen[question.id] > 1:
-            while (id := f"{question.id}#{seen[question.id]}") in taken:
-                seen[question.id] += 1
+        uses[question.id] += 1
+        if uses[question.id] > 1:
+            while (id := f"{question.id}#{uses[question.id]}") in taken:
+                uses[question.id] += 1
             bank.questions[position] = replace(question, id=id)
 
 
@@ -140,36 +143,45 @@ def _make_ids_unique(bank: Bank) -> None:
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
+    except FileNotFoundError:
+        raise ComarkerError(
+            Message("{path} does not exist.", path=path), Message("Check the name.")
+        ) from None
+    except OSError as error:
+        line = Message("{path} cannot be read: {cause}.", path=error.filename or path, cause=cause_of(error))
+        raise ComarkerError(line) from error
     except (ValueError, RecursionError) as error:
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise ComarkerError(f"{path} cannot be read: {cause}. Save or export it again.") from error
+        cause = Message("it is nested too deeply") if isinstance(error, RecursionError) else cause_of(error)
+        line = Message("{path} cannot be read: {cause}. Save or export it again.", path=path, cause=cause)
+        raise ComarkerError(line) from error
 
 
 def bank_digest(path: Path) -> str:
     """What `read_bank` would give as its `digest`."""
-    with _reading(path):
-        return load(path, QuestionColumns()).digest()
+    return load(path, QuestionColumns()).digest()
 
 
-def read_bank(path: Path, columns: QuestionColumns) -> Bank:
-    with _reading(path):
-        source = load(path, columns)
+def read_bank(path: Path, columns: QuestionColumns) -> BankFile:
+    return read_source(load(path, columns))
+
+
+def read_source(source: Source) -> BankFile:
+    with _reading(path := source.path):
         bank = parse(source, _format(source))
     # An export may hold only descriptions or categories, and that must not stop a run on its whole folder.
     exported = FORMATS[bank.format] in (gift, moodle, qti) and bool(source.content)
-    if not bank.questions and not (exported and all(each.cause == NOT_A_QUESTION for each in bank.problems)):
-        first = "".join(f" {problem.place}: {problem.cause}." for problem in bank.problems[:1])
-        raise ComarkerError(
-            f"{path} holds no question that can be read.{first or ' Check that it is the right file.'}"
-        )
+    if not bank.questions and not (exported and all(p.cause == NOT_A_QUESTION for p in bank.problems)):
+        causes = (Message("{place}: {cause}.", place=p.place, cause=p.cause) for p in bank.problems)
+        first = next(causes, Message("Check that it is the right file."))
+        raise ComarkerError(joined([Message("{path} holds no question that can be read.", path=path), first]))
     if not bank.questions and not bank.problems:
-        bank.report(str(path), "it holds no question")
+        bank.report(str(path), Message("it holds no question"))
     _make_ids_unique(bank)
     bank.digest, bank.pictures = source.digest(), source.pictures
     return bank
 
 
-def has_same_pictures(bank: Bank) -> bool:
+def has_same_pictures(bank: BankFile) -> bool:
     """Whether the pictures beside it are as they were when it was read."""
     find = beside([bank.path.parent])
     return all(picture(find(name)) == mark for name, mark in bank.pictures.items())

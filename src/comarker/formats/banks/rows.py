@@ -4,17 +4,19 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from comarker.errors import ComarkerError
-from comarker.formats.banks.bank import Bank, QuestionColumns, Source
+from comarker.formats.banks.bank import STRAY_TEXT, BankFile, QuestionColumns, Source, tidied
 from comarker.formats.banks.choices import letters, resolve_key, split_options, typed_letters, unlabelled
 from comarker.formats.documents.pictures import referenced, with_pictures
 from comarker.formats.tables.columns import Role, find_columns, header_key
 from comarker.formats.tables.reading import HEADER_WITHIN_ROWS, json_cell
+from comarker.records import Question
+from comarker.wording import Message, joined
 
 ID = Role.called(
     "id",
@@ -40,6 +42,12 @@ _OTHERS = (
         "general_feedback 解析 答案解析 试题解析 题目解析",
         "rationale feedback solution analysis 解释",
     ),
+    Role.called(
+        "subject",
+        "subject_name 科目 学科 學科 考试科目 所属科目 所属学科",
+        "course course_name discipline 课程 课程名称 所属课程 課程",
+    ),
+    Role.called("category", "source_sheet 分类 类别 分類", "topic"),
     Role.called("passage", "材料 阅读材料 共用题干", "context article"),
     Role.called("picture", "image img figure image_url pictures images 图片 配图 题目图片 图片地址 圖片"),
 )
@@ -48,13 +56,18 @@ _ONE_OPTION = re.compile(
 )
 _DISTRACTOR = re.compile(r"(?:distractor|(?:wrong|incorrect)(?:answer)?|干扰项|错误选项)(?:s|\d)?")
 _RUNNING_NUMBER = re.compile(r"\d{1,4}(?:[、．]\s*(?!.{1,3}、)|\.\s+|\.(?=[一-鿿]))(?=[^\d\s])")
-NO_STEM = "no column holds the questions. Head one 'question' or '题干', or name it with --stem-column"
+NO_STEM = Message("no column holds the questions. Head one 'question' or '题干'")
+
+_TOO_WIDE = Message(
+    "it has more cells than the header; put quotation marks round any cell that holds the separator"
+)
 
 
 class Record(NamedTuple):
     number: int
     anchor: Any
     cells: list[str]
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,15 @@ class Layout:
     first_row: int
     """How many records stand above the questions."""
     headed: bool = True
+
+
+def row_place(table: object, number: int) -> str:
+    return Message("{table}, row {number}", table=table, number=number)
+
+
+def without_stems(source: Source) -> ComarkerError:
+    line = Message("{place}: {cause}.", place=source.path, cause=NO_STEM)
+    return ComarkerError(line, Message("Or name it with --stem-column."), "columns.stem")
 
 
 def _roles(columns: QuestionColumns) -> list[Role]:
@@ -96,15 +118,15 @@ def header_fit(cells: Sequence[str], columns: QuestionColumns) -> int:
 
 
 def headed_layout(headers: list[str], columns: QuestionColumns, place: str, first_row: int = 0) -> Layout:
-    each = _option_columns(headers, columns)
-    free = [header for n, header in enumerate(headers) if n not in each]
+    lettered = _option_columns(headers, columns)
+    free = [header for n, header in enumerate(headers) if n not in lettered]
     found = find_columns(free, _roles(columns), place)
     roles = {role: headers.index(header) for role, header in found.items()}
     for role in _OTHERS:
         for header in role.candidates([header for header in free if header not in found.values()])[:1]:
             roles[role.name] = headers.index(header)
     if not (columns.options and "options" in roles):
-        roles |= {f"option {k}": n for k, n in enumerate(each)}
+        roles |= {f"option {k}": n for k, n in enumerate(lettered)}
     wrong = [n for n, header in enumerate(headers) if _DISTRACTOR.fullmatch(header_key(header))]
     return Layout(headers, roles | {f"distractor {k}": n for k, n in enumerate(wrong)}, first_row)
 
@@ -146,9 +168,11 @@ def check_chosen(layouts: Sequence[Layout], source: Source) -> None:
         wanted = {role, "option 0"} if role == "options" else {role}
         named = role != "options" or "," in (header or "").replace("，", ",")
         if header and layouts and not any((wanted if named else {role}) & {*one.roles} for one in layouts):
-            present = ", ".join(filter(None, layouts[0].headers))
+            present = joined(filter(None, layouts[0].headers), ", ")
             raise ComarkerError(
-                f"{source.path} has no column {header!r}. Give --{role}-column one of: {present}."
+                Message("{path} has no column {header!r}.", path=source.path, header=header),
+                Message("Give --{role}-column one of: {present}.", role=role, present=present),
+                f"columns.{role}",
             )
 
 
@@ -181,10 +205,16 @@ def options_in(cell: str) -> list[str]:
     return [option.strip() for option in cell.split(separator) if option.strip()]
 
 
-def _number_keys(bank: Bank, keys: dict[int, str], total: int) -> None:
-    """Where every key is a number and not all are an option's text, the numbers count the options."""
-    questions = bank.questions
-    if len(keys) < total or all(key in questions[n].options for n, key in keys.items()):
+def _count_options(questions: list[Question], typed_keys: Sequence[str]) -> None:
+    """Where every key is a number and not all are an option's text, the numbers count the options.
+
+    The keys are those of the last questions.
+    """
+    first = len(questions) - len(typed_keys)
+    keys = {n: key for n, key in enumerate(typed_keys, first) if key and questions[n].options}
+    if not all(key.isdecimal() and len(key) < 3 for key in keys.values()):
+        return
+    if all(key in questions[n].options for n, key in keys.items()):
         return
     from_zero = all(int(key) < len(questions[n].options) for n, key in keys.items())
     from_one = all(0 < int(key) <= len(questions[n].options) for n, key in keys.items())
@@ -193,57 +223,88 @@ def _number_keys(bank: Bank, keys: dict[int, str], total: int) -> None:
         questions[n] = replace(questions[n], answer=answer)
 
 
-def read_rows(bank: Bank, source: Source, layout: Layout, records: Iterable[Record], prefix: str) -> None:
-    """Each question's place is `prefix` and the number of its record."""
+def _as_typed(stem: str, options: list[str], key: str) -> tuple[str, list[str], str]:
+    """Without a running number or empty last options, and with the key as letters."""
+    while options and not options[-1]:
+        options.pop()
+    if stem[:1].isdigit() and (running := _RUNNING_NUMBER.match(stem)):
+        stem = stem[running.end() :]
+    if options and key.startswith("[") and key not in options:
+        key = " | ".join(_listed(key) or [key])
+    return stem, options, resolve_key(key, options)
+
+
+def normalised_records(records: Iterable[Question]) -> list[Question]:
+    """A caller's own records, as they would be read from the rows of a table."""
+    questions, keys = [], []
+    for record in records:
+        keys.append(json_cell(record.answer))
+        typed = unlabelled([json_cell(option) for option in record.options or ()])
+        stem, options, key = _as_typed(json_cell(record.stem), typed, keys[-1])
+        texts = {"explanation": record.explanation or "", "subject": record.subject or ""}
+        questions.append(
+            tidied(replace(record, stem=stem, options=tuple(options), answer=key, **texts), str(record.id))
+        )
+    _count_options(questions, keys)
+    return questions
+
+
+def normalised(record: Question) -> Question:
+    return normalised_records([record])[0]
+
+
+def read_rows(
+    bank: BankFile,
+    source: Source,
+    layout: Layout,
+    records: Iterable[Record],
+    place: Callable[[int], str],
+    sheet: str = "",
+) -> None:
     width, find = len(layout.headers), source.find_picture
-    names = ("id", "stem", "options", "answer", "explanation", "passage", "picture")
+    names = ("id", "stem", "options", "answer", "explanation", "passage", "picture", "subject", "category")
     columns = [layout.roles.get(name, width) for name in names]
-    each = [n for role, n in layout.roles.items() if role.startswith("option ")]
+    lettered = [n for role, n in layout.roles.items() if role.startswith("option ")]
     wrong = [n for role, n in layout.roles.items() if role.startswith("distractor ")]
-    numbered: dict[int, str] = {}
-    keyed = 0
-    for number, anchor, cells in records:
+    keys: list[str] = []
+    first = len(bank.questions)
+    for number, anchor, cells, hidden in records:
         if cells == layout.headers:  # as in files that were pasted together
             continue
-        place = f"{prefix}{number}"
         if any(cells[width:]):
-            bank.report(
-                place,
-                "it has more cells than the header; put quotation marks round any cell that holds the separator",
-            )
+            bank.report(place(number), _TOO_WIDE)
             continue
         cells = cells + [""] * (width + 1 - len(cells))
-        id, stem, listed, key, explanation, passage, pictures = (cells[n] for n in columns)
+        id, stem, listed, typed, explanation, passage, pictures, subject, category = (
+            cells[n] for n in columns
+        )
         if listed:
             options = options_in(listed)
-        elif each:
-            options = unlabelled([cells[n] for n in each])
+        elif lettered:
+            options = unlabelled([cells[n] for n in lettered])
         elif wrong:
-            options = [key, *(option for n in wrong for option in _listed(cells[n]) or [cells[n]])]
-            key = key and "A"
+            options = [typed, *(option for n in wrong for option in _listed(cells[n]) or [cells[n]])]
+            typed = typed and "A"
         elif "options" not in layout.roles and (split := split_options(stem))[0]:
             stem, options = split
         else:
             options = []
-        while options and not options[-1]:
-            options.pop()
-        if stem[:1].isdigit() and (running := _RUNNING_NUMBER.match(stem)):
-            stem = stem[running.end() :]
+        if not stem and len(bank.questions) > first:  # such as an option on a row of its own
+            bank.doubt(-1, STRAY_TEXT)
+        stem, options, key = _as_typed(stem, options, typed)
         if passage and stem:
             stem = f"{passage}\n{stem}"
         if pictures:
             for name in [pictures] if (several := _listed(pictures)) is None else several:
                 marked = with_pictures(name, find)
                 stem += " " + (marked if "picture " in marked else referenced(name, find))
-        if options and key.startswith("["):
-            key = key if key in options else " | ".join(_listed(key) or [key])
-        if options and key and stem:
-            keyed += 1
-            if key.isdecimal() and len(key) < 3:
-                numbered[len(bank.questions)] = key
-        shown = [with_pictures(option, find) for option in options]
-        bank.add(place, anchor, with_pictures(stem, find), shown, resolve_key(key, options), explanation, id)
-    _number_keys(bank, numbered, keyed)
+        shown = tuple(with_pictures(option, find) for option in options)
+        question = Question(
+            id, with_pictures(stem, find), shown, key, explanation, place(number), subject, hidden
+        )
+        bank.add(question, anchor, category or sheet)
+        keys += [typed] * (len(bank.questions) - first - len(keys))
+    _count_options(bank.questions, keys)
 
 
 def union(tables: Sequence[tuple[Layout, Iterable[list[str]]]]) -> Iterator[list[str]]:

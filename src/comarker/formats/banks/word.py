@@ -1,27 +1,80 @@
 """Banks of numbered questions in docx."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 from comarker.formats.banks import numbered
-from comarker.formats.banks.bank import Bank, Part, Source
-from comarker.formats.banks.plaintext import Line
+from comarker.formats.banks.bank import BankFile, Part, Source
+from comarker.formats.banks.drafts import Draft
+from comarker.formats.banks.marks import LOST_MARK
+from comarker.formats.banks.plaintext import Line, cut
 from comarker.formats.documents.docx import Document
+from comarker.records import Question
+from comarker.wording import Message
+
+_FRAGMENT = re.compile(r"[^\s()（）](?:[^\n()（）]*[^\s()（）])?")
+"""Text that stands in a question just as in the document. A key may have been taken out of brackets."""
 
 
 def _document(source: Source) -> Document:
     return Document(source.files, exact=True)
 
 
-def read(source: Source, bank: Bank) -> None:
+def _tagged(text: str, marks: Sequence[tuple[str, ...]]) -> str:
+    tagged = ""
+    for tags, characters in groupby(zip(text, marks, strict=True), lambda pair: pair[1]):
+        run = "".join(character for character, _ in characters)
+        words = inner = run.strip()
+        for tag in reversed(tags if words else ()):
+            inner = f"<{tag}>{inner}</{tag}>"
+        tagged += run.replace(words, inner, 1)
+    return tagged
+
+
+def _finished(document: Document, question: Question, draft: Draft) -> Question:
+    """With its doubts, underlining and dots. These come last, since an underlined number or key is still one."""
+    spans = [*([draft.passage.span] if draft.passage else []), (draft.first.start, draft.last.end)]
+    around = [
+        *spans,
+        (draft.last.end, cut(document.text, draft.first, draft.last).end),
+        *(e.span for e in draft.entries),
+    ]
+    noted = [pair for span in around for pair in document.noted(*span)]
+    doubts = [*question.doubts, *(piece.doubt for _, piece in noted if piece.doubt)]
+    marked = {at + n: piece.marks for at, piece in noted if piece.marks for n in range(len(piece.text))}
+    if not marked:
+        return replace(question, doubts=tuple(doubts))
+    source, cursor = "".join(document.text[start:end] for start, end in spans), 0
+    marks = [marked.get(offset, ()) for span in spans for offset in range(*span)]
+
+    def restored(fragment: re.Match[str]) -> str:
+        nonlocal cursor
+        if (start := source.find(fragment[0], cursor)) < 0:
+            # Only a passage's first line is reworded by the reader.
+            doubts.extend([LOST_MARK] * bool(cursor or not draft.passage))
+            return fragment[0]
+        cursor = start + len(fragment[0])
+        return _tagged(fragment[0], marks[start:cursor])
+
+    stem, *options = (_FRAGMENT.sub(restored, text) for text in (question.stem, *question.options))
+    return replace(question, stem=stem, options=tuple(options), doubts=tuple(doubts))
+
+
+def read(source: Source, bank: BankFile) -> None:
     document = _document(source)
 
     def place(line: Line) -> str:
-        return f"{source.path}, paragraph {document.paragraph_at(line.start) + 1}"
+        return Message(
+            "{file}, paragraph {number}", file=source.path, number=document.paragraph_at(line.start) + 1
+        )
 
-    outline = numbered.read_text(document.text, source, bank, place)
+    outline = numbered.read_text(document.text, source, bank, place, partial(_finished, document))
     firsts = (document.paragraphs[document.paragraph_at(draft.first.start)] for draft in outline.drafts)
     if outline.cites_numbers and any(paragraph.label for paragraph in firsts):
-        bank.obstacle = (
+        bank.obstacle = Message(
             "Word numbers its questions, so the numbers in its answers or passages would no longer match"
         )
 

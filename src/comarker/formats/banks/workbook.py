@@ -1,36 +1,41 @@
 """Banks in xlsx."""
 
 import io
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import xlsxwriter
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from xlsxwriter.utility import xl_col_to_name
 
-from comarker.errors import ComarkerError
 from comarker.formats.banks import rows
-from comarker.formats.banks.bank import Bank, Part, Source
+from comarker.formats.banks.bank import BankFile, Part, Source
 from comarker.formats.banks.rows import Layout, Record
 from comarker.formats.tables import workbooks
-from comarker.formats.tables.reading import sheet_cell
+from comarker.formats.tables.sheets import Sheet, read_sheets
+from comarker.wording import Message
 
 _SHEET_NAME_LENGTH = 31
+# Sought in the bytes, since parsing a sheet again would take longer than reading its cells.
+_HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row(?=[^<>]*\s(?:hidden=["'](?:1|true)|ht=["']0)["'])[^<>]*""")
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 
 
-def _records(source: Source, sheet: CalamineSheet, part: str) -> Iterator[Record]:
+def _records(source: Source, sheet: Sheet, part: str) -> Iterator[Record]:
     rich: dict[int, dict[int, str]] = defaultdict(dict)
     for (row, column), text in workbooks.rich_cells(source.files, part).items():
         rich[row][column] = text
-    for number, values in enumerate(sheet.to_python(skip_empty_area=False), 1):
-        cells = [*map(sheet_cell, values)]
+    tags = _HIDDEN_ROW.findall(source.files[part])
+    hidden = {int(number) for tag in tags for number in re.findall(rb"""\sr=["'](\d+)""", tag)}
+    for number, cells in sheet.lines:
         if number in rich:
             cells = [rich[number].get(column, cell) for column, cell in enumerate(cells)]
-        yield Record(number, (sheet.name, number), cells)
+        yield Record(number, (sheet.name, number), cells, sheet.hidden or number in hidden)
 
 
-def _completed(
-    records: Iterator[Record], layout: Layout, source: Source, sheet: CalamineSheet, part: str
-) -> Iterator[Record]:
+def _completed(records: Iterator[Record], layout: Layout, source: Source, part: str) -> Iterator[Record]:
     """With the pictures that float over each row, and a passage that is merged down several."""
     pictures = defaultdict(list)
     for (row, column), marks in workbooks.floating_pictures(source.files, part):
@@ -39,11 +44,14 @@ def _completed(
         )
         pictures[row].append((column if own else layout.roles["stem"], marks))
     passage, text = layout.roles.get("passage"), ""
-    merged = [(top, end) for (top, left), (end, _) in sheet.merged_cell_ranges or () if left == passage]
-    under = {row + 2 for top, end in merged for row in range(top, end)}
+    merged = () if passage is None else _MERGED.findall(source.files[part])
+    letters = xl_col_to_name(passage or 0).encode()
+    downs = sorted((int(top), int(end)) for left, top, end in merged if left == letters)
     for record in records:
         if passage is not None:
-            text = record.cells[passage] = text if record.number in under else record.cells[passage]
+            above = bisect_left(downs, (record.number,))
+            under = above and downs[above - 1][1] >= record.number
+            text = record.cells[passage] = text if under else record.cells[passage]
         for column, marks in pictures.get(record.number, ()):
             record.cells[column] = f"{record.cells[column]} {marks}".strip()
         yield record
@@ -51,39 +59,38 @@ def _completed(
 
 def _sheets(source: Source) -> Iterator[tuple[str, str, Layout | None, list[Record], Iterator[Record]]]:
     parts = workbooks.sheet_parts(source.files)
-    try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(source.data)) as book:
-            for name, part in parts.items():
-                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-                place = f"{source.path}, sheet {name}" if len(parts) > 1 else str(source.path)
-                layout, above, records = rows.find_layout(
-                    _records(source, sheet, part), source.columns, place
-                )
-                yield (
-                    name,
-                    place,
-                    layout,
-                    above,
-                    _completed(records, layout, source, sheet, part) if layout else records,
-                )
-    except CalamineError as error:
-        raise ValueError(f"it is not a workbook ({error})") from error
+    for sheet in read_sheets(source.data):
+        if not (part := parts.get(sheet.name)):
+            continue
+        place = (
+            Message("{path}, sheet {name}", path=source.path, name=sheet.name)
+            if len(parts) > 1
+            else str(source.path)
+        )
+        layout, above, records = rows.find_layout(_records(source, sheet, part), source.columns, place)
+        yield (
+            sheet.name,
+            place,
+            layout,
+            above,
+            _completed(records, layout, source, part) if layout else records,
+        )
 
 
-def read(source: Source, bank: Bank) -> None:
+def read(source: Source, bank: BankFile) -> None:
     layouts = []
-    for _, place, layout, _, records in _sheets(source):
+    for name, place, layout, _, records in _sheets(source):
         if layout:
             layouts.append(layout)
-            rows.read_rows(bank, source, layout, records, f"{place}, row ")
+            rows.read_rows(bank, source, layout, records, partial(rows.row_place, place), name)
         elif next(records, None):
-            bank.report(place, "the sheet has no column of questions")
+            bank.report(place, Message("the sheet has no column of questions"))
     if bank.problems and not layouts:
-        raise ComarkerError(f"{source.path}: {rows.NO_STEM}.")
+        raise rows.without_stems(source)
     rows.check_chosen(layouts, source)
 
 
-def check(source: Source, bank: Bank) -> None:
+def check(source: Source, bank: BankFile) -> None:
     workbooks.check_rows_can_go(source.files, {sheet for sheet, _ in bank.anchors})
 
 
@@ -94,7 +101,11 @@ def _merged(parts: Sequence[Part]) -> bytes:
     tables = []
     for part in parts:
         if lost := workbooks.beyond_values(part.source.files):
-            raise ValueError(f"in {part.source.path.name}, {lost}")
+            raise ValueError(Message("in {name}, {lost}", name=part.source.path.name, lost=lost))
+        if any(question.hidden for question in part.bank.questions):
+            raise ValueError(
+                Message("{name} has hidden questions, which would be shown", name=part.source.path.name)
+            )
         gone = set(part.gone())
         for name, _, layout, above, records in _sheets(part.source):
             kept = [record.cells for record in records if record.anchor not in gone]

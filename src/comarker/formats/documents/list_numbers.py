@@ -36,6 +36,11 @@ class ListNumbers:
             return {attribute(one, f"{tag}Id"): one for root in roots for one in root.iterfind(f"{{*}}{tag}")}
 
         self._lists, self._designs, self._styles = defined("num"), defined("abstractNum"), styles
+        self._of_styles = {
+            _value(one, "{*}styleLink"): id
+            for id, one in self._designs.items()
+            if one.find("{*}styleLink") is not None
+        }
         self._counts: dict[str, dict[int, int]] = {}
         self._begun: set[tuple[str, int]] = set()
 
@@ -47,8 +52,7 @@ class ListNumbers:
         """To be called once for each paragraph, in order."""
         list_id = self._setting(paragraph, "numId") if self._lists else ""
         design = _value(self._lists.get(list_id), "{*}abstractNumId")
-        for style in self._styles.lineage(_value(self._designs.get(design), "{*}numStyleLink")):
-            design = _value(self._lists.get(self._setting(style, "numId")), "{*}abstractNumId") or design
+        design = self._of_styles.get(_value(self._designs.get(design), "{*}numStyleLink"), design)
         if design not in self._designs:
             return ""
         depth = int(self._setting(paragraph, "ilvl") or 0)

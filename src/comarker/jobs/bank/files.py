@@ -4,24 +4,38 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats.banks import (
-    Bank,
+    BankFile,
     QuestionColumns,
+    Source,
     bank_paths,
     check_cleanable,
-    read_bank,
-    write_cleaned,
-    write_merged,
+    cleaned_content,
+    load,
+    normalised_records,
+    read_source,
 )
+from comarker.formats.banks.bank import Content
+from comarker.formats.banks.copies import (
+    check_apart,
+    check_replaceable,
+    holds,
+    is_replaceable,
+    remember,
+    save_copies,
+)
+from comarker.formats.tables.reading import read_tables
 from comarker.formats.tables.writing import Output, check_output, write_table
 from comarker.jobs.read import File, check_replaces_own_table, paths
 from comarker.records import Problem, Question
 from comarker.runtime.progress import tracked
 from comarker.runtime.storage import check_writable, scratch_for
+from comarker.wording import Message, joined
 
 BankSource = File | Iterable[File | Question]
 
@@ -39,49 +53,57 @@ class Questions:
 def given_banks(source: BankSource | None) -> tuple[list[Path], list[Question]]:
     """The banks' files, and the caller's own records."""
     given = [source] if isinstance(source, str | os.PathLike) else list(source or ())
-    records = [
-        replace(q, id=str(q.id), options=tuple(q.options), answer=q.answer or "")
-        for q in given
-        if isinstance(q, Question)
-    ]
+    records = normalised_records(item for item in given if isinstance(item, Question))
     return bank_paths(Path(item) for item in given if not isinstance(item, Question)), records
 
 
-def read_banks(files: Sequence[Path], records: list[Question], columns: QuestionColumns | None) -> list[Bank]:
+def load_banks(files: Sequence[Path], columns: QuestionColumns | None) -> list[Source]:
+    """The files' bytes, not yet read as questions."""
+    return [load(path, columns or QuestionColumns()) for path in files]
+
+
+def read_banks(
+    files: Sequence[Path | Source], records: list[Question], columns: QuestionColumns | None = None
+) -> list[BankFile]:
     """Records make one more bank, which has no file."""
     banks = [
-        read_bank(path, columns or QuestionColumns()) for path in tracked(files, "Reading banks", len(files))
+        read_source(load(file, columns or QuestionColumns()) if isinstance(file, Path) else file)
+        for file in tracked(files, Message("Reading banks"), len(files))
     ]
-    banks += [Bank(Path("questions"), "", records)] * bool(records)
+    banks += [BankFile(Path("questions"), "", records)] * bool(records)
     for q in (q for bank in banks for q in bank.questions):
         if (length := len(q.stem) + len(q.answer) + sum(map(len, q.options))) > MAX_QUESTION_CHARACTERS:
             raise ComarkerError(
-                f"{q.place or q.id}: {length:,} characters is over the limit of {MAX_QUESTION_CHARACTERS:,} "
-                "for one question. Shorten it or leave it out."
+                Message(
+                    "{place}: {length:,} characters is over the limit of {limit:,} for one question. Shorten it or leave it out.",
+                    place=q.place or q.id,
+                    length=length,
+                    limit=MAX_QUESTION_CHARACTERS,
+                )
             )
     return banks
 
 
-def gather_banks(source: BankSource | None, columns: QuestionColumns | None) -> list[Bank]:
+def gather_banks(source: BankSource | None, columns: QuestionColumns | None) -> list[BankFile]:
     return read_banks(*given_banks(source), columns)
 
 
 def distinct_ids(banks: Sequence[tuple[Path, Sequence[str]]]) -> list[str]:
     """From each bank's path and ids, every id in turn. One that two banks use gains its file's name."""
-    ids = [id_ for _, own in banks for id_ in own]
+    ids = [id_ for _, typed in banks for id_ in typed]
     if len(set(ids)) == len(ids):
         return ids
     users, names, ids = Counter(ids), Counter(path.name for path, _ in banks), []
-    for path, own in banks:
+    for path, typed in banks:
         name, prefix = path.name if names[path.name] == 1 else path.as_posix(), f"{path.name}:"
-        ids += [id_ if users[id_] == 1 else f"{name}:{id_.removeprefix(prefix)}" for id_ in own]
+        ids += [id_ if users[id_] == 1 else f"{name}:{id_.removeprefix(prefix)}" for id_ in typed]
     for id_, count in Counter(ids).most_common(1):
         if count > 1:
-            raise ComarkerError(f"Two questions have the id {id_!r}. Give each its own.")
+            raise ComarkerError(Message("Two questions have the id {id!r}. Give each its own.", id=id_))
     return ids
 
 
-def bank_ids(banks: Sequence[Bank]) -> list[tuple[Path, Sequence[str]]]:
+def bank_ids(banks: Sequence[BankFile]) -> list[tuple[Path, Sequence[str]]]:
     return [(bank.path, [q.id for q in bank.questions]) for bank in banks]
 
 
@@ -89,7 +111,7 @@ def renamed(questions: Iterable[Question], ids: Sequence[str]) -> list[Question]
     return [q if q.id == id_ else replace(q, id=id_) for q, id_ in zip(questions, ids, strict=True)]
 
 
-def identified(banks: Sequence[Bank]) -> Questions:
+def identified(banks: Sequence[BankFile]) -> Questions:
     """Every bank's questions in turn, each with an id of its own."""
     questions = renamed((q for bank in banks for q in bank.questions), distinct_ids(bank_ids(banks)))
     return Questions(questions, [problem for bank in banks for problem in bank.problems])
@@ -97,7 +119,8 @@ def identified(banks: Sequence[Bank]) -> Questions:
 
 def question_table(questions: Iterable[Question]) -> Output:
     rows = [{**vars(q), "options": json.dumps(q.options, ensure_ascii=False)} for q in questions]
-    return Output(QUESTION_HEADERS, rows, {"stem": 70, "options": 50}, ("id", "answer"))
+    subject = ["subject"] * any(row["subject"] for row in rows)
+    return Output([*QUESTION_HEADERS, *subject], rows, {"stem": 70, "options": 50}, ("id", "answer"))
 
 
 def read_questions(
@@ -108,8 +131,11 @@ def read_questions(
     found = identified(banks)
     for path in paths(output):
         check_output(path, [bank.path for bank in banks])
-        check_replaces_own_table(path, QUESTION_HEADERS)
-        write_table(question_table(found.questions), path)
+        # The table is a bank like any other, so its headers do not show that it is an earlier output.
+        with scratch_for(path) as scratch:
+            scratch.mkdir()
+            write_table(question_table(found.questions), scratch / path.name)
+            save_copies({path: (scratch / path.name).read_bytes()}, "output")
     return found
 
 
@@ -117,7 +143,7 @@ def read_questions(
 class Cleaning:
     """Where cleaned banks go: one to the file `out`, and several into the folder `out`."""
 
-    banks: Sequence[Bank]
+    banks: Sequence[BankFile]
     out: Path
 
     @property
@@ -152,66 +178,77 @@ class Cleaning:
 
     def check(self, others: Sequence[Path]) -> None:
         """Refuse before any work. `others` are the run's other inputs and outputs."""
-        if not all(bank.format for bank in self.banks):
-            raise ComarkerError(
-                "Only files can be cleaned. For your own records, use the result's `removed`."
-            )
-        if not self.out.resolve().parent.is_dir():
-            raise ComarkerError(f"{self.out}: the folder {self.out.parent} does not exist. Create it first.")
-        first = self.banks[0].path
-        if len(self.banks) > 1 and (
-            self.out.is_file() or self.out.suffix.lower() == first.suffix.lower() != ""
-        ):
-            raise ComarkerError(
-                f"With several banks, --clean names a folder, and {self.out} is a file's name."
-            )
-        if len(self.banks) == 1 and first.is_file() and self.out.suffix.lower() != first.suffix.lower():
-            raise ComarkerError(
-                f"A cleaned bank keeps its format, so {self.out} must be a file that ends in {first.suffix}."
-            )
-        taken = [path.resolve() for path in (*others, *(bank.path for bank in self.banks))]
-        for path in filter(None, [*self.copies, self.merged, self.listing]):
-            if any(path.resolve().is_relative_to(other) for other in taken):
-                raise ComarkerError(
-                    f"{path} is also an input or output, and would be overwritten. Give --clean another name."
-                )
+        self._check_name()
+        targets = [*self.copies, *filter(None, [self.merged])]
+        taken = [*others, *(bank.path for bank in self.banks)]
+        for path in (*targets, self.listing):
+            check_apart(path, taken)
             if path.is_file():
-                check_writable(path, taken)
+                check_writable(path, taken, "clean")
         check_replaces_own_table(self.listing, REMOVAL_HEADERS)
         for bank in self.banks:
             check_cleanable(bank)
+        if not all(map(is_replaceable, targets)):
+            self._recognise_earlier()
+        for path in targets:
+            check_replaceable(path, "clean")
 
-    def write(self, removed: Iterable[int], listed: Mapping[str, str]) -> str:
-        """`removed` are places among all of the banks' questions. Returns what to tell the editor."""
+    def _check_name(self) -> None:
+        first, out = self.banks[0].path, self.out
+        same_suffix = out.suffix.lower() == first.suffix.lower()
+        if not all(bank.format for bank in self.banks):
+            line = Message("Only files can be cleaned. For your own records, use the result's `removed`.")
+        elif not out.resolve().parent.is_dir():
+            line = Message(
+                "{path}: the folder {folder} does not exist. Create it first.", path=out, folder=out.parent
+            )
+        elif len(self.banks) > 1 and (out.is_file() or (same_suffix and out.suffix)):
+            line = Message("Several banks are cleaned into a folder, and {path} is a file's name.", path=out)
+        elif len(self.banks) == 1 and first.is_file() and (not same_suffix or out.is_dir()):
+            line = Message(
+                "A cleaned bank keeps its format, so {path} must be a file that ends in {suffix}.",
+                path=out,
+                suffix=first.suffix,
+            )
+        else:
+            return
+        raise ComarkerError(line, setting="clean")
+
+    def _recognise_earlier(self) -> None:
+        """A copy that was moved here, or made on another computer, is still the banks less what its list names."""
+        with suppress(ComarkerError):
+            tables = read_tables(self.listing, []) if self.listing.is_file() else ()
+            listed = {row.cells["removed"] for table in tables for row in table.rows}
+            ids = distinct_ids(bank_ids(self.banks))
+            for path, content in self._contents(n for n, id_ in enumerate(ids) if id_ in listed)[0].items():
+                if tables and holds(path, content):
+                    remember(path, content)
+
+    def _contents(self, removed: Iterable[int]) -> tuple[dict[Path, Content], list[str]]:
+        """What to write where, and why no merged bank is among them."""
         gone, start, removed = [], 0, set(removed)
         for bank in self.banks:
             gone.append({place for place in range(len(bank.questions)) if start + place in removed})
             start += len(bank.questions)
-        if len(self.banks) == 1:
-            write_cleaned(self.banks[0], gone[0], self.out)
-        note = self._write_several(gone) if len(self.banks) > 1 else ""
+        contents = {
+            copy: cleaned_content([bank], [places])
+            for copy, bank, places in zip(self.copies, self.banks, gone, strict=True)
+        }
+        try:
+            return contents | ({self.merged: cleaned_content(self.banks, gone)} if self.merged else {}), []
+        except ComarkerError as error:
+            return contents, [error.line]
+
+    def write(self, removed: Iterable[int], listed: Mapping[str, str]) -> str:
+        """`removed` are places among all of the banks' questions. Returns what to tell the editor."""
+        contents, notes = self._contents(removed)
+        with scratch_for(self.out):  # which words a failure to write
+            if len(self.banks) > 1:
+                self.out.mkdir(exist_ok=True)
+            save_copies(contents)
+            if notes and self.merged and self.merged.is_file() and is_replaceable(self.merged):
+                self.merged.unlink()  # it would pass for this run's
         rows = [dict(zip(REMOVAL_HEADERS, pair, strict=True)) for pair in listed.items()]
         write_table(Output(REMOVAL_HEADERS, rows), self.listing)
-        return f"{note}Wrote {self.out}. {self.listing} lists what was removed."
-
-    def _write_several(self, gone: Sequence[set[int]]) -> str:
-        """Nothing reaches the folder until every copy is whole."""
-        note = ""
-        with scratch_for(self.out) as scratch:
-            scratch.mkdir()
-            for bank, own, copy in zip(self.banks, gone, self.copies, strict=True):
-                write_cleaned(bank, own, scratch / copy.name)
-            try:
-                if self.merged:
-                    write_merged(self.banks, gone, scratch / self.merged.name)
-            except ComarkerError as error:
-                note = f"{error}\n"
-            made = sorted(scratch.iterdir())
-            for folder in (self.out / path.name for path in made if (self.out / path.name).is_dir()):
-                raise ComarkerError(
-                    f"{folder} is a folder that is already there. Delete it, or give --clean another name."
-                )
-            self.out.mkdir(exist_ok=True)
-            for path in made:
-                path.replace(self.out / path.name)
-        return note
+        done = Message("Wrote {path}. {listing} lists what was removed.", path=self.out, listing=self.listing)
+        return joined([*notes, done], "\n")
