@@ -1,6 +1,7 @@
 """Finds, without running it, the text in a source file that a Chinese reader would get in English."""
 
 import ast
+import inspect
 import re
 import string
 from dataclasses import dataclass, field
@@ -148,12 +149,26 @@ def call_faults(call, names, is_command):
                 yield "an --option is named outside the hint"
 
 
+def help_in(node):
+    """The command line looks up its help by paragraph: `help=`, and the docstring of a command."""
+    if isinstance(node, ast.keyword) and node.arg in ("help", "rich_help_panel") and is_text(node.value):
+        yield node.value
+    if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
+        if "typer.Option" in ast.unparse(node.args) or re.search(r"@(app\.|with_options)", ast.unparse(node)):
+            yield node.body[0].value
+
+
 def read_python(source, is_command=False):
     reading, lines, exempt = Reading(), source.splitlines(), set()
     for node, names in scoped(ast.parse(source), {}):
         faults = []
         if isinstance(node, ast.Expr):
             exempt.add(node.value)  # a docstring
+        for text in help_in(node) if is_command else ():
+            exempt.add(text)
+            for paragraph in inspect.cleandoc(text.value).split("\n\n"):
+                if not re.match(r"(\d\. )?comarker ", paragraph):
+                    reading.need(paragraph, text.lineno)
         if isinstance(node, ast.JoinedStr):
             exempt.update(node.values)
         if isinstance(node, ast.Call):

@@ -1,7 +1,9 @@
 """Sentences that are English text everywhere, and can be shown in Chinese in reports and pages."""
 
+import os
 import re
 import string
+import sys
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -19,6 +21,22 @@ _CHINESE_PUNCTUATION = {
     ").": "）。",
 }
 _FULL_WIDTH_STOPS = tuple("。！？；：，）”")
+
+
+def system_language() -> str:
+    """ "en" or "zh", for what is printed. The variables rank as they do in gettext, after COMARKER_LANGUAGE."""
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    preferred = "" if locale in ("C", "POSIX") else os.environ.get("LANGUAGE", "")
+    for name in (os.environ.get("COMARKER_LANGUAGE", ""), *preferred.split(":"), locale):
+        if (code := name[:2].lower()) in ("en", "zh"):
+            return code
+    if sys.platform == "win32" and not locale:
+        import ctypes
+
+        return (
+            "zh" if ctypes.windll.kernel32.GetUserDefaultUILanguage() & 0x3FF == 0x04 else "en"
+        )  # LANG_CHINESE
+    return "en"
 
 
 @cache

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import typer
+from typer.main import get_command
 
-from comarker.cli import cache, dedupe, encoders, evaluate, offtopic, read, score, serve, train
+from comarker.cli import cache, chinese, dedupe, encoders, evaluate, offtopic, read, score, serve, train
 from comarker.cli.terminal import ProgressBar, tell
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
 from comarker.runtime.progress import watched_by
+from comarker.wording import Message, system_language, translated
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
@@ -40,13 +42,25 @@ def comarker(
     """A second marker that runs on your own computer. Mark 20 essays, and it scores the rest."""
 
 
+def _run(arguments: Sequence[str] | None) -> None:
+    command, in_english = get_command(app), system_language() == "en"
+    if not in_english:
+        chinese.translate_help(command)
+    try:
+        sys.exit(command.main(arguments, "comarker", standalone_mode=in_english) or 0)
+    except chinese.UsageError as error:
+        if type(error).__name__ == "NoArgsIsHelpError":  # the help has been shown
+            sys.exit(error.exit_code)
+        raise chinese.misuse(error) from None
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with ProgressBar() as bar, watched_by(bar.show):
-            app(arguments, prog_name="comarker")
+            _run(arguments)
     except (ComarkerError, OSError) as error:
-        cause = (
-            f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
-        )
-        tell(f"comarker: {' '.join(str(cause).splitlines())}")
+        line = error.line if isinstance(error, ComarkerError) else cause_of(error)
+        if isinstance(error, OSError) and error.filename:
+            line = Message("{path}: {cause}.", path=error.filename, cause=line)
+        tell("comarker: " + " ".join(translated(line, system_language()).splitlines()))
         sys.exit(2)

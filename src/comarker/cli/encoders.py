@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from comarker.cli.terminal import show_table, tell
+from comarker.wording import Message
 
 app = typer.Typer(no_args_is_help=True, help="Manage encoders, and carry them to a computer with no network.")
 
@@ -24,7 +25,7 @@ def download(names: Names = None) -> None:
     """Fetch encoders now, not on first use. Default: those for every language."""
     from comarker.jobs.encoders import download_encoders
 
-    tell("\n".join(f"{card.name} is ready." for card in download_encoders(names or [])))
+    tell(*(Message("{name} is ready.", name=card.name) for card in download_encoders(names or [])))
 
 
 @app.command()
@@ -32,7 +33,7 @@ def export(archive: Archive, names: Names = None) -> None:
     """Pack encoders into one file. Default: all that are on this computer."""
     from comarker.jobs.encoders import pack_encoders
 
-    tell("\n".join(f"Packed {card.name}." for card in pack_encoders(archive, names or [])))
+    tell(*(Message("Packed {name}.", name=card.name) for card in pack_encoders(archive, names or [])))
 
 
 @app.command("import")
@@ -40,4 +41,4 @@ def import_(archive: Archive) -> None:
     """Install the encoders in a file from `comarker encoders export`."""
     from comarker.text.encoder_store import import_encoders
 
-    tell("\n".join(f"{card.name} is ready." for card in import_encoders(archive)))
+    tell(*(Message("{name} is ready.", name=card.name) for card in import_encoders(archive)))

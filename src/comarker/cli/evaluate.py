@@ -21,6 +21,9 @@ def evaluate(
     inputs: Essays,
     options: Options,
     output: Out = None,
+    method: Annotated[
+        str, typer.Option(help="auto, or a published one to compare with it: keywords, mlsn.")
+    ] = "auto",
     rater: Annotated[
         list[str] | None, typer.Option(metavar="COL", help="One rater's marks. Give two.")
     ] = None,
@@ -32,7 +35,9 @@ def evaluate(
 
     comarker evaluate marked.csv --scale 2-12 --rater first --rater second --group school --report validity.html
     """
-    evaluation = comarker.evaluate(inputs, raters=rater or (), groups=group or (), output=output, **options)
+    evaluation = comarker.evaluate(
+        inputs, method=method, raters=rater or (), groups=group or (), output=output, **options
+    )
     if output is None:
         show_table(evaluation.table)
     tell(evaluation.summary)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from comarker.errors import ComarkerError
+from comarker.wording import Message
 
 Options = dict[str, Any]
 Command = Callable[..., None]
@@ -38,45 +39,58 @@ Out = Annotated[
 ModelOut = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
 
 
-def _column(holds: str) -> Any:
-    return typer.Option(
-        metavar="NAME", help=f"The column of {holds}.", rich_help_panel="Columns with unusual names"
-    )
+def _column(help: str, metavar: str = "NAME") -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="Columns with unusual names")
 
 
 def column_options(
-    id_column: Annotated[str | None, _column("ids")] = None,
-    text_column: Annotated[str | None, _column("essays")] = None,
+    id_column: Annotated[str | None, _column(help="The column of ids.")] = None,
+    name_column: Annotated[str | None, _column(help="The column of students' names.")] = None,
+    text_column: Annotated[str | None, _column(help="The column of essays.")] = None,
     mark_column: Annotated[
-        list[str] | None, _column("marks, as NAME or NAME=SCALE. Repeat it for several traits")
+        list[str] | None,
+        _column(help="The column of marks, as NAME or NAME=SCALE, or none. Repeat it for several traits."),
     ] = None,
     weight: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=NUMBER", help="A trait's weight in the total. Repeat it."),
     ] = None,
-    cohort_column: Annotated[str | None, _column("classes")] = None,
-    prompt_column: Annotated[str | None, _column("prompts")] = None,
+    cohort_column: Annotated[str | None, _column(help="The column of classes.")] = None,
+    prompt_column: Annotated[str | None, _column(help="The column of prompts.")] = None,
+    header_row: Annotated[
+        int | None, _column(help="The number of the row that holds the headers.", metavar="N")
+    ] = None,
 ) -> Options:
     from comarker.formats.essays.reading import Columns
 
     named = [each.partition("=")[::2] for each in mark_column or ()]
     if len(dict(named)) < len(named):
-        raise ComarkerError("One --mark-column is given twice. Keep one.")
+        raise ComarkerError(Message("One --mark-column is given twice. Keep one."))
     mark, scale = named[0] if len(named) == 1 else ("", "")
     try:
         weights = {name: float(value) for name, _, value in (each.rpartition("=") for each in weight or ())}
     except ValueError:
-        raise ComarkerError("Write each --weight as NAME=NUMBER, such as content=2.") from None
+        raise ComarkerError(Message("Write each --weight as NAME=NUMBER, such as content=2.")) from None
     given = {"scale": scale, "traits": dict(named) if len(named) > 1 else None, "weights": weights}
-    columns = Columns(id_column, text_column, mark or None, cohort_column, prompt_column)
+    columns = Columns(
+        id_column,
+        text_column,
+        mark or None,
+        cohort_column,
+        prompt_column,
+        name=name_column,
+        header_row=header_row,
+    )
     return {"columns": columns, **{name: value for name, value in given.items() if value}}
 
 
 def question_column_options(
-    id_column: Annotated[str | None, _column("ids")] = None,
-    stem_column: Annotated[str | None, _column("questions")] = None,
-    options_column: Annotated[str | None, _column("options, or several joined by commas")] = None,
-    answer_column: Annotated[str | None, _column("keys")] = None,
+    id_column: Annotated[str | None, _column(help="The column of ids.")] = None,
+    stem_column: Annotated[str | None, _column(help="The column of questions.")] = None,
+    options_column: Annotated[
+        str | None, _column(help="The column of options, or several joined by commas.")
+    ] = None,
+    answer_column: Annotated[str | None, _column(help="The column of keys.")] = None,
 ) -> Options:
     from comarker.formats.banks import QuestionColumns
 
@@ -145,10 +159,13 @@ def with_options(*groups: Callable[..., Options]) -> Callable[[Command], Command
             options: Options = {}
             for group, names in zip(groups, shared, strict=True):
                 for name, value in group(**{name: values.pop(name) for name in names}).items():
-                    if options.setdefault(name, value) != value:
-                        raise ComarkerError(
-                            f"The {name} is given twice, as {options[name]} and {value}. Keep one."
+                    if options.setdefault(name, value) != value:  # only the scale is in two groups
+                        twice = Message(
+                            "The scale is given twice, as {first} and {second}. Keep one.",
+                            first=options[name],
+                            second=value,
                         )
+                        raise ComarkerError(twice, setting=name)
             command(options=options, **values)
 
         parameters = [*own, *(parameter for group in shared for parameter in group.values())]

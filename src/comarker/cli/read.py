@@ -10,7 +10,8 @@ from comarker.cli.options import (
     question_column_options,
     with_options,
 )
-from comarker.cli.terminal import show_table, tell
+from comarker.cli.terminal import show_table, tell, tell_written
+from comarker.wording import Message, counted, system_language
 
 app = typer.Typer(no_args_is_help=True, help="Show what is read from your files, as a table.")
 
@@ -22,13 +23,13 @@ def essays(inputs: Essays, options: Options, output: Out = None) -> None:
 
     comarker read essays essays/ -o essays.csv
     """
-    from comarker.jobs.read import essay_table
-    from comarker.reports.summary import counted
+    from comarker.jobs.read import essay_table, read_and_save
 
-    found = comarker.read_essays(inputs, columns=options["columns"], output=output)
+    gathered = read_and_save(inputs, options["columns"], output, system_language())
     if output is None:
-        show_table(essay_table(found))
-    tell(f"Read {counted(len(found), 'essay')}.")
+        show_table(essay_table(gathered.essays))
+    tell(*gathered.notices, Message("Read {essays}.", essays=counted(len(gathered.essays), "essay")))
+    tell_written(output)
 
 
 @app.command()
@@ -45,3 +46,4 @@ def questions(banks: Banks, options: Options, output: Out = None) -> None:
     if output is None:
         show_table(question_table(found.questions))
     tell(reading_summary(len(found.questions), found.problems))
+    tell_written(output)

@@ -15,6 +15,7 @@ from comarker.cli.options import (
     work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
+from comarker.wording import system_language
 
 ON_TERMINAL = ("id", "mark", "score", "low", "high", "estimate", "basis", "flags", "review", "mark_next")
 
@@ -35,6 +36,10 @@ def score(
     assignment: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column of a Canvas gradebook.")
     ] = None,
+    convert: Annotated[
+        bool,
+        typer.Option("--convert", help="Convert the grades to the gradebook's maximum, if it has another."),
+    ] = False,
 ) -> None:
     """Score essays on your scale, from as few as 20 marks.
 
@@ -51,15 +56,15 @@ def score(
         model=model,
         method=method,
         output=output,
+        output_language=system_language(),
         gradebook=gradebook,
         assignment=assignment,
+        convert=convert,
         **options,
     )
     if output is None:
-        traits = [f"{name}_score" for name in marking.traits]
-        show_table(
-            marking.table, ["id", *traits, *(h for h in ON_TERMINAL[1:] if h in marking.table.headers)]
-        )
+        table, traits = marking.sheet(system_language()), [f"{name}_score" for name in marking.traits]
+        show_table(table, ["id", *traits, *(header for header in ON_TERMINAL[1:] if header in table.headers)])
     tell(marking.summary)
     tell_written(output, options["report"])
     if marking.gradebook:

@@ -14,7 +14,7 @@ from comarker.cli.options import (
     with_options,
     work_options,
 )
-from comarker.cli.terminal import tell
+from comarker.cli.terminal import tell, tell_written
 
 app = typer.Typer(no_args_is_help=True, help="Fit a model to your own data and save it.")
 
@@ -32,12 +32,8 @@ def scorer(
 
     comarker train scorer essays/ --scale 0-15 --marks class.xlsx -o garden.comarker
     """
-    from comarker.reports.summary import training_summary
-
-    marking = comarker.train_scorer(inputs, output, method=method, vectors=vectors, **options)
-    for name, own in (marking.traits or {"": marking}).items():
-        tell(f"{name} – " * bool(name) + training_summary(own.results, own.closeness, own.scale))
-    tell(f"Wrote {output}.")
+    tell(comarker.train_scorer(inputs, output, method=method, vectors=vectors, **options).summary)
+    tell_written(output)
 
 
 @app.command()
@@ -57,7 +53,7 @@ def offtopic(
     comarker train offtopic labelled.csv -o topics.comarker
     """
     tell(comarker.train_off_topic(inputs, output, method=method, corpus=corpus, vectors=vectors, **options))
-    tell(f"Wrote {output}.")
+    tell_written(output)
 
 
 @app.command()
@@ -77,4 +73,4 @@ def matcher(
     comarker train matcher pairs.csv -o biology.comarker
     """
     tell(comarker.train_matcher(pairs, output, method=method, corpus=corpus, fast=fast))
-    tell(f"Wrote {output}.")
+    tell_written(output)
