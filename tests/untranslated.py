@@ -153,9 +153,9 @@ def help_in(node):
     """The command line looks up its help by paragraph: `help=`, and the docstring of a command."""
     if isinstance(node, ast.keyword) and node.arg in ("help", "rich_help_panel") and is_text(node.value):
         yield node.value
-    if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
-        if "typer.Option" in ast.unparse(node.args) or re.search(r"@(app\.|with_options)", ast.unparse(node)):
-            yield node.body[0].value
+    has_docstring = isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
+    if has_docstring and re.search(r"@app\.|@with_options|Annotated", ast.unparse(node)):
+        yield node.body[0].value
 
 
 def read_python(source, is_command=False):

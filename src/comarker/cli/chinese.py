@@ -49,7 +49,11 @@ def misuse(error: Any) -> ComarkerError:
     """Typer words these in English only. Their classes are private, so they are told apart by name."""
     name = getattr(error, "option_name", "")
     if parameter := getattr(error, "param", None):
-        name = parameter.opts[0] if parameter.param_type_name == "option" else parameter.human_readable_name
+        name = (
+            parameter.opts[0]
+            if parameter.param_type_name == "option"
+            else parameter.metavar or parameter.name.upper()
+        )
     cause = {
         "MissingParameter": Message("{name} must be given.", name=name),
         "BadParameter": Message("The value of {name} is not valid.", name=name),
