@@ -11,6 +11,7 @@ from benchmarks.harness import arguments, print_header, print_row
 from comarker.essays.feedback.proofreading import Mistake
 from comarker.essays.feedback.proofreading.edits import fitted_on
 from comarker.essays.feedback.proofreading.proofreader import english_mistakes
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
@@ -107,7 +108,10 @@ def main() -> None:
     # Every third essay may be looked at while making choices. The rest are for the published figure.
     essays = essays[::3] if options.development else essays
     columns: dict[str, Marked] = {}
-    for name, encoder in (("rules only", None), ("default", fitted_on(Encoder(ENGLISH.essay_encoder)))):
+    for name, encoder in (
+        ("rules only", None),
+        ("default", fitted_on(Encoder(ENGLISH.essay_encoder, Executor()))),
+    ):
         began = time.process_time()
         columns[name] = [(essay, english_mistakes(essay.text, encoder)) for essay in essays]
         print(f"{name}: {len(essays)} essays in {time.process_time() - began:.1f} core-seconds, uncached")

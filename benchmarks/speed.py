@@ -8,6 +8,7 @@ from benchmarks import corpora
 from benchmarks.commands import comarker, python, scratch_home
 from benchmarks.harness import arguments, print_header, print_row, seconds
 from benchmarks.large_inputs import ESSAY_HEADERS, Row, real_essays, write_rows
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
@@ -25,8 +26,11 @@ def write_class(rows: Sequence[Row]) -> None:
 def default(rows: Sequence[Row]) -> None:
     from sentence_transformers import SentenceTransformer
 
-    ours, theirs = Encoder(ENGLISH.essay_encoder), SentenceTransformer(ENGLISH.essay_encoder, device="cpu")
-    Encoder(ENGLISH.topic_encoder)
+    ours, theirs = (
+        Encoder(ENGLISH.essay_encoder, Executor()),
+        SentenceTransformer(ENGLISH.essay_encoder, device="cpu"),
+    )
+    Encoder(ENGLISH.topic_encoder, Executor())
     # It would cut a long essay short, so it is given the same windows.
     windows = [
         theirs.tokenizer.decode(w[1:-1]) for row in rows for w in ours.windows(ENGLISH.prepare(row[2]))

@@ -19,6 +19,7 @@ from comarker.essays.feedback.proofreading import forms
 from comarker.essays.feedback.proofreading.mistakes import cased_like
 from comarker.essays.feedback.proofreading.network import Edit, edit_probabilities, piece_vectors, pieces
 from comarker.essays.feedback.proofreading.plain import Plain
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
@@ -276,7 +277,11 @@ def print_accuracy(held_out: Sequence[Window], weights: dict[str, np.ndarray]) -
 def main() -> None:
     texts = good_texts(arguments(__doc__).data)
     random.Random(0).shuffle(texts)
-    usage, encoder, cut = Usage(texts), Encoder(ENGLISH.essay_encoder), round(HELD_OUT * len(texts))
+    usage, encoder, cut = (
+        Usage(texts),
+        Encoder(ENGLISH.essay_encoder, Executor()),
+        round(HELD_OUT * len(texts)),
+    )
     print(f"{sum(len(text.split()) for text in texts):,} words in {len(texts):,} texts")
     weights = fit(windows(texts[cut:], usage, encoder))
     print_accuracy(windows(texts[:cut], usage, encoder), weights)
