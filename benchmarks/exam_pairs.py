@@ -3,9 +3,6 @@
 With --development, only the half of the pairs that was read while the rules were written.
 """
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 from datasketch import MinHash
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -14,11 +11,12 @@ import comarker
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.offtopic import precision_recall_f1
 from benchmarks.question_sets import FOLDS, Pairs, exam_pairs, whole_text
-from comarker.modelfile import write_model
+from comarker.jobs.bank.matchers import Matcher
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER
 from comarker.text.tfidf import unit
-from fitting.matcher import fit_matcher
+from fitting.matcher import fit_model
 
 
 def minhashes(texts: list[str]) -> list[MinHash]:
@@ -31,7 +29,7 @@ def minhashes(texts: list[str]) -> list[MinHash]:
 def baselines(pairs: Pairs) -> dict[str, np.ndarray]:
     texts = [whole_text(question) for pair in pairs.questions for question in pair]
     terms = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 3), sublinear_tf=True).fit_transform(texts)
-    vectors, hashes = unit(Encoder(MULTILINGUAL_ENCODER).encode(texts)), minhashes(texts)
+    vectors, hashes = unit(Encoder(MULTILINGUAL_ENCODER, Executor()).encode(texts)), minhashes(texts)
     return {
         "TF-IDF cosine": np.asarray(terms[::2].multiply(terms[1::2]).sum(axis=1))[:, 0],
         "Encoder cosine": (vectors[::2] * vectors[1::2]).sum(axis=1),
@@ -62,12 +60,9 @@ def through_dedupe(pairs: Pairs, folds: np.ndarray, fast: bool) -> tuple[np.ndar
     bank = list({question.id: question for pair in pairs.questions for question in pair}.values())
     grouped, removed = np.zeros((2, len(folds)), bool)
     for fold in range(FOLDS):
-        with tempfile.TemporaryDirectory() as scratch:
-            model = Path(scratch, "matcher.comarker")
-            write_model(
-                model, "matcher", {"encoder": not fast}, fit_matcher(pairs[folds != fold], fast).to_arrays()
-            )
-            found = comarker.dedupe(bank, model=model)
+        matcher = Matcher(fast=fast)
+        matcher.trained = fit_model(pairs[folds != fold], fast)
+        found = comarker.dedupe(bank, model=matcher)
         numbers = {question.id: number for number, members in enumerate(found.groups) for question in members}
         for row in np.flatnonzero(folds == fold):
             a, b = (question.id for question in pairs.questions[row])

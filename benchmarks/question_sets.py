@@ -8,7 +8,7 @@ import numpy as np
 
 import comarker
 from benchmarks.corpora import rows
-from comarker.questions.forms import Form
+from comarker.questions.normalised import Normalised
 from comarker.records import Question
 
 FOLDS = 10
@@ -22,8 +22,8 @@ class Pairs:
     """The name of each pair's file."""
 
     @property
-    def forms(self) -> list[tuple[Form, Form]]:
-        return [(Form.of(a), Form.of(b)) for a, b in self.questions]
+    def normalised(self) -> list[tuple[Normalised, Normalised]]:
+        return [(Normalised.of(a), Normalised.of(b)) for a, b in self.questions]
 
     def __getitem__(self, chosen: np.ndarray) -> "Pairs":
         return Pairs(
@@ -34,7 +34,7 @@ class Pairs:
         """Pairs that share a stem are in one fold."""
         fold_of: dict[tuple[str, ...], int] = {}
         folds = []
-        for number, (a, b) in enumerate(self.forms):
+        for number, (a, b) in enumerate(self.normalised):
             folds.append(fold_of.get(a.stem, fold_of.get(b.stem, number // 2 % count)))
             fold_of[a.stem] = fold_of[b.stem] = folds[-1]
         return np.array(folds)

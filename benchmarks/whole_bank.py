@@ -9,11 +9,11 @@ from benchmarks.commands import python
 from benchmarks.corpora import rows
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.question_sets import Pairs, banks, exam_pairs, text_pairs
-from comarker.questions.candidates import catalogued, stem_vectors
+from comarker.jobs.bank.files import gather_banks
+from comarker.jobs.bank.matchers import Matcher
+from comarker.jobs.bank.pipeline import Bank
 from comarker.questions.differences import FRAME, Reading
-from comarker.questions.prepared import Prepared
-from comarker.text.encoder import Encoder
-from comarker.text.languages import MULTILINGUAL_ENCODER
+from comarker.runtime.executor import Executor
 
 FEW_WORDS, PLANTED = 0.34, 300
 OUTPUT = Path(__file__).parent.parent / "build" / "whole_bank.csv"
@@ -22,10 +22,10 @@ OUTPUT = Path(__file__).parent.parent / "build" / "whole_bank.csv"
 def with_few_shared_words(pairs: Pairs) -> Pairs:
     """The first duplicates whose content words have a Jaccard similarity of a third or less."""
     shares = []
-    for forms in pairs.forms:
+    for normalised in pairs.normalised:
         a, b = (
             {s for s, word in zip(r.stems, r.words, strict=True) if word not in FRAME}
-            for r in map(Reading, forms)
+            for r in map(Reading, normalised)
         )
         shares.append(len(a & b) / max(len(a | b), 1))
     chosen = pairs.same & (np.array(shares) <= FEW_WORDS)
@@ -48,23 +48,17 @@ def main() -> None:
     sets = {f"Exam pairs, {code}": exam[exam.same & (exam.sets == code)] for code in ("zh", "en")}
     planted = {name: with_few_shared_words(text_pairs(data, name)) for name in ("qqp_test", "lcqmc_test")}
     questions = [*banks(data), *(q for pairs in planted.values() for pair in pairs.questions for q in pair)]
-    forms = Prepared.of(questions)
-    searches = []
-    for encoder in [None] if args.fast else [Encoder(MULTILINGUAL_ENCODER), None]:
-        catalogue, candidates = catalogued(forms, stem_vectors(forms, encoder), range(len(forms)), 0)
-        searches.append(set(map(tuple, candidates.tolist())))
-    places = dict(zip(catalogue.fingerprints.astype(str).tolist(), catalogue.leaders.tolist(), strict=True))
-    print_header(["Duplicates that become candidates", "Pairs", *("Default", "`--fast`")[args.fast :]])
+    with Executor() as executor:
+        bank = Bank(gather_banks(questions, None), Matcher(fast=args.fast), executor)
+    found, index = set(map(tuple, bank.candidates.tolist())), bank.index
+    places = dict(zip(index.fingerprints.astype(str).tolist(), index.leaders.tolist(), strict=True))
+    print_header(["Duplicates that become candidates", "Pairs", "Share"])
     for name, pairs in (sets | planted).items():
-        links = [tuple(sorted(places[form.fingerprint] for form in pair)) for pair in pairs.forms]
-        print_row(
-            name,
-            [
-                str(len(links)),
-                *(f"{np.mean([a == b or (a, b) in found for a, b in links]):.1%}" for found in searches),
-            ],
-        )
-    print_row("All candidates", ["", *(f"{len(found):,}" for found in searches)])
+        links = [
+            tuple(sorted(places[question.fingerprint] for question in pair)) for pair in pairs.normalised
+        ]
+        print_row(name, [str(len(links)), f"{np.mean([a == b or (a, b) in found for a, b in links]):.1%}"])
+    print_row("All candidates", [f"{len(found):,}", ""])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Checking new questions against a bank that is large enough to be catalogued and kept."""
+"""Checking new questions against a bank that is large enough to be indexed and kept."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +9,7 @@ from large import many_questions, question_rows
 
 import comarker
 from comarker import Question
-from comarker.jobs.bank import matchers
-from comarker.jobs.bank import reference as existing
+from comarker.jobs.bank import matchers, reference
 from comarker.text.encoder import Encoder
 
 OLD = many_questions(300)
@@ -25,7 +24,7 @@ NEW = [
 @pytest.fixture(autouse=True)
 def banks(monkeypatch, in_scratch_folder):
     monkeypatch.setenv("COMARKER_HOME", str(Path("home").resolve()))
-    monkeypatch.setattr(existing, "MIN_SHELVED", 100)
+    monkeypatch.setattr(reference, "MIN_SAVED", 100)
     write_csv("old.csv", [*question_rows([*OLD, replace(OLD[7], id="twin")]), {"id": "blank", "answer": "A"}])
     write_csv("new.csv", question_rows(NEW))
 
@@ -33,9 +32,9 @@ def banks(monkeypatch, in_scratch_folder):
 @pytest.fixture
 def read(monkeypatch):
     """The old banks that are parsed."""
-    paths, read_banks = [], existing.read_banks
+    paths, read_banks = [], reference.read_banks
     monkeypatch.setattr(
-        existing, "read_banks", lambda files, *rest: (paths.extend(files), read_banks(files, *rest))[1]
+        reference, "read_banks", lambda files, *rest: (paths.extend(files), read_banks(files, *rest))[1]
     )
     return paths
 
@@ -50,7 +49,7 @@ def outcome(found):
 
 @pytest.mark.parametrize("fast", [True, False])
 def test_a_bank_seen_before_is_not_read_and_gives_what_reading_it_does(fast, read, monkeypatch, tiny):
-    monkeypatch.setattr(matchers, "Encoder", lambda name: Encoder(tiny))
+    monkeypatch.setattr(matchers, "Encoder", lambda name, executor: Encoder(tiny, executor))
     first, again = check(fast=fast), check(fast=fast)
     assert len(read) == 1 and outcome(first) == outcome(again)
     assert [(p.a.id, p.b.id, p.verdict) for p in again.pairs if p.verdict != "variant"] == [
@@ -59,7 +58,7 @@ def test_a_bank_seen_before_is_not_read_and_gives_what_reading_it_does(fast, rea
         ("q9", "reworded", "duplicate"),
     ]
     monkeypatch.setenv("COMARKER_HOME", "elsewhere")
-    monkeypatch.setattr(existing, "MIN_SHELVED", 1000)
+    monkeypatch.setattr(reference, "MIN_SAVED", 1000)
     assert outcome(check(fast=fast)) == outcome(again)
 
 

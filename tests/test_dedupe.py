@@ -2,15 +2,17 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from conftest import EXAMPLES, read_csv, write_csv
 from test_questions import PLANETS, RED, question
 
 import comarker
-from comarker.jobs.dedupe import compare
+from comarker.jobs.bank.matchers import Matcher
 
 HAMLET = "Who wrote the play Hamlet? | Marlowe | Shakespeare = B"
 GAS = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"
@@ -77,27 +79,29 @@ def test_groups_do_not_chain():
     class Credulous:
         tells_variants = True
 
-        def __call__(self, pairs):
+        def predict(self, pairs):
             return np.full(len(pairs), 0.9)
 
     stems = [
         f"How long is the river {extra} in this country of lakes?" for extra in ("in 1900", "", "in 2000")
     ]
-    grouping, _ = compare([question("", stem) for stem in stems], 0, Credulous(), None)
-    assert [len(members) for members in grouping.groups] == [2]
-    assert sorted(j.verdict for j in grouping.links.values()) == ["duplicate", "unsure"]
+    matcher = Matcher(fast=True)
+    matcher.trained = Credulous()
+    found = comarker.dedupe([question(stem, stem) for stem in stems], model=matcher)
+    assert [len(members) for members in found.groups] == [2]
+    assert sorted(pair.verdict for pair in found.pairs) == ["duplicate", "unsure"]
 
 
 @pytest.mark.parametrize(
-    "vary",
+    ("vary", "removed"),
     [
-        lambda n: RED,
-        lambda n: f"Which planet is called the red planet? | Mars | Venus | Saturn | moon {n} = A",
+        (lambda n: RED, 999),
+        (lambda n: f"Which planet is called the red planet? | Mars | Venus | Saturn | moon {n} = A", 0),
     ],
 )
-def test_a_thousand_copies_make_one_group(vary):
+def test_a_thousand_copies_make_one_group(vary, removed):
     found = comarker.dedupe([question(str(n), vary(n)) for n in range(1000)], fast=True)
-    assert (len(found.groups), len(found.pairs), len(found.removed)) == (1, 999, 999)
+    assert (len(found.groups), len(found.pairs), len(found.removed)) == (1, 999, removed)
 
 
 def test_a_template_with_other_numbers_loses_nothing_and_its_one_repeat_is_found():
@@ -181,6 +185,61 @@ def test_decisions_that_would_remove_every_copy_are_refused(cli):
     cli("dedupe", "b.csv", "--fast", "--decisions", "d.csv").refused("every one")
 
 
+def test_a_wrong_key_takes_its_copies_with_it_and_what_is_left_is_listed():
+    wrong = RED.replace("= B", "= A")
+    bank("b.csv", wrong, wrong, RED)
+    write_csv("d.csv", [{"id_a": "1", "id_b": "3", "decision": "keep b"}])
+    assert comarker.dedupe("b.csv", fast=True, decisions="d.csv").removed == {"1": "3", "2": "3"}
+    write_csv("d.csv", [{"id_a": "1", "id_b": other, "decision": "keep b"} for other in "23"])
+    found = comarker.dedupe("b.csv", fast=True, decisions="d.csv")
+    assert [(p.a.id, p.b.id, p.verdict) for p in found.pairs if not p.decision] == [("2", "3", "conflict")]
+    assert "fill in `decision`" in found.summary
+
+
+def test_a_decision_stays_with_its_explanation_when_rows_without_ids_are_reordered():
+    rows = [{"question": "Who wrote Hamlet?", "explanation": text} for text in ("Wrong.", "Right.")]
+    comarker.dedupe(write_csv("b.csv", rows), fast=True, output="p.csv")
+    decide("p.csv", duplicate="keep b")
+    comarker.dedupe(write_csv("b.csv", rows[::-1]), fast=True, decisions="p.csv", clean="c.csv")
+    assert read_csv("c.csv") == [rows[1]]
+
+
+@pytest.mark.parametrize("sheet", ["pairs.csv", "pairs.xlsx"])
+def test_a_sheet_that_the_first_release_wrote_still_decides(sheet):
+    """The sheets are synthetic: version 0.1 wrote them for the example bank, and three decisions were typed in."""
+    shutil.copy(Path(__file__).with_name("released") / sheet, sheet)
+    found = comarker.dedupe(EXAMPLES / "bank" / "science.csv", fast=True, decisions=sheet, output=sheet)
+    assert found.removed["s08"] == "s17" and found.removed["s19"] == "s02"
+    assert not {"s01", "s12"} & found.removed.keys() and "not applied" not in found.summary
+
+
+def test_a_chinese_workbook_is_in_chinese_and_can_be_decided_in():
+    bank("b.csv", "鲸是鱼。 | 正确 | 错误 = B", "鲸是鱼。 | 正确 | 错误 = A")
+    comarker.dedupe("b.csv", fast=True, output="p.xlsx", output_language="zh")
+    book = openpyxl.load_workbook("p.xlsx")
+    headers, row = book.active.values
+    assert (headers[2], row[2], row[5]) == ("结论", "答案冲突", "答案 错误 → 正确")
+    book.active["G2"] = "保留a"
+    book.save("p.xlsx")
+    assert comarker.dedupe("b.csv", fast=True, decisions="p.xlsx", output="p.xlsx").removed == {"2": "1"}
+
+
+@pytest.mark.parametrize(
+    ("options", "setting"),
+    [
+        ({"method": "siamese", "fast": True}, "fast"),
+        ({"method": "siamese", "model": Matcher()}, "method"),
+        ({"model": Matcher(), "fast": True}, "fast"),
+        ({"report_language": "zh"}, "report_language"),
+        ({"columns": comarker.QuestionColumns(stem="ask"), "fast": True}, "columns"),
+    ],
+)
+def test_an_option_that_does_not_apply_is_refused(options, setting):
+    with pytest.raises(comarker.ComarkerError) as refusal:
+        comarker.dedupe([question("1", RED)], **options)
+    assert refusal.value.setting == setting
+
+
 def test_reading_lists_the_questions_and_names_what_it_could_not_read(cli):
     Path("q.csv").write_text("question,A,B,answer\nIs ice cold?,yes,no,A\n,x,y,B\n")
     run = cli("read", "questions", "q.csv")
@@ -228,6 +287,22 @@ def test_a_trained_matcher_serves_dedupe(cli, method):
     assert [(row["id_a"], row["id_b"], row["verdict"]) for row in rows] == [("1", "2", "duplicate")]
     if "siamese" in method:
         cli("dedupe", "b.csv", "--model", "m.comarker", "--clean", "c.csv").refused("--decisions")
+
+
+def test_a_matcher_is_trained_and_used_without_a_file():
+    rows = read_csv(labelled_pairs())
+    pair = ("Where does the red cat sleep?", "Where does the blue cat sleep?")
+    matcher = Matcher(fast=True)
+    assert not matcher.predict([pair])[0]
+    matcher.fit([(row["text1"], row["text2"]) for row in rows], [int(row["label"]) for row in rows])
+    assert matcher.predict([pair])[0] and "F1" in matcher.summary
+    assert len(comarker.dedupe([question(stem, stem) for stem in pair], model=matcher).groups) == 1
+
+
+def test_a_matcher_that_the_first_release_saved_still_judges():
+    """It was trained on `labelled_pairs`, with --fast."""
+    matcher = Matcher.load(Path(__file__).with_name("released") / "matcher.comarker")
+    assert matcher.predict([("Where does the red cat sleep?", "Where does the blue cat sleep?")])[0]
 
 
 def test_bad_pairs_and_a_missing_model_are_refused(cli):

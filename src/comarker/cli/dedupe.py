@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -15,6 +15,9 @@ from comarker.cli.options import (
     work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
+
+if TYPE_CHECKING:
+    from comarker.jobs.bank.matchers import Method
 
 ON_TERMINAL = ("id_a", "id_b", "verdict", "reason", "decision", "stem_a", "stem_b")
 
@@ -50,7 +53,7 @@ def dedupe(
         against=against,
         decisions=decisions,
         clean=clean,
-        method=method,
+        method=cast("Method", method),
         model=model,
         fast=fast,
         output=output,

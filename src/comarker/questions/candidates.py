@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from comarker.questions.matcher import meanings
 from comarker.questions.prepared import Prepared
 from comarker.questions.terms import TermIndex
 from comarker.runtime.progress import tracked
-from comarker.text.encoder import TextEncoder
 from comarker.text.hashes import distinct
 from comarker.text.tfidf import unit
+from comarker.wording import Message
 
 # Set with `benchmarks.whole_bank`.
 BY_MEANING, MIN_MEANING_COSINE = 5, 0.75
@@ -46,7 +45,7 @@ def by_meaning(vectors: np.ndarray, searched: np.ndarray) -> np.ndarray:
         centres = unit(members @ vectors)
     cells = _nearest(vectors, centres, CELLS_SEARCHED)[0]
     found, scores = [np.zeros((0, 2), int)], [np.zeros(0)]
-    for cell in tracked(range(len(centres)), "Finding candidates", len(centres)):
+    for cell in tracked(range(len(centres)), Message("Finding candidates"), len(centres)):
         residents = np.flatnonzero(cells[:, 0] == cell)[: 10 * CELL_SIZE]
         visitors = searched[(cells[searched] == cell).any(axis=1)]
         if len(residents) and len(visitors):
@@ -60,7 +59,7 @@ def by_meaning(vectors: np.ndarray, searched: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class Index:
     """What finds the questions of a bank. Equal copies are one entry, and the best of them is its leader."""
 
     entries: np.ndarray
@@ -69,7 +68,7 @@ class Catalogue:
     """For each entry, in the bank's order, as are the fields below."""
     fingerprints: np.ndarray
     stems: np.ndarray
-    index: TermIndex
+    terms: TermIndex
     vectors: np.ndarray | None
 
     def resembling(self, new: Prepared, vectors: np.ndarray | None) -> np.ndarray:
@@ -78,7 +77,7 @@ class Catalogue:
         found = [
             same_stem[np.unique(self.stems[same_stem], return_index=True)[1]],
             same_stem[np.isin(self.fingerprints[same_stem], new.fingerprints)],
-            self.index.nearest(self.index.weighting(new.terms))[1],
+            self.terms.nearest(self.terms.weighting(new.terms))[1],
         ]
         if self.vectors is not None and vectors is not None:
             searched = len(self.leaders) + np.arange(len(new))
@@ -86,28 +85,24 @@ class Catalogue:
         return np.flatnonzero(np.isin(self.entries, np.concatenate(found)))
 
 
-def stem_vectors(forms: Prepared, encoder: TextEncoder | None) -> np.ndarray | None:
-    return meanings([forms[place].text for place in range(len(forms))], encoder) if encoder else None
-
-
-def catalogued(
-    forms: Prepared, vectors: np.ndarray | None, ranked: Sequence[int], old: int
-) -> tuple[Catalogue, np.ndarray]:
-    """The bank's catalogue, and its candidates: pairs of leaders, the earlier first.
+def indexed(
+    prepared: Prepared, vectors: np.ndarray | None, ranked: Sequence[int], old: int, cores: int
+) -> tuple[Index, np.ndarray]:
+    """The bank's index, and its candidates: pairs of leaders, the earlier first.
 
     `ranked` has every place, best copy first. No candidates are sought for the first `old` places.
     """
     order = np.array(ranked)
-    _, firsts, kinds = np.unique(forms.fingerprints[order], return_index=True, return_inverse=True)
-    leaders, entries = np.sort(order[firsts]), np.empty(len(forms), np.int32)
+    _, firsts, kinds = np.unique(prepared.fingerprints[order], return_index=True, return_inverse=True)
+    leaders, entries = np.sort(order[firsts]), np.empty(len(prepared), np.int32)
     entries[order] = np.searchsorted(leaders, order[firsts])[kinds]
-    index, table = TermIndex.of(forms.terms[leaders])
-    own = None if vectors is None else vectors[leaders]
-    catalogue = Catalogue(entries, leaders, forms.fingerprints[leaders], forms.stems[leaders], index, own)
+    terms, table = TermIndex.of(prepared.terms[leaders], cores)
+    vectors = None if vectors is None else vectors[leaders]
+    index = Index(entries, leaders, prepared.fingerprints[leaders], prepared.stems[leaders], terms, vectors)
     if not len(searched := distinct(entries[old:])):
-        return catalogue, np.zeros((0, 2), int)
-    found = [by_stem(catalogue.stems, searched), index.pairs_within(table, searched)]
-    pairs = np.vstack(found if own is None else [*found, by_meaning(own, searched)])
+        return index, np.zeros((0, 2), int)
+    found = [by_stem(index.stems, searched), terms.pairs_within(table, searched, cores)]
+    pairs = np.vstack(found if vectors is None else [*found, by_meaning(vectors, searched)])
     codes = distinct(pairs.min(axis=1).astype(np.int64) * len(leaders) + pairs.max(axis=1))
     pairs = np.column_stack(np.divmod(codes, len(leaders)))
-    return catalogue, leaders[pairs[pairs[:, 0] != pairs[:, 1]]]
+    return index, leaders[pairs[pairs[:, 0] != pairs[:, 1]]]

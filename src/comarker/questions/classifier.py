@@ -33,7 +33,7 @@ class Classifier:
         forest = ExtraTreesClassifier(
             TREES, max_depth=DEPTH, min_samples_leaf=leaf, max_features=0.3, random_state=0
         )
-        trees = [each.tree_ for each in forest.fit(table, labels, weights).estimators_]
+        trees = [member.tree_ for member in forest.fit(table, labels, weights).estimators_]
         roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
         children = [
             root
@@ -73,5 +73,5 @@ class Classifier:
             max(classifier.children.max(), classifier.roots.max()) >= nodes
             or classifier.columns.max() >= len(classifier.slopes) - 1
         ):
-            raise ValueError("a tree points outside itself")
+            raise ValueError("a tree points outside itself")  # not translated
         return classifier

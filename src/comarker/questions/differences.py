@@ -11,7 +11,7 @@ import wordfreq
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
 
-from comarker.questions.forms import FALSE, TRUE, Form, value
+from comarker.questions.normalised import FALSE, TRUE, Normalised, value
 from comarker.questions.normalising import Tokens
 from comarker.text.characters import HAN
 from comarker.text.languages import CHINESE, ENGLISH
@@ -96,25 +96,25 @@ def _compact(answer: Tokens) -> str:
 class Reading:
     """One question's side of a comparison."""
 
-    def __init__(self, form: Form) -> None:
-        self.form = form
-        self.words = words(form.stem)
+    def __init__(self, question: Normalised) -> None:
+        self.question = question
+        self.words = words(question.stem)
         self.stems = [
             ENGLISH.stem(word.lower()) if word < "\u3400" and len(word) > 2 else word for word in self.words
         ]
         self.weights = dict(zip(self.stems, map(weight, self.words), strict=True))
         self.total = sum(self.weights.values()) + 1e-6
         self.text = "".join(self.stems)
-        self.numbers = [token for token in form.stem if token[:1].isdigit()]
-        self.spelt_numbers = [_ORDINALS[token] for token in form.stem if token in _ORDINALS]
+        self.numbers = [token for token in question.stem if token[:1].isdigit()]
+        self.spelt_numbers = [_ORDINALS[token] for token in question.stem if token in _ORDINALS]
         self.spelt_numbers += map(_chinese_number, _CHINESE_NUMBER.findall(self.text))
-        self.options = sorted(map(_compact, form.options))
-        self.key = "|".join(sorted(map(_compact, form.key)))
+        self.options = sorted(map(_compact, question.options))
+        self.key = "|".join(sorted(map(_compact, question.key)))
         self.offered = "|".join([*self.options, self.key])
-        self.is_claim = form.key in ({TRUE}, {FALSE})
-        self.judges_claims = bool(form.options) and all(map(_TRUTH_WORDS.issuperset, form.options))
-        self.negations = _NEGATION.findall(_NEGATING_NOTHING.sub("", form.text))
-        self.signs = sorted(t for t in form.stem if len(t) == 1 and not t.isalnum() and t not in "()")
+        self.is_claim = question.key in ({TRUE}, {FALSE})
+        self.judges_claims = bool(question.options) and all(map(_TRUTH_WORDS.issuperset, question.options))
+        self.negations = _NEGATION.findall(_NEGATING_NOTHING.sub("", question.text))
+        self.signs = sorted(t for t in question.stem if len(t) == 1 and not t.isalnum() and t not in "()")
 
 
 def is_typo(a: str, b: str) -> bool:
@@ -169,19 +169,21 @@ class Comparison:
         )
         typos = {word for pair in replaced if is_typo(*pair) for word in pair}
 
-        def lacked(own: Reading, other: Reading) -> dict[str, float]:
+        def lacked(reading: Reading, other: Reading) -> dict[str, float]:
             found = {}
-            for word, stem in zip(own.words, own.stems, strict=True):
+            for word, stem in zip(reading.words, reading.stems, strict=True):
                 if stem in other.weights or (
                     len(stem) > 2 - (stem >= "\u3400") and stem in other.text and stem.isalpha()
                 ):
                     continue
                 if stem >= "\u3400":
                     found[word] = (
-                        own.weights[stem] * (1.2 - sum(char in other.text for char in stem) / len(stem)) / 1.2
+                        reading.weights[stem]
+                        * (1.2 - sum(char in other.text for char in stem) / len(stem))
+                        / 1.2
                     )
                 elif word not in typos:
-                    found[word] = own.weights[stem]
+                    found[word] = reading.weights[stem]
             return found
 
         return lacked(self.a, self.b), lacked(self.b, self.a)
@@ -220,26 +222,30 @@ class Comparison:
         if not few or few == many:
             return (1, 1) if few else (0, 0)
         close = [1 if option in many else max(_likeness(option, other) for other in many) for option in few]
-        return close.count(1) / len(few), sum(max(0, 2 * each - 1) for each in close) / len(few)
+        return close.count(1) / len(few), sum(max(0, 2 * near - 1) for near in close) / len(few)
 
     @cached_property
     def key_likeness(self) -> float:
         a, b = self.a, self.b
-        if a.form.key == b.form.key or (not (a.options and b.options) and a.form.key & b.form.key):
+        if a.question.key == b.question.key or (
+            not (a.options and b.options) and a.question.key & b.question.key
+        ):
             return 1
-        values = [value(next(iter(side.form.key))) if len(side.form.key) == 1 else None for side in (a, b)]
+        values = [
+            value(next(iter(side.question.key))) if len(side.question.key) == 1 else None for side in (a, b)
+        ]
         if values[0] is not None and values[1] is not None:
             return float(values[0] == values[1])
         if a.is_claim != b.is_claim:
             claim, other = (a, b) if a.is_claim else (b, a)
-            said = "".join(claim.form.stem).lower()
+            said = "".join(claim.question.stem).lower()
             return fuzz.partial_ratio(other.key, said) / 100 if claim.key == "true" else 0
         return 0 if a.is_claim else _likeness(a.key, b.key)
 
     @cached_property
     def keys(self) -> KeyRelation:
         """A clash is a key that the other question offers and rejects, or another answer where none is offered."""
-        a, b = self.a.form, self.b.form
+        a, b = self.a.question, self.b.question
         if not a.key or not b.key:
             return "missing"
         if a.key == b.key:
@@ -248,7 +254,7 @@ class Comparison:
             return "clash"
         if self.key_likeness >= SAME_OPTION or self._keys_are_each_others_nearest():
             return "same"
-        numeric = all(value(each) is not None for each in a.key | b.key)
+        numeric = all(value(answer) is not None for answer in a.key | b.key)
         short = not (a.options and b.options) and max(map(len, a.key | b.key)) <= 8
         comparable = self.a.is_claim == self.b.is_claim and (
             numeric or short or self.options_likeness[1] > 0.7
@@ -259,8 +265,8 @@ class Comparison:
         """A right answer that was reworded is still more like the other's key than like its distractors."""
         sides = ((self.a, self.b), (self.b, self.a))
         rivals = [
-            _likeness(own.key, option)
-            for own, other in sides
+            _likeness(reading.key, option)
+            for reading, other in sides
             for option in other.options
             if option != other.key
         ]
@@ -271,19 +277,19 @@ class Comparison:
         a, b = self.a, self.b
         lost = sorted(sum(side.values()) for side in self.unshared)
         shares = sorted(
-            sum(side.values()) / own.total for side, own in zip(self.unshared, (a, b), strict=True)
+            sum(side.values()) / reading.total for side, reading in zip(self.unshared, (a, b), strict=True)
         )
         heaviest = sorted(max(side.values(), default=0) for side in self.unshared)
         gone = self.unshared[0] | self.unshared[1]
         swaps = [min(sum(gone.get(word, 0) for word in side) for side in edit) for edit in self.edits]
         closing = [
-            sum(side.get(w, 0) for w in own.words[-CLOSING_WORDS:])
-            for side, own in zip(self.unshared, (a, b), strict=True)
+            sum(side.get(w, 0) for w in reading.words[-CLOSING_WORDS:])
+            for side, reading in zip(self.unshared, (a, b), strict=True)
         ]
         offered, (exact, close) = bool(a.options and b.options), self.options_likeness
         keyed, numbers = self.keys != "missing", sorted(map(len, self.unshared_numbers))
         same_stem = float(lost[1] < 0.25)
-        option_length = min(sum(map(len, a.form.options)) / len(a.options), 15) / 15 if offered else 0
+        option_length = min(sum(map(len, a.question.options)) / len(a.options), 15) / 15 if offered else 0
         telling_key = keyed and not (a.is_claim and b.is_claim) and not a.key[:1].isdigit()
         keyed_one, other = (a, b) if a.key else (b, a)
         key_offered = not keyed and bool(keyed_one.key and other.options) and not keyed_one.is_claim
@@ -334,5 +340,5 @@ class Comparison:
             "symbols_lost": float(
                 sum(len(word) == 1 and word.isascii() and word not in FRAME for word in gone)
             ),
-            "chinese": float(a.form.language is CHINESE),
+            "chinese": float(a.question.language is CHINESE),
         }

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from comarker.questions.bench import Bench, Link, link
-from comarker.questions.candidates import Catalogue
+from comarker.questions.candidates import Index
+from comarker.questions.pair_scorer import Link, PairScorer, link
 from comarker.questions.verdicts import Judgement
+from comarker.runtime.executor import Executor
 from comarker.wording import Message
 
 WITNESSES = 4
@@ -16,7 +17,7 @@ WITNESSES = 4
 
 @dataclass
 class Grouping:
-    bench: Bench
+    scorer: PairScorer
     groups: list[list[int]] = field(default_factory=list)
     """The places of each question's copies, best first."""
     links: dict[Link, Judgement] = field(default_factory=dict)
@@ -24,27 +25,32 @@ class Grouping:
 
 
 def group(
-    bench: Bench, catalogue: Catalogue, candidates: np.ndarray, ranked: Sequence[int], old: int
+    scorer: PairScorer,
+    index: Index,
+    candidates: np.ndarray,
+    ranked: Sequence[int],
+    old: int,
+    executor: Executor,
 ) -> Grouping:
     """`ranked` has every place, best copy first. The first `old` places are not compared with each other."""
-    leaders = catalogue.leaders[catalogue.entries]
+    leaders = index.leaders[index.entries]
     rank, copies = np.argsort(ranked), dict[int, list[int]]()
     for place in sorted(np.flatnonzero(leaders != np.arange(len(leaders))).tolist(), key=rank.__getitem__):
         copies.setdefault(int(leaders[place]), [int(leaders[place])]).append(place)
-    related = bench.related(candidates)
+    related = scorer.related(candidates, executor)
     twins = [
-        link(each[0], other) for each in sorted(copies.values()) if max(each) >= old for other in each[1:]
+        link(same[0], other) for same in sorted(copies.values()) if max(same) >= old for other in same[1:]
     ]
-    grouping = Grouping(bench, links=bench.related(twins))
+    grouping = Grouping(scorer, links=scorer.related(twins, executor))
     members = _merge(related, grouping)
     for a, b in twins:
-        if bench(a, b).same:
+        if scorer(a, b).same:
             members.setdefault(int(leaders[a]), [int(leaders[a])])
-    for each in {id(each): each for each in members.values()}.values():
+    for merged in {id(merged): merged for merged in members.values()}.values():
         grouping.groups.append(
-            sorted((p for leader in each for p in copies.get(leader, [leader])), key=rank.__getitem__)
+            sorted((p for leader in merged for p in copies.get(leader, [leader])), key=rank.__getitem__)
         )
-        grouping.links |= _conflicts(sorted(each), bench)
+        grouping.links |= conflicts(sorted(merged), scorer)
     grouping.groups.sort(key=min)
     grouping.links = dict(_with_a_new_question(grouping, leaders, copies, old))
     return grouping
@@ -54,7 +60,7 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
     """For each grouped question, its group. Adds the pairs that joined groups, and one between other groups."""
     members: dict[int, list[int]] = {}
     apart: list[tuple[Link, Judgement]] = []
-    bench = grouping.bench
+    scorer = grouping.scorer
     for (a, b), judgement in sorted(
         related.items(),
         key=lambda item: (not item[1].same, -item[1].probability, item[1].verdict == "conflict", item[0]),
@@ -65,7 +71,7 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
         if not judgement.same:
             apart.append(((a, b), judgement))
         elif all(
-            bench(x, y).verdict in ("duplicate", "conflict", "unsure")
+            scorer(x, y).verdict in ("duplicate", "conflict", "unsure")
             for x in first[:WITNESSES]
             for y in second[:WITNESSES]
         ):
@@ -77,7 +83,7 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
                 "one of them is closer to a question that differs from the other; {reason}",
                 reason=judgement.reason,
             )
-            apart.append(((a, b), replace(judgement, verdict="unsure", reason=reason, certain=False)))
+            apart.append(((a, b), replace(judgement, verdict="unsure", reason=reason)))
     reported = set()
     for (a, b), judgement in apart:
         between = link(members.get(a, [a])[0], members.get(b, [b])[0])
@@ -87,13 +93,15 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
     return members
 
 
-def _conflicts(members: Sequence[int], bench: Bench) -> dict[Link, Judgement]:
+def conflicts(members: Sequence[int], scorer: PairScorer) -> dict[Link, Judgement]:
     """A copy without a key may be all that joined two copies whose keys disagree."""
     keyed = list(
-        {bench.forms[place].key: place for place in reversed(members) if bench.forms.keyed[place]}.values()
+        {
+            scorer.prepared[place].key: place for place in reversed(members) if scorer.prepared.keyed[place]
+        }.values()
     )[::-1]
     pairs = (link(a, b) for number, b in enumerate(keyed) for a in keyed[: min(number, WITNESSES)])
-    return {pair: bench(*pair) for pair in pairs if bench(*pair).verdict == "conflict"}
+    return {pair: scorer(*pair) for pair in pairs if scorer(*pair).verdict == "conflict"}
 
 
 def _with_a_new_question(
@@ -104,6 +112,6 @@ def _with_a_new_question(
         if b >= old:
             yield (a, b), judgement
         elif leaders[a] != leaders[b]:
-            for own, other in ((a, b), (b, a)):
-                if (new := max(copies.get(leaders[own], [own]))) >= old:
-                    yield (other, new), grouping.bench(other, new)
+            for copied, other in ((a, b), (b, a)):
+                if (new := max(copies.get(leaders[copied], [copied]))) >= old:
+                    yield (other, new), grouping.scorer(other, new)

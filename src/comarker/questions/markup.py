@@ -4,12 +4,12 @@ import html
 import re
 
 _TAG = re.compile(
-    r"</?(?:p|br|div|span|b|i|u|em|strong|font|a|ul|ol|li|table|tbody|thead|tr|td|th|pre|code|h[1-6]|hr|o:p)"
+    r"</?(?:p|br|div|span|b|i|u|dot|em|strong|font|a|ul|ol|li|table|tbody|thead|tr|td|th|pre|code|h[1-6]|hr|o:p)"
     r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+))*\s*/?>""",
     re.IGNORECASE,
 )
 _CLOSED = re.compile(r"</\w|<br\s*/?>", re.IGNORECASE)
-_INLINE = re.compile(r"</?(?:span|b|i|u|em|strong|font|a|code)\b", re.IGNORECASE)
+_INLINE = re.compile(r"</?(?:span|b|i|u|dot|em|strong|font|a|code)\b", re.IGNORECASE)
 _RAISED = re.compile(r"<su([pb])\b[^<>]*>([^<>]*)</su[pb]>", re.IGNORECASE)
 _IMAGE = re.compile(
     r"""<img\b[^<>]*?\bsrc\s*=\s*["']?([^"'\s<>]+)[^<>]*>|!\[[^\]]*\]\(([^)]+)\)""", re.IGNORECASE
@@ -32,6 +32,9 @@ _SYMBOLS = dict(
     boldsymbol operatorname displaystyle limits uline underline mbox textbackslash textasciitilde""".split(),
     "",
 )
+LATEX_SIGNS = {name: sign for name, sign in _SYMBOLS.items() if not sign.isascii() and name[:3] != "var"}
+UNDERLINED = re.compile(r"<(?:u|dot)>([^<>]+)</(?:u|dot)>|\\(?:underline|uline)\{([^{}]+)\}")
+"""What is underlined, or has emphasis dots under it."""
 _SPACING = re.compile(r"\\[hv]space\*?\{[^{}]*\}|\\q?quad|\\[\\,;:! ()\[\]]|~|\$")
 _COMMAND = re.compile(r"\\([A-Za-z]+|[%#&_{}])")
 _ESCAPED = {"{": "❴", "}": "❵"}

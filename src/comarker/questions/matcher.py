@@ -4,49 +4,58 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import compress
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from comarker.builtin import builtin_arrays
 from comarker.questions.classifier import Classifier
 from comarker.questions.differences import Comparison, Reading
-from comarker.questions.forms import Form
+from comarker.questions.normalised import Normalised
 from comarker.questions.verdicts import Judgement, judge, plainly_unrelated
-from comarker.runtime.cache.vectors import STORED_TYPE
-from comarker.runtime.chunks import cut, in_chunks
-from comarker.text.encoder import TextEncoder
+from comarker.runtime.chunks import cut
+from comarker.runtime.executor import Executor
+from comarker.text.encoder import STORED_TYPE, TextEncoder
 from comarker.text.tfidf import unit
+from comarker.wording import Message
 
 UNKEYED_WEIGHT = 0.5
 STEMS_PER_CHUNK = 500
 
 
-class Matcher(Protocol):
+class PairModel(Protocol):
+    """What the default matcher and the Siamese network have in common."""
+
     @property
     def tells_variants(self) -> bool:
         """Whether its "same" leaves out variants, so that it can be trusted with cleaning."""
 
-    def __call__(self, comparisons: Sequence[Comparison]) -> np.ndarray:
+    def fit(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "PairModel":
+        """The model that has learnt which of the pairs are one question twice."""
+
+    def predict(self, pairs: Sequence[Comparison]) -> np.ndarray:
         """For each pair, the probability that it is one question twice."""
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Its settings and arrays, for a model file."""
 
 
 def _encoded(encoder: TextEncoder, texts: Sequence[str]) -> np.ndarray:
     return encoder.encode(texts).astype(STORED_TYPE)
 
 
-def meanings(texts: Sequence[str], encoder: TextEncoder) -> np.ndarray:
+def meanings(texts: Sequence[str], encoder: TextEncoder, executor: Executor) -> np.ndarray:
     """The encoder's unit vector for each stem."""
     rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    chunks = in_chunks(
-        partial(_encoded, encoder), cut(list(rows), STEMS_PER_CHUNK), "Reading texts", len(rows)
+    chunks = executor.map(
+        partial(_encoded, encoder), cut(list(rows), STEMS_PER_CHUNK), Message("Reading texts"), len(rows)
     )
     return np.vstack([unit(chunk.astype(np.float32)) for chunk in chunks])[[rows[text] for text in texts]]
 
 
 def evidence(comparisons: Sequence[Comparison]) -> np.ndarray:
     return np.array(
-        [[*each.features.values(), *[each.cosine] * (each.cosine is not None)] for each in comparisons],
+        [[*pair.features.values(), *[pair.cosine] * (pair.cosine is not None)] for pair in comparisons],
         np.float32,
     )
 
@@ -56,18 +65,20 @@ def builtin_classifier(with_encoder: bool) -> Classifier:
     return Classifier.from_arrays(builtin_arrays("matcher_encoder" if with_encoder else "matcher_words"))
 
 
-def compared(pairs: Sequence[tuple[Form, Form]], encoder: TextEncoder | None = None) -> list[Comparison]:
+def compared(
+    pairs: Sequence[tuple[Normalised, Normalised]], encoder: TextEncoder | None, executor: Executor
+) -> list[Comparison]:
     cosines = [None] * len(pairs)
     if encoder:
-        vectors = meanings([form.text for pair in pairs for form in pair], encoder)
+        vectors = meanings([side.text for pair in pairs for side in pair], encoder, executor)
         cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
     return [Comparison(Reading(a), Reading(b), cosine) for (a, b), cosine in zip(pairs, cosines, strict=True)]
 
 
-def judged(matcher: Matcher, pairs: Sequence[Comparison]) -> list[Judgement]:
-    strict = matcher.tells_variants
+def judged(model: PairModel, pairs: Sequence[Comparison]) -> list[Judgement]:
+    strict = model.tells_variants
     open_ = [not (strict and plainly_unrelated(pair)) for pair in pairs]
-    chances = iter(matcher([*compress(pairs, open_)]).tolist() if any(open_) else ())
+    chances = iter(model.predict([*compress(pairs, open_)]).tolist() if any(open_) else ())
     return [
         judge(pair, next(chances), strict) if is_open else Judgement(None, 0)
         for pair, is_open in zip(pairs, open_, strict=True)
@@ -92,16 +103,16 @@ class DifferenceMatcher:
             table = np.column_stack([table, classifier(table)])
         return table
 
-    def __call__(self, comparisons: Sequence[Comparison]) -> np.ndarray:
-        return self._table(comparisons)[:, -1]
+    def predict(self, pairs: Sequence[Comparison]) -> np.ndarray:
+        return self._table(pairs)[:, -1]
 
-    def taught(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "DifferenceMatcher":
+    def fit(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "DifferenceMatcher":
         """With one more classifier. Many banks have no keys, so keyed pairs are also shown without theirs."""
-        keyed = [row for row, pair in enumerate(pairs) if pair.a.form.key and pair.b.form.key]
+        keyed = [row for row, pair in enumerate(pairs) if pair.a.question.key and pair.b.question.key]
         unkeyed = [
             Comparison(
-                Reading(replace(pair.a.form, key=frozenset())),
-                Reading(replace(pair.b.form, key=frozenset())),
+                Reading(replace(pair.a.question, key=frozenset())),
+                Reading(replace(pair.b.question, key=frozenset())),
                 pair.cosine,
             )
             for pair in (pairs[row] for row in keyed)
@@ -112,11 +123,11 @@ class DifferenceMatcher:
         )
         return replace(self, classifiers=[*self.classifiers, classifier])
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        return {
-            f"{n}.{name}": array
-            for n, each in enumerate(self.classifiers)
-            for name, array in each.to_arrays().items()
+    def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return {}, {
+            f"{number}.{name}": array
+            for number, classifier in enumerate(self.classifiers)
+            for name, array in classifier.to_arrays().items()
         }
 
     @classmethod

@@ -13,8 +13,8 @@ from comarker.text.memo import Memo
 from comarker.text.wordlists import ENGLISH_STOP_WORDS
 
 PICTURE = re.compile(r"\[(?:missing )?picture [^\]]*\]")
-_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋ₙ"
-_OFF_THE_LINE = re.compile(f"[{_RAISED}]+|[{_LOWERED}]+|[¼-¾⅐-⅞①-⑳]")
+RAISED, LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋ₙ"
+_OFF_THE_LINE = re.compile(f"[{RAISED}]+|[{LOWERED}]+|[¼-¾⅐-⅞①-⑳]")
 _ALIKE = dict(zip(map(ord, "×✕∙⋅÷⁄−–—―‐‑⩽≦⩾≧‘’`′∶"), "****//------≤≤≥≥'''':", strict=True))
 _SPELLINGS = {"<=": "≤", ">=": "≥", "!=": "≠", "**": "^", "^°": "°", "^'": "'", "^ °": "°", "n't": " not", "cannot": "can not"}  # fmt: skip
 _SPELLING = re.compile(r"<=|>=|!=|(?<=[\w)])\*\*(?=[\d(])|\^ ?°|\^'|n't\b|\bcannot\b")
@@ -78,7 +78,7 @@ _SIMPLIFIED = _Simplified(_ALIKE)
 def _on_the_line(found: re.Match[str]) -> str:
     """NFKC alone would make x2 of x², 31/2 of 3½, and 12 of ①②."""
     text = unicodedata.normalize("NFKC", found[0])
-    lead = "^" if found[0][0] in _RAISED else "_" if found[0][0] in _LOWERED else " "
+    lead = "^" if found[0][0] in RAISED else "_" if found[0][0] in LOWERED else " "
     return f"{lead}{text} " if lead == " " or text.isalnum() else f"{lead}({text})"
 
 

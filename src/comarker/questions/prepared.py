@@ -9,22 +9,24 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from comarker.questions.forms import Form
+from comarker.questions.normalised import Normalised
 from comarker.questions.terms import hashed_terms
 from comarker.records import Question
-from comarker.runtime.chunks import cut, in_chunks, plain_pickle
+from comarker.runtime.chunks import cut, plain_pickle
+from comarker.runtime.executor import Executor
+from comarker.wording import Message
 
 CHUNK = 2000
 
 
-def unpacked(packed: bytes) -> Form:
-    text, stem, options, key = pickle.loads(packed)
-    return Form(text, stem, options, frozenset(key))
+def unpacked(packed: bytes) -> Normalised:
+    text, stem, options, key, underlined = pickle.loads(packed)
+    return Normalised(text, stem, options, frozenset(key), underlined)
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """An entry for each question. Indexing gives its Form."""
+    """An entry for each question. Indexing gives its Normalised."""
 
     packed: list[bytes]
     fingerprints: np.ndarray
@@ -34,10 +36,13 @@ class Prepared:
     terms: sparse.csr_array
 
     @classmethod
-    def of(cls, questions: Sequence[Question]) -> "Prepared":
+    def of(cls, questions: Sequence[Question], executor: Executor) -> "Prepared":
         # Without ids and places, so that a chunk is known again under another file's name.
         chunks = ([(q.stem, q.options, q.answer) for q in chunk] for chunk in cut(questions, CHUNK))
-        parts = list(in_chunks(_prepare, chunks, "Reading questions", len(questions)))
+        return cls.joined(list(executor.map(_prepare, chunks, Message("Reading questions"), len(questions))))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Prepared"]) -> "Prepared":
         return cls(
             list(chain.from_iterable(part.packed for part in parts)),
             np.concatenate([part.fingerprints for part in parts]),
@@ -49,17 +54,17 @@ class Prepared:
     def __len__(self) -> int:
         return len(self.packed)
 
-    def __getitem__(self, place: int) -> Form:
+    def __getitem__(self, place: int) -> Normalised:
         return unpacked(self.packed[place])
 
 
 def _prepare(questions: Sequence[tuple[str, tuple[str, ...], str]]) -> Prepared:
-    forms = [Form.of(Question("", *question)) for question in questions]
-    stems = (hashlib.blake2b("\n".join(f.stem).encode(errors="replace"), digest_size=8) for f in forms)
+    normalised = [Normalised.of(Question("", *question)) for question in questions]
+    stems = (hashlib.blake2b("\n".join(f.stem).encode(errors="replace"), digest_size=8) for f in normalised)
     return Prepared(
-        [plain_pickle((form.text, form.stem, form.options, sorted(form.key))) for form in forms],
-        np.array([form.fingerprint for form in forms], "S"),
+        [plain_pickle((f.text, f.stem, f.options, sorted(f.key), f.underlined)) for f in normalised],
+        np.array([question.fingerprint for question in normalised], "S"),
         np.frombuffer(b"".join(stem.digest() for stem in stems), np.uint64),
-        np.array([bool(form.key) for form in forms]),
-        hashed_terms(forms),
+        np.array([bool(question.key) for question in normalised]),
+        hashed_terms(normalised),
     )

@@ -12,9 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from comarker.questions.differences import Comparison, words
-from comarker.questions.forms import Form
+from comarker.questions.normalised import Normalised
 from comarker.runtime.progress import tracked
 from comarker.text.word_vectors import train_word2vec
+from comarker.wording import Message
 
 MAX_TOKENS, WINDOW, WORD2VEC_EPOCHS = 128, 7, 10
 LEARNING_RATE, BATCH = 0.0002, 64
@@ -52,9 +53,9 @@ class BiLSTM(nn.Module):
         """`inputs` is (direction, step, text, width), longest text first. Each step's states omit finished texts."""
         state = cell = inputs.new_zeros(2, len(lengths), self.from_state.shape[1])
         states = []
-        for step, each in enumerate(inputs.unbind(1)):
+        for step, column in enumerate(inputs.unbind(1)):
             live = int((lengths > step).sum())
-            gates = torch.baddbmm(self.bias, each[:, :live], self.from_input).baddbmm(
+            gates = torch.baddbmm(self.bias, column[:, :live], self.from_input).baddbmm(
                 state[:, :live], self.from_state
             )
             entry, forget, candidate, exit_ = gates.chunk(4, dim=2)
@@ -102,8 +103,10 @@ class Network(nn.Module):
         return self.dense(torch.cat([a, b], dim=1))[:, 0].sigmoid()
 
 
-def segmented(form: Form) -> list[str]:
-    return [word.lower() for part in (form.stem, *sorted(form.options)) for word in words(part)] or [""]
+def segmented(question: Normalised) -> list[str]:
+    return [word.lower() for part in (question.stem, *sorted(question.options)) for word in words(part)] or [
+        ""
+    ]
 
 
 def best_threshold(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
@@ -116,21 +119,21 @@ def best_threshold(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float
 class Siamese:
     tells_variants = False
 
-    def __init__(self, shape: Shape | None = None) -> None:
-        self.shape = shape or Shape()
+    def __init__(
+        self,
+        shape: Shape | None = None,
+        corpus: Sequence[Normalised] = (),
+        vectors: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        """Unless `vectors` are given, word2vec learns them from the pairs and the `corpus`."""
+        self.shape, self.corpus, self.vectors = shape or Shape(), corpus, vectors
 
-    def fit(
-        self, pairs: Sequence[tuple[Form, Form]], labels: np.ndarray, subject: Sequence[Form] = ()
-    ) -> "Siamese":
-        """word2vec learns from the pairs and from the `subject` questions."""
-        sentences = [segmented(form) for form in (*(form for pair in pairs for form in pair), *subject)]
-        return self.fit_from(
-            train_word2vec(sentences, self.shape.embedding, WINDOW, WORD2VEC_EPOCHS, 2), pairs, labels
-        )
-
-    def fit_from(
-        self, vectors: Mapping[str, np.ndarray], pairs: Sequence[tuple[Form, Form]], labels: np.ndarray
-    ) -> "Siamese":
+    def fit(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "Siamese":
+        if (vectors := self.vectors) is None:
+            questions = (*(side.question for pair in pairs for side in (pair.a, pair.b)), *self.corpus)
+            sentences = list(map(segmented, questions))
+            vectors = train_word2vec(sentences, self.shape.embedding, WINDOW, WORD2VEC_EPOCHS, 2)
+        self.corpus, self.vectors = (), None  # the fitted network is sent to workers
         self.words_ = {word: number for number, word in enumerate(list(vectors)[:MAX_WORDS])}
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)
@@ -146,15 +149,18 @@ class Siamese:
         )
         table[len(pretrained) :] /= self.shape.embedding**0.5
         table *= 3
-        self._train([(self._ids(a), self._ids(b)) for a, b in pairs], labels)
+        self._train(self._both(pairs), labels)
         return self
 
-    def _ids(self, form: Form) -> Tensor:
+    def _both(self, pairs: Sequence[Comparison]) -> list[tuple[Tensor, Tensor]]:
+        return [(self._ids(pair.a.question), self._ids(pair.b.question)) for pair in pairs]
+
+    def _ids(self, question: Normalised) -> Tensor:
         known = self.words_
         return torch.tensor(
             [
                 known.get(w, len(known) + zlib.crc32(w.encode()) % UNKNOWN_BUCKETS)
-                for w in segmented(form)[:MAX_TOKENS]
+                for w in segmented(question)[:MAX_TOKENS]
             ]
         )
 
@@ -177,7 +183,7 @@ class Siamese:
         lowest, best, waited = np.inf, network.state_dict(), 0
         for epoch in range(1, MAX_EPOCHS + 1):
             batches = np.array_split(random.permutation(training), range(BATCH, len(training), BATCH))
-            for rows in tracked(batches, f"Epoch {epoch}", len(batches)):
+            for rows in tracked(batches, Message("Epoch {number}", number=epoch), len(batches)):
                 optimiser.zero_grad()
                 functional.binary_cross_entropy(
                     self._forward([pairs[row] for row in rows]), targets[rows]
@@ -196,9 +202,9 @@ class Siamese:
                 break
         network.load_state_dict(best)
 
-    def __call__(self, comparisons: Sequence[Comparison]) -> np.ndarray:
+    def predict(self, pairs: Sequence[Comparison]) -> np.ndarray:
         """The similarity, stretched so that the threshold is at one half."""
-        scores = self._scores([(self._ids(each.a.form), self._ids(each.b.form)) for each in comparisons])
+        scores = self._scores(self._both(pairs))
         return np.interp(scores, [0, self.threshold_, 1], [0, 0.5, 1])
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -11,13 +11,13 @@ from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from comarker.questions.differences import FRAME
-from comarker.questions.forms import Form
+from comarker.questions.normalised import Normalised
 from comarker.runtime.progress import tracked
-from comarker.runtime.setting import cores
 from comarker.text.hashes import places_in
 from comarker.text.languages import ENGLISH
 from comarker.text.memo import Memo
 from comarker.text.ngrams import ngram_hashes
+from comarker.wording import Message
 
 # Set with `benchmarks.whole_bank`.
 QUERY_TERMS, MAX_HOLDERS = 24, 150
@@ -40,36 +40,38 @@ _CODES = Memo[str, int](
 )
 
 
-def hashed_terms(forms: Sequence[Form]) -> sparse.csr_array:
+def hashed_terms(questions: Sequence[Normalised]) -> sparse.csr_array:
     """A row for each question and a column for each hash, in hundredths of a use and at most two uses.
 
     Terms come from the stem and key, and more lightly from the options.
     """
-    parts = [(form.stem, *form.key, *form.options) for form in forms]
+    parts = [(question.stem, *question.key, *question.options) for question in questions]
     flat = list(chain.from_iterable(parts))
     words = np.array(_CODES.each(chain.from_iterable(flat)), np.uint64)
     part = np.repeat(np.arange(len(flat)), list(map(len, flat)))[words > 0]
     words = words[words > 0]
-    owners = np.repeat(np.arange(len(forms), dtype=np.int32), list(map(len, parts)))
-    weights = np.array([w for f in forms for w in [1] * (1 + len(f.key)) + [OPTION_WEIGHT] * len(f.options)])
+    owners = np.repeat(np.arange(len(questions), dtype=np.int32), list(map(len, parts)))
+    weights = np.array(
+        [w for f in questions for w in [1] * (1 + len(f.key)) + [OPTION_WEIGHT] * len(f.options)]
+    )
     joined = np.flatnonzero(part[1:] == part[:-1])
     hashes = ngram_hashes(words, [1, 2])[np.append(np.arange(len(words)), len(words) + joined)] % _HASHES
     where = np.append(part, part[joined])
     values = weights[where] * np.repeat([1, PAIR_WEIGHT], [len(words), len(joined)])
     table = sparse.csr_array(
-        (100 * values**2, (owners[where], hashes.astype(np.int32))), (len(forms), _HASHES)
+        (100 * values**2, (owners[where], hashes.astype(np.int32))), (len(questions), _HASHES)
     )
     table.data = np.minimum(table.data, 200).round().astype(np.uint8)
     return table
 
 
-def _in_blocks(work: Callable[[slice], object], total: int) -> list:
+def _in_blocks(work: Callable[[slice], object], total: int, cores: int) -> list:
     blocks = [slice(first, first + _BLOCK) for first in range(0, total, _BLOCK)]
     if len(blocks) < 2:
         return [work(slice(None))]
-    pool = ThreadPoolExecutor(cores())
+    pool = ThreadPoolExecutor(cores)
     try:
-        return list(tracked(pool.map(work, blocks), "Finding candidates", len(blocks)))
+        return list(tracked(pool.map(work, blocks), Message("Finding candidates"), len(blocks)))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -129,10 +131,10 @@ class TermIndex:
     """A row for each term, with its weight in each of its heaviest holders."""
 
     @classmethod
-    def of(cls, counts: sparse.csr_array) -> tuple["TermIndex", sparse.csr_array]:
+    def of(cls, counts: sparse.csr_array, cores: int) -> tuple["TermIndex", sparse.csr_array]:
         """The index, and the questions' own weighted rows."""
         weighting = Weighting.of(counts)
-        table = sparse.vstack(_in_blocks(lambda rows: weighting(counts[rows]), counts.shape[0]), "csr")
+        table = sparse.vstack(_in_blocks(lambda rows: weighting(counts[rows]), counts.shape[0], cores), "csr")
         return cls(weighting, _heaviest_holders(table.T.tocsr())), table
 
     def nearest(self, rows: sparse.csr_array, count: int = BY_WORDS) -> tuple[np.ndarray, np.ndarray]:
@@ -140,19 +142,18 @@ class TermIndex:
         found = sp_matmul_topn(_heaviest(rows, QUERY_TERMS), self.holders, top_n=count).tocoo()
         return found.row, found.col
 
-    def pairs_within(self, table: sparse.csr_array, searched: np.ndarray) -> np.ndarray:
+    def pairs_within(self, table: sparse.csr_array, searched: np.ndarray, cores: int) -> np.ndarray:
         """Each of the `searched` questions with those most like it. `table` came with the index."""
         shared = self.weighting.holders > 1
 
         def search(block: slice) -> np.ndarray:
-            own = table[searched[block]]
-            own.data *= shared[
-                own.indices
-            ]  # a question's heaviest terms would else be those that only it has
-            own.eliminate_zeros()
-            a, b = self.nearest(own, BY_WORDS + 1)
+            rows = table[searched[block]]
+            # A question's heaviest terms would else be those that only it has.
+            rows.data *= shared[rows.indices]
+            rows.eliminate_zeros()
+            a, b = self.nearest(rows, BY_WORDS + 1)
             a, b = (side[searched[block][a] != b] for side in (a, b))
-            close = own[a].multiply(table[b]).sum(axis=1) >= MIN_WORDS_COSINE
+            close = rows[a].multiply(table[b]).sum(axis=1) >= MIN_WORDS_COSINE
             return np.column_stack([searched[block][a], b])[close]
 
-        return np.vstack(_in_blocks(search, len(searched)))
+        return np.vstack(_in_blocks(search, len(searched), cores))

@@ -8,19 +8,21 @@ from typing import Literal
 from rapidfuzz.distance import Prefix
 
 from comarker.questions.differences import FRAME, Comparison, Reading, is_typo, weight
-from comarker.questions.forms import NONE_OF_THEM, Form
+from comarker.questions.normalised import FALSE, NONE_OF_THEM, TRUE, Normalised
 from comarker.questions.normalising import shown
 from comarker.text.characters import HAN
 from comarker.wording import Message, joined
 
 Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 
-# Set on the odd-numbered half of the exam pairs; see docs/benchmarks.md.
-SAME, DOUBT, NEAR_CERTAIN, SAME_SUM, SYNONYM = 0.45, 0.38, 0.85, 0.92, 0.95
+# Set on the odd-numbered half of the exam pairs; see docs/benchmarks/questions.md.
+SAME, DOUBT, NEAR_CERTAIN, SYNONYM = 0.45, 0.38, 0.85, 0.95
 TEMPLATE, OTHERWISE_ALIKE = 0.7, 0.8
 """Stems this alike are one template, and in ones this alike a small change is meant."""
 SHORT_KEY, PREAMBLE = 40, 20
 EDITS_SHOWN, SHOWN_CHARACTERS = 3, 40
+
+SAME_TEXT = Message("the same, apart from any numbering, markup or punctuation")
 
 _IDLE = frozenset(
     """which what of following these called known as 的 是 为 下列 以下 下面 下述 哪 哪个 哪项 哪种 哪一 一项 一个 一种 一组 项 个 种 一
@@ -41,8 +43,6 @@ class Judgement:
     """None for two questions that have nothing to do with each other."""
     probability: float
     reason: str = ""
-    certain: bool = False
-    """Whether one may be removed without a person's decision."""
 
     @property
     def same(self) -> bool:
@@ -59,7 +59,7 @@ def plainly_unrelated(pair: Comparison) -> bool:
 
 
 def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> Judgement:
-    a, b = pair.a.form, pair.b.form
+    a, b = pair.a.question, pair.b.question
     if not tells_variants:
         if probability < 0.5:
             return Judgement(None, probability)
@@ -89,15 +89,17 @@ def judge(pair: Comparison, probability: float, tells_variants: bool = True) -> 
             min(probability, SAME),
             Message(
                 "depends on a {absent} that is not here; {reason}",
-                absent=Message(absent),
+                absent=Message.term(absent),
                 reason=_reason(pair),
             ),
         )
+    if a.stem == b.stem and a.details != b.details and (pair.keys != "same" or pair.a.is_claim):
+        return Judgement("unsure", min(probability, SAME), _reason(pair))
     if probability < SAME:
         return Judgement("unsure", probability, _reason(pair))
     if pair.keys == "clash":
         return Judgement("conflict", probability, _reason(pair))
-    return Judgement("duplicate", probability, _reason(pair), _is_certain(pair, probability))
+    return Judgement("duplicate", probability, _reason(pair))
 
 
 def _same_wording(pair: Comparison) -> bool:
@@ -113,48 +115,25 @@ def _other_options(pair: Comparison) -> bool:
     return bool(pair.a.options and pair.b.options) and pair.options_likeness[1] < 0.15
 
 
-def _mutual_clash(a: Form, b: Form) -> bool:
+def _mutual_clash(a: Normalised, b: Normalised) -> bool:
     return bool(a.key and b.key) and a.key <= set(b.options) and b.key <= set(a.options)
-
-
-def _is_certain(pair: Comparison, probability: float) -> bool:
-    a, b = pair.a, pair.b
-    if a.form.stem == b.form.stem and sorted(a.form.options) == sorted(b.form.options):
-        return pair.keys == "missing" or a.form.key == b.form.key or not a.key or pair.key_likeness == 1
-    same_key = bool(a.key) and a.form.key == b.form.key
-    if (
-        probability < NEAR_CERTAIN
-        or bool(a.options) != bool(b.options)
-        or not (same_key or pair.keys == "missing")
-    ):
-        return False
-    if _same_wording(pair):
-        key, offered = a.form.key | b.form.key, set(a.form.options) & set(b.form.options)
-        return same_key or a.options == b.options or (len(key) == 1 and key <= offered - {NONE_OF_THEM})
-    if not same_key or a.is_claim or pair.features["negation"] or a.signs != b.signs:
-        return False  # two different claims are often both true
-    if a.numbers != b.numbers or a.spelt_numbers != b.spelt_numbers:
-        return False
-    if a.key[0].isdigit():  # the same figures and the same last words lead to the same result
-        return probability >= SAME_SUM and len(a.numbers) > 1 and _asked(a) == _asked(b)
-    # Words were added or moved but none was replaced, and the answer is too particular to agree by chance.
-    return pair.features["least_lost"] < 0.35 and pair.features["options_close"] >= 0.5
 
 
 def _shared_opening(a: Reading, b: Reading) -> int:
     return Prefix.similarity(a.stems, b.stems)
 
 
-def _asked(side: Reading) -> list[str]:
-    return [stem for stem, word in zip(side.stems, side.words, strict=True) if word not in FRAME][-3:]
-
-
 def _decisive_changes(pair: Comparison, probability: float) -> Iterator[str]:
     """Differences that make a new question, even where the rest is alike."""
     a, b = pair.a, pair.b
-    if a.form.pictures != b.form.pictures:
+    if a.question.pictures != b.question.pictures:
         yield Message("picture differs")
-    if a.form.stem == b.form.stem:
+    for part, (old, new) in enumerate(zip(a.question.underlined, b.question.underlined, strict=True)):
+        if old and new and old != new and (part == 0 or a.options == b.options):
+            yield Message("underlined {old} → {new}", old=_short(", ".join(old)), new=_short(", ".join(new)))
+    if a.question.stem == b.question.stem:
+        if a.question.blanks - b.question.blanks and b.question.blanks - a.question.blanks:
+            yield Message("the blank is in another place")
         return
     if all(pair.unshared_numbers):
         yield _edits(pair, only=[*pair.unshared_numbers[0], *pair.unshared_numbers[1]]) or _edits(pair)
@@ -220,22 +199,27 @@ def _added(text: str, added: bool) -> str:
     return Message("{text} added", text=text) if added else Message("{text} removed", text=text)
 
 
-def _edits(pair: Comparison, only: list[str] | None = None) -> str:
-    def said(old: list[str], new: list[str]) -> str:
-        before, after = _short(shown(old)), _short(shown(new))
-        return f"{before} → {after}" if old and new else _added(f"“{after or before}”", bool(new))
+def changed(old: str, new: str) -> str:
+    before, after = _short(old), _short(new)
+    return f"{before} → {after}" if old and new else _added(f"“{after or before}”", bool(new))
 
+
+def _edits(pair: Comparison, only: list[str] | None = None) -> str:
     edits = [edit for edit in pair.edits if only is None or not set(only).isdisjoint(edit[0] + edit[1])]
     heaviest = sorted(edits, key=lambda edit: -max(map(weight, edit[0] + edit[1])))[:EDITS_SHOWN]
-    return joined((said(*edit) for edit in edits if edit in heaviest), "; ")
+    return joined((changed(*map(shown, edit)) for edit in edits if edit in heaviest), "; ")
 
 
-def _key(form: Form) -> str:
-    return _short(" + ".join(sorted(map(shown, form.key))))
+def _key(question: Normalised) -> str:
+    if question.key in ({TRUE}, {FALSE}):
+        return Message("true") if question.key == {TRUE} else Message("false")
+    if question.key == {NONE_OF_THEM}:
+        return Message("none of these")
+    return _short(" + ".join(sorted(map(shown, question.key))))
 
 
 def _reason(pair: Comparison) -> str:
-    a, b = pair.a.form, pair.b.form
+    a, b = pair.a.question, pair.b.question
     parts: list[str] = []
     if pair.keys in ("clash", "unrelated"):
         parts.append(Message("key {old} → {new}", old=_key(a), new=_key(b)))
@@ -244,11 +228,11 @@ def _reason(pair: Comparison) -> str:
     if sorted(a.options) == sorted(b.options):
         parts += [Message("options reordered")] * (a.options != b.options)
     elif a.options and b.options:
-        changed = max(len(set(a.options) - set(b.options)), len(set(b.options) - set(a.options)))
+        replaced = max(len(set(a.options) - set(b.options)), len(set(b.options) - set(a.options)))
         parts.append(
             Message(
                 "{changed} of {total} options changed",
-                changed=changed,
+                changed=replaced,
                 total=max(len(a.options), len(b.options)),
             )
         )
@@ -256,4 +240,4 @@ def _reason(pair: Comparison) -> str:
         parts.append(Message("only one has options"))
     if bool(a.key) != bool(b.key):
         parts.append(Message("only one has a key"))
-    return joined(parts, "; ") or Message("the same, apart from any numbering, markup or punctuation")
+    return joined(parts, "; ") or SAME_TEXT

@@ -4,20 +4,30 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from comarker.errors import ComarkerError
 from comarker.formats.tables.columns import Role, find_columns, header_key
 from comarker.formats.tables.reading import read_tables
 from comarker.formats.tables.writing import Cell, Output
-from comarker.questions.cleaning import Decision
 from comarker.records import Pair, Question
+from comarker.wording import Message
+
+Meaning = Literal["duplicate", "keep a", "keep b", "keep both"]
 
 HEADERS = (
     *("id_a", "id_b", "verdict", "probability", "group", "reason", "decision", "stem_a", "stem_b"),
     *("options_a", "options_b", "answer_a", "answer_b", "removed", "check"),
 )
+CHINESE = {
+    **{"id_a": "题号a", "id_b": "题号b", "verdict": "结论", "probability": "相同的概率", "group": "组"},
+    **{"reason": "原因", "decision": "决定", "stem_a": "题干a", "stem_b": "题干b", "options_a": "选项a"},
+    **{"options_b": "选项b", "answer_a": "答案a", "answer_b": "答案b", "removed": "删除", "check": "校验码"},
+    **{"keep a": "保留a", "keep b": "保留b", "keep both": "都保留"},
+}
+STALE = Message("not applied: one of these questions has changed, or is no longer in the bank")
 SHOWN_CHARACTERS = 5000
-_MEANINGS: dict[Decision, str] = {
+_MEANINGS: dict[Meaning, str] = {
     "duplicate": "duplicate, duplicates, dup, same, merge, remove, delete, yes, y, 重复, 相同, 合并, 删除, 是",
     "keep a": "keep a, a, remove b, delete b, 保留a, 删除b",
     "keep b": "keep b, b, remove a, delete a, 保留b, 删除a",
@@ -28,31 +38,53 @@ _DECISIONS = {
 }
 
 
+def _hash(*parts: str) -> str:
+    return hashlib.sha256(" ".join("|".join(parts).split()).encode(errors="replace")).hexdigest()
+
+
+def question_hash(question: Question) -> str:
+    return "q" + _hash(question.stem, *question.options, question.answer)[:11]  # never read as a number
+
+
+class Identity(NamedTuple):
+    """What a decision knows a question by. A hash that is empty is not known, and fits any question."""
+
+    text: str
+    """The hash of its stem, options and key."""
+    rest: str
+    """The hash of its explanation and its subject, and of whether it is hidden."""
+    id: str
+
+    @classmethod
+    def of(cls, question: Question) -> "Identity":
+        rest = _hash(question.explanation, question.subject, str(question.hidden))[:6]
+        return cls(question_hash(question), rest, question.id)
+
+    def fits(self, other: "Identity") -> bool:
+        return self.text in ("", other.text) and self.rest in ("", other.rest)
+
+
 @dataclass(frozen=True)
-class Decided:
+class DecidedRow:
     place: str
-    ids: tuple[str, str]
-    checks: tuple[str, ...]
-    """The two questions' hashes when the row was written. Empty in a table that was typed by hand."""
+    sides: tuple[Identity, ...]
     typed: str
     cells: dict[str, Cell]
 
     @property
-    def decision(self) -> Decision:
-        decision = _DECISIONS.get(header_key(self.typed))
-        if decision is None:
+    def meaning(self) -> Meaning:
+        if (meaning := _DECISIONS.get(header_key(self.typed))) is None:
             raise ComarkerError(
-                f"{self.place}: the decision {self.typed!r} is not understood. Type duplicate, keep a, keep b or keep both."
+                Message(
+                    "{place}: the decision {typed!r} is not understood.", place=self.place, typed=self.typed
+                ),
+                Message("Type duplicate, keep a, keep b or keep both."),
+                "decisions",
             )
-        return decision
+        return meaning
 
 
-def question_hash(question: Question) -> str:
-    text = " ".join("|".join([question.stem, *question.options, question.answer]).split())
-    return "q" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:11]  # never read as a number
-
-
-def pair_table(pairs: Iterable[Pair], others: Sequence[dict[str, Cell]] = ()) -> Output:
+def pair_table(pairs: Iterable[Pair], language: str, stale: Sequence[DecidedRow] = ()) -> Output:
     def row(pair: Pair) -> dict[str, Cell]:
         cells: dict[str, Cell] = {
             name: getattr(pair, name)
@@ -64,27 +96,40 @@ def pair_table(pairs: Iterable[Pair], others: Sequence[dict[str, Cell]] = ()) ->
             )
             texts = {"id": question.id, "stem": question.stem, "options": options, "answer": question.answer}
             cells |= {f"{name}_{side}": text[:SHOWN_CHARACTERS] for name, text in texts.items()}
-        return cells | {"check": f"{question_hash(pair.a)} {question_hash(pair.b)}"}
+        sides = map(Identity.of, (pair.a, pair.b))
+        return cells | {"check": " ".join(f"{side.text}-{side.rest}" for side in sides)}
 
     widths = {"reason": 40, "stem_a": 50, "stem_b": 50, "options_a": 35, "options_b": 35}
-    return Output(HEADERS, [*map(row, pairs), *others], widths, ("id_a", "id_b", "decision", "removed"))
+    lapsed = (row.cells | {"reason": STALE, "removed": "", "group": ""} for row in stale)
+    return Output(
+        HEADERS,
+        [*map(row, pairs), *lapsed],
+        widths,
+        ("id_a", "id_b", "decision", "removed"),
+        language=language,
+        chinese=CHINESE,
+        coded=("verdict", "decision"),
+    )
 
 
-def read_decisions(path: Path) -> list[Decided]:
-    roles, decided = [Role.called(name, "") for name in HEADERS], []
+def read_decisions(path: Path) -> list[DecidedRow]:
+    roles, decided = [Role.called(name, CHINESE[name]) for name in HEADERS], []
     for table in read_tables(path, roles):
         found = find_columns(table.headers, roles, table.place)
         if not {"id_a", "id_b", "decision"} <= found.keys():
             raise ComarkerError(
-                f"{table.place} needs the columns id_a, id_b and decision. Give an output of `dedupe`."
+                Message("{place} needs the columns id_a, id_b and decision.", place=table.place),
+                Message("Give an output of `dedupe`."),
+                "decisions",
             )
         for row in (row for row in table.rows if row.get(found["decision"])):
-            ids, checks = (
-                (row.get(found["id_a"]), row.get(found["id_b"])),
-                tuple(row.get(found.get("check")).split()),
+            checks = row.get(found.get("check")).split()
+            sides = tuple(
+                Identity(*check.partition("-")[::2], row.get(found[column]))
+                for check, column in zip(
+                    checks if len(checks) == 2 else ("", ""), ("id_a", "id_b"), strict=True
+                )
             )
             cells: dict[str, Cell] = {name: row.get(header) for name, header in found.items()}
-            decided.append(
-                Decided(row.place, ids, checks if len(checks) == 2 else (), row.get(found["decision"]), cells)
-            )
+            decided.append(DecidedRow(row.place, sides, row.get(found["decision"]), cells))
     return decided

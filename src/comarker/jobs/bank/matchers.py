@@ -1,118 +1,214 @@
-"""Training a matcher on labelled pairs, saving it, and loading the one that a run needs."""
+"""The matcher that a run judges pairs with: the built-in one, or one that is trained on labelled pairs."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
 from comarker.errors import ComarkerError
 from comarker.formats.banks.labelled_pairs import read_labelled_pairs
-from comarker.jobs.bank.files import BankSource, gather_banks
+from comarker.jobs.bank.files import BankSource, gather_banks, given_banks
 from comarker.jobs.read import File, paths
 from comarker.modelfile import check_replaceable, open_model, write_model
 from comarker.questions.differences import Comparison, Reading
-from comarker.questions.forms import Form
-from comarker.questions.matcher import DifferenceMatcher, Matcher, compared, judged
+from comarker.questions.matcher import DifferenceMatcher, PairModel, compared, judged, meanings
+from comarker.questions.normalised import Normalised
+from comarker.questions.prepared import Prepared
 from comarker.records import Question
+from comarker.runtime.executor import Executor
 from comarker.runtime.progress import tracked
 from comarker.runtime.storage import check_writable
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER
 from comarker.text.word_vectors import from_papers_extra
+from comarker.wording import Message
+
+if TYPE_CHECKING:
+    from comarker.questions.siamese import Siamese
+
+Method = Literal["auto", "siamese"]
+QuestionPair = tuple[Question | str, Question | str]
 
 KINDS = {"auto": "matcher", "siamese": "siamese"}
+"""Each method's name in a model file."""
 MIN_OF_EACH, FOLDS = 10, 5
 
 
-def _check_method(method: str) -> None:
-    if method not in KINDS:
-        raise ComarkerError(f"There is no method {method!r}. Choose auto or siamese.")
+def _siamese() -> type["Siamese"]:
+    return from_papers_extra("comarker.questions.siamese", Message("The siamese method")).Siamese
 
 
-def load_matcher(method: str, model: File | None, fast: bool) -> tuple[Matcher, Encoder | None]:
-    """The matcher, and the encoder that it needs, which also finds candidates."""
-    _check_method(method)
-    if model is None:
-        if method == "siamese":
+def _no_fast_mode() -> ComarkerError:
+    return ComarkerError(
+        Message("The siamese method has no fast mode."), Message("Leave out --fast."), "fast"
+    )
+
+
+def _normalised(pairs: Iterable[QuestionPair]) -> list[tuple[Normalised, Normalised]]:
+    sides = [Question("", side) if isinstance(side, str) else side for a, b in pairs for side in (a, b)]
+    questions = list(map(Normalised.of, given_banks(sides)[1]))
+    return list(zip(questions[::2], questions[1::2], strict=True))
+
+
+def _says_same(model: PairModel, pairs: Sequence[Comparison]) -> np.ndarray:
+    return np.array([judgement.same for judgement in judged(model, pairs)], bool)
+
+
+def _f1(found: np.ndarray, labels: np.ndarray) -> float:
+    return float(2 * (labels & found).sum() / (labels.sum() + found.sum()))
+
+
+class Matcher:
+    """Says whether two questions are the same. Until it is fitted, the method `auto` is the built-in matcher."""
+
+    def __init__(
+        self, method: Method = "auto", *, fast: bool = False, corpus: BankSource | None = None
+    ) -> None:
+        if method not in KINDS:
+            unknown = Message("There is no method {method!r}. Choose auto or siamese.", method=method)
+            raise ComarkerError(unknown, setting="method")
+        if corpus and method != "siamese":
+            unused = Message("Only the siamese method learns from a corpus.")
+            raise ComarkerError(unused, Message("Leave out --corpus."), "corpus")
+        if fast and method == "siamese":
+            raise _no_fast_mode()
+        self.method, self.fast, self.corpus = method, fast, corpus
+        self.trained: PairModel | None = None
+        self.summary: str = ""
+        """How well the last `fit` did."""
+
+    @property
+    def model(self) -> PairModel:
+        if self.trained is None and self.method == "siamese":
             raise ComarkerError(
-                "--method siamese needs a --model. Make one with `comarker train matcher --method siamese`."
+                Message("The siamese method has to be trained first."),
+                Message("Make a --model with `comarker train matcher --method siamese`."),
+                "model",
             )
-        return DifferenceMatcher.built_in(not fast), None if fast else Encoder(MULTILINGUAL_ENCODER)
-    with open_model(Path(model), *(["siamese"] if method == "siamese" else KINDS.values())) as (
-        settings,
-        arrays,
-    ):
-        if settings["kind"] == "siamese":
-            return from_papers_extra("comarker.questions.siamese", "The siamese method").Siamese.restored(
-                settings, arrays
-            ), None
-        if settings["encoder"] and fast:
+        return self.trained or DifferenceMatcher.built_in(not self.fast)
+
+    def encoder(self, executor: Executor) -> Encoder | None:
+        """It also finds candidates."""
+        return None if self.fast or self.method == "siamese" else Encoder(MULTILINGUAL_ENCODER, executor)
+
+    def prepare(
+        self, questions: Sequence[Question], executor: Executor
+    ) -> tuple[Prepared, np.ndarray | None]:
+        """The questions normalised, and their stems' vectors if there is an encoder."""
+        encoder, prepared = self.encoder(executor), Prepared.of(questions, executor)
+        stems = (prepared[place].text for place in range(len(prepared)))
+        return prepared, meanings(list(stems), encoder, executor) if encoder else None
+
+    def comparisons(self, pairs: Iterable[QuestionPair]) -> list[Comparison]:
+        with Executor() as executor:
+            return compared(
+                normalised := _normalised(pairs), self.encoder(executor) if normalised else None, executor
+            )
+
+    def fit(self, pairs: Iterable[QuestionPair], labels: Iterable[bool | int]) -> Self:
+        """`labels` are true, or 1, where a pair is one question twice."""
+        pairs, given = list(pairs), list(labels)
+        if len(given) != len(pairs) or not set(given) <= {0, 1}:
+            raise ComarkerError(Message("Each pair needs one label: 1 for the same question, else 0."))
+        if min(same := sum(given), len(given) - same) < MIN_OF_EACH:
             raise ComarkerError(
-                f"{model} was trained with an encoder. Leave out --fast, or train it again with --fast."
+                Message(
+                    "Training needs at least {least} pairs of each label; there are {same} the same and {others} not.",
+                    least=MIN_OF_EACH,
+                    same=same,
+                    others=len(given) - same,
+                )
             )
-        matcher, trial = DifferenceMatcher.from_arrays(arrays), Reading(Form.of(Question("", "trial")))
-        matcher(
-            [Comparison(trial, trial, 1 if settings["encoder"] else None)]
-        )  # arrays of the wrong shape fail here
-    return matcher, Encoder(MULTILINGUAL_ENCODER) if settings["encoder"] else None
+        rows = sorted(
+            zip(self.comparisons(pairs), given, strict=True),
+            key=lambda row: (row[0].a.question.fingerprint, row[0].b.question.fingerprint, row[1]),
+        )
+        fit = self._fit_siamese if self.method == "siamese" else self._fit_on_built_in
+        fit([pair for pair, _ in rows], np.array([label for _, label in rows], bool))
+        return self
+
+    def _fit_siamese(self, pairs: Sequence[Comparison], labels: np.ndarray) -> None:
+        corpus = [Normalised.of(q) for file in gather_banks(self.corpus, None) for q in file.questions]
+        self.trained = network = _siamese()(corpus=corpus).fit(pairs, labels)
+        self.summary = Message(
+            "Trained on {count:,} pairs. F1 on the tenth that set its threshold: {f1:.2f}.",
+            count=len(pairs),
+            f1=network.validation_f1_,
+        )
+
+    def _fit_on_built_in(self, pairs: Sequence[Comparison], labels: np.ndarray) -> None:
+        built_in = DifferenceMatcher.built_in(not self.fast)
+        held_out, folds = np.zeros(len(pairs), bool), np.zeros(len(pairs), int)
+        folds[np.argsort(labels, kind="stable")] = np.arange(len(pairs)) % FOLDS
+        for fold in tracked(range(FOLDS), Message("Cross-validating"), FOLDS):
+            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            model = built_in.fit([pairs[row] for row in train], labels[train])
+            held_out[test] = _says_same(model, [pairs[row] for row in test])
+        self.trained = built_in.fit(pairs, labels)
+        self.summary = Message(
+            "Trained on {count:,} pairs. Cross-validated F1: {f1:.2f}. The built-in matcher gets {before:.2f} on them.",
+            count=len(pairs),
+            f1=_f1(held_out, labels),
+            before=_f1(_says_same(built_in, pairs), labels),
+        )
+
+    def predict(self, pairs: Iterable[QuestionPair]) -> np.ndarray:
+        """For each pair, whether `dedupe` would call it a duplicate or a conflict."""
+        return _says_same(self.model, self.comparisons(pairs))
+
+    def save(self, path: File) -> None:
+        check_replaceable(Path(path))
+        settings, arrays = self.model.saved()
+        write_model(Path(path), KINDS[self.method], settings or {"encoder": not self.fast}, arrays)
+
+    @classmethod
+    def load(cls, path: File) -> Self:
+        with open_model(Path(path), *KINDS.values()) as (settings, arrays):
+            if settings["kind"] == "siamese":
+                matcher = cls("siamese")
+                matcher.trained = _siamese().restored(settings, arrays)
+                return matcher
+            matcher = cls(fast=not settings["encoder"])
+            matcher.trained, trial = (
+                DifferenceMatcher.from_arrays(arrays),
+                Reading(Normalised.of(Question("", "x"))),
+            )
+            # Arrays of the wrong shape fail here, and the file is called damaged.
+            matcher.trained.predict([Comparison(trial, trial, None if matcher.fast else 1)])
+        return matcher
 
 
-def _says_same(matcher: Matcher, pairs: Sequence[Comparison]) -> list[bool]:
-    return [judgement.same for judgement in judged(matcher, pairs)]
-
-
-def _f1(found: np.ndarray | Sequence[bool], labels: np.ndarray) -> float:
-    return float(2 * (labels & found).sum() / (labels.sum() + np.sum(found)))
+def chosen_matcher(method: Method, model: Matcher | File | None, fast: bool) -> Matcher:
+    """The one that `dedupe`'s options ask for."""
+    asked = Matcher(method, fast=fast)
+    matcher = asked if model is None else model if isinstance(model, Matcher) else Matcher.load(model)
+    if method == "siamese" != matcher.method:
+        other = Message("This model is not a siamese network.")
+        raise ComarkerError(other, Message("Leave out --method."), "method")
+    if fast and matcher.method == "siamese":
+        raise _no_fast_mode()
+    if fast and not matcher.fast:
+        raise ComarkerError(
+            Message("This model was trained with an encoder."),
+            Message("Leave out --fast, or train it again with --fast."),
+            "fast",
+        )
+    return matcher
 
 
 def train_matcher(
     pairs: File | Iterable[File],
     output: File,
     *,
-    method: str = "auto",
+    method: Method = "auto",
     corpus: BankSource | None = None,
     fast: bool = False,
 ) -> str:
-    """Fit a matcher to labelled pairs and save it for `dedupe(..., model=output)`. Returns a summary."""
-    _check_method(method)
-    if corpus and method != "siamese":
-        raise ComarkerError("--corpus is for word2vec, which only --method siamese uses. Leave it out.")
-    check_writable(Path(output), paths(pairs))
+    """Fit a matcher to tables of labelled pairs and save it for `dedupe(..., model=output)`. Returns a summary."""
+    matcher, tables = Matcher(method, fast=fast, corpus=corpus), paths(pairs)
+    check_writable(Path(output), tables)
     check_replaceable(Path(output))
-    read = [
-        (Form.of(a), Form.of(b), label) for path in paths(pairs) for a, b, label in read_labelled_pairs(path)
-    ]
-    read.sort(key=lambda row: (row[0].fingerprint, row[1].fingerprint, row[2]))
-    forms, labels = [(a, b) for a, b, _ in read], np.array([label for *_, label in read], bool)
-    if min(labels.sum(), (~labels).sum()) < MIN_OF_EACH:
-        raise ComarkerError(
-            f"Training needs at least {MIN_OF_EACH} pairs of each label; there are {labels.sum()} the same and {(~labels).sum()} not."
-        )
-    if method == "siamese":
-        subject = [Form.of(question) for bank in gather_banks(corpus, None) for question in bank.questions]
-        network = (
-            from_papers_extra("comarker.questions.siamese", "The siamese method")
-            .Siamese()
-            .fit(forms, labels, subject)
-        )
-        write_model(Path(output), "siamese", *network.saved())
-        return f"Trained on {len(forms):,} pairs. F1 on the tenth that set its threshold: {network.validation_f1_:.2f}."
-    built_in, encoder = DifferenceMatcher.built_in(not fast), None if fast else Encoder(MULTILINGUAL_ENCODER)
-    comparisons, held_out, folds = (
-        compared(forms, encoder),
-        np.zeros(len(forms), bool),
-        np.zeros(len(forms), int),
-    )
-    folds[np.argsort(labels, kind="stable")] = np.arange(len(forms)) % FOLDS
-    before = _f1(_says_same(built_in, comparisons), labels)
-    for fold in tracked(range(FOLDS), "Cross-validating", FOLDS):
-        taught = built_in.taught(
-            [comparisons[row] for row in np.flatnonzero(folds != fold)], labels[folds != fold]
-        )
-        held_out[folds == fold] = _says_same(
-            taught, [comparisons[row] for row in np.flatnonzero(folds == fold)]
-        )
-    write_model(
-        Path(output), "matcher", {"encoder": not fast}, built_in.taught(comparisons, labels).to_arrays()
-    )
-    return f"Trained on {len(forms):,} pairs. Cross-validated F1: {_f1(held_out, labels):.2f}. The built-in matcher gets {before:.2f} on them."
+    rows = [row for path in tables for row in read_labelled_pairs(path)]
+    matcher.fit([(a, b) for a, b, _ in rows], [label for *_, label in rows]).save(output)
+    return matcher.summary

@@ -1,80 +1,145 @@
-"""Reviewing a bank's pairs, looking a new question up in it, and downloading it cleaned."""
+"""Reviewing a bank's groups, looking a new question up in it, and downloading it cleaned."""
 
 import math
-from typing import Annotated, Any
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import BaseModel
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, zipped
+from comarker.formats.banks import Bank as BankFile
 from comarker.formats.banks import QuestionColumns, rows
 from comarker.formats.banks.pair_sheet import pair_table
 from comarker.formats.tables.writing import write_table
-from comarker.jobs.bank.review import BankReview, Choice, pasted_questions
-from comarker.jobs.dedupe import dedupe
-from comarker.reports.bank_report import bank_report, by_group, sides
+from comarker.jobs.bank.decisions import Locator
+from comarker.jobs.bank.files import Cleaning, gather_banks, identified
+from comarker.jobs.bank.matchers import Matcher
+from comarker.jobs.bank.pipeline import Bank
+from comarker.jobs.bank.review import Choice, Group, Review, applicable, pasted_questions
+from comarker.reports.bank_report import bank_report, side, sides
 from comarker.reports.banks import findings
 from comarker.reports.pages import write_page
 from comarker.web import uploads
-from comarker.web.routes.intake import Files
-from comarker.web.store.database import Missing
-from comarker.web.visits import TheDesk, Visit, Visiting, attachment
+from comarker.web.background import Superseded
+from comarker.web.pages import ForItem, ItemRequest, TheApp, attachment
+from comarker.web.state import AppState
+from comarker.web.store import banks as store
+from comarker.web.store.core import Item, Missing
+from comarker.wording import Message, joined
 
 router = APIRouter(prefix="/banks")
 
-PAIRS_ON_A_PAGE = 30
+GROUPS_ON_A_PAGE = 30
 ROLES = (rows.ID, rows.STEM, rows.OPTIONS, rows.ANSWER)
 
+Files = Annotated[list[UploadFile], File()]
 
-def _review(visit: Visit, wait: bool = False) -> tuple[BankReview, list[Choice]]:
-    desk, item = visit.desk, visit.item
 
-    def compare() -> BankReview:
-        columns = QuestionColumns(**{role: header or None for role, header in item.columns.items()})
-        review = BankReview(uploads.uploaded(desk, item), columns, item.fast)
-        with desk.store.tables() as tables:
-            if not tables.item(item.id).edition:
-                # It may be an old bank again. From one bank only, as two may contradict each other.
-                known = ([*filter(review.applies, tables.choices(b.id))] for b in tables.items("banks"))
-                most = max(known, key=len)
-                tables.choose(item.id, most)
-                tables.update(item.id, edition=1)
-        return review
+def _read(paths: Sequence[Path], columns: dict[str, str]) -> list[BankFile]:
+    return gather_banks(paths, QuestionColumns(**{role: header or None for role, header in columns.items()}))
 
-    review = visit.result("review", (item.upload, item.columns, item.fast), compare, wait)
-    with desk.store.tables() as tables:
-        return review, [*filter(review.applies, tables.choices(item.id))]
+
+def _choices(app: AppState, item: Item) -> list[Choice]:
+    """Those that still count copies by their order are first tied to the questions of the bank's present files."""
+    with app.store.tables() as tables:
+        choices = store.choices(tables, item.id)
+    if any(store.is_numbered(choice.kept[0]) for choice in choices):
+        with suppress(ComarkerError, Missing), app.tasks.holding(item.id):
+            locator = Locator(identified(_read(uploads.uploaded(app, item), item.columns)).questions)
+            with app.store.tables() as tables:
+                return store.tie(tables, item.id, locator)
+    return choices
+
+
+def _inherit(app: AppState, item: Item, locator: Locator) -> None:
+    """A new upload may be an old bank again. From one bank only, as two may contradict each other."""
+    with app.store.tables() as tables:
+        others = tables.items("banks")
+    most = max(
+        ([choice for choice, _ in applicable(_choices(app, bank), locator)] for bank in others), key=len
+    )
+    with app.store.tables() as tables:
+        if not tables.item(item.id).edition:
+            store.add(tables, item.id, most)
+            tables.update(item.id, edition=1)
+
+
+def _bank(request: ItemRequest, wait: bool = False) -> tuple[Bank, Locator]:
+    app, item = request.app, request.item
+
+    def compare() -> tuple[Bank, Locator]:
+        with request.executor as executor:
+            bank = Bank(_read(uploads.uploaded(app, item), item.columns), Matcher(fast=item.fast), executor)
+        locator = Locator(bank.questions)
+        if not item.edition:
+            _inherit(app, item, locator)
+        return bank, locator
+
+    return request.result("bank", (_version(item), item.fast), compare, wait)
+
+
+def _version(item: Item) -> str:
+    """Questions keep their places while this stays the same."""
+    return repr((item.upload, sorted(item.columns.items())))
+
+
+def _review(request: ItemRequest, wait: bool = False) -> Review:
+    return Review(*_bank(request, wait), _choices(request.app, request.item))
 
 
 @router.post("")
-def create(request: Request, desk: TheDesk, files: Files, fast: Annotated[bool, Form()] = False) -> Response:
-    with desk.creating("banks", uploads.title(files)) as item:
-        uploads.receive(desk, item, files, fast=fast)
-    return Visit(request, desk, item).go("pairs")
+def create(http: Request, app: TheApp, files: Files, fast: Annotated[bool, Form()] = False) -> Response:
+    with app.creating("banks", uploads.title(files)) as item:
+        uploads.receive(app, item, files, fast=fast)
+    return ItemRequest(http, app, item).go("pairs")
 
 
 @router.get("/{id}")
-def resume(visit: Visiting) -> Response:
-    return visit.go("pairs")
+def resume(request: ForItem) -> Response:
+    return request.go("pairs")
 
 
 @router.post("/{id}/upload")
-def upload(visit: Visiting, files: Files) -> Response:
-    uploads.receive(visit.desk, visit.item, files)
-    return visit.go("pairs")
+def upload(request: ForItem, files: Files) -> Response:
+    """The stored bank stays until the new one has been read."""
+    app, item = request.app, request.item
+    try:
+        with app.scratch(item) as folder:
+            (trial := folder / "new").mkdir()
+            paths, columns = uploads.save(files, trial), item.columns
+            try:
+                identified(_read(paths, columns))
+            except ComarkerError:
+                if not any(columns.values()):
+                    raise
+                identified(_read(paths, columns := {}))
+    except ComarkerError as error:
+        kept = Message(
+            "The stored bank has not changed. For a file with unusual columns, upload it as a new bank."
+        )
+        return _settings_page(request, ComarkerError(joined([error.message, kept])))
+    _choices(app, item)
+    for file in files:
+        file.file.seek(0)
+    uploads.receive(app, item, files, columns=columns)
+    return request.go("pairs")
 
 
-def _settings_page(visit: Visit, status: int = 200, **values: Any) -> Response:
-    files = uploads.uploaded(visit.desk, visit.item)
-    return visit.page(
-        "bank_settings.html", status, files=files, headers=uploads.headers(files, ROLES), **values
+def _settings_page(request: ItemRequest, error: ComarkerError | None = None) -> Response:
+    files = uploads.uploaded(request.app, request.item)
+    headers = uploads.headers(files, ROLES)
+    return request.page(
+        "bank_settings.html", 400 if error else 200, files=files, headers=headers, error=error
     )
 
 
 @router.get("/{id}/settings")
-def settings(visit: Visiting) -> Response:
-    return _settings_page(visit)
+def settings(request: ForItem) -> Response:
+    return _settings_page(request)
 
 
 class Settings(BaseModel):
@@ -87,91 +152,122 @@ class Settings(BaseModel):
 
 
 @router.post("/{id}/settings")
-def change_settings(visit: Visiting, typed: Annotated[Settings, Form()]) -> Response:
+def change_settings(request: ForItem, typed: Annotated[Settings, Form()]) -> Response:
+    _choices(request.app, request.item)
     columns = typed.model_dump(exclude={"name", "fast"})
-    visit.update(name=typed.name.strip() or visit.item.name, fast=typed.fast, columns=columns)
-    return visit.go("pairs")
+    request.update(name=typed.name.strip() or request.item.name, fast=typed.fast, columns=columns)
+    return request.go("pairs")
 
 
 @router.get("/{id}/pairs")
-def pairs(visit: Visiting, page: int = 0) -> Response:
-    """With no `page`, the first that has something to decide."""
+def groups(request: ForItem, page: int = 0, at: str = "") -> Response:
+    """`at` names the group that has the focus. With no `page`, it is that group's, or the first open one's."""
     try:
-        review, choices = _review(visit)
+        review = _review(request)
     except ComarkerError as error:
-        return _settings_page(visit, 400, error=error)
-    outcome = review.outcome(choices)
-    ordered = [pair for group in by_group(outcome.pairs) for pair in group]
-    open_ = [n for n, p in enumerate(ordered) if p.verdict != "variant" and not (p.decision or p.removed)]
-    pages = max(math.ceil(len(ordered) / PAIRS_ON_A_PAGE), 1)
-    page = min(max(page or min(open_, default=0) // PAIRS_ON_A_PAGE + 1, 1), pages)
-    shown = ordered[(page - 1) * PAIRS_ON_A_PAGE : page * PAIRS_ON_A_PAGE]
-    return visit.page(
+        return _settings_page(request, error)
+    everything, questions = review.groups, review.bank.questions
+    first = next((n for n, group in enumerate(everything) if (group.name == at if at else group.is_open)), 0)
+    pages = max(math.ceil(len(everything) / GROUPS_ON_A_PAGE), 1)
+    page = min(max(page or first // GROUPS_ON_A_PAGE + 1, 1), pages)
+    return request.page(
         "bank_pairs.html",
         review=review,
-        removed=outcome.removed,
-        summary=findings(outcome.pairs, len(outcome.removed)),
-        groups=[[(pair, sides(pair)) for pair in group] for group in by_group(shown)],
-        undecided=len(open_),
-        last=choices[-1] if choices else None,
+        removed=review.outcome.removed,
+        summary=findings(review.outcome.pairs, len(review.outcome.removed)),
+        groups=everything[(page - 1) * GROUPS_ON_A_PAGE : page * GROUPS_ON_A_PAGE],
+        side=lambda place, other: side(questions[place], questions[other]),
+        undecided=sum(group.is_open for group in everything),
+        version=_version(request.item),
+        at=at,
         page=page,
         pages=pages,
     )
 
 
+class Decided(BaseModel):
+    version: str
+    places: str
+    """The questions that the page showed, with commas between."""
+    keep: int | Literal["all", "ticked"]
+    ticked: list[int] = []
+
+
+def _holding(review: Review, places: Sequence[int]) -> Group | None:
+    return next((group for group in review.groups if {*places} <= {*group.places}), None)
+
+
 @router.post("/{id}/pairs")
-def decide(
-    visit: Visiting, a: Annotated[str, Form()], b: Annotated[str, Form()], keep: Annotated[str, Form()]
-) -> Response:
-    """`keep` is a, b, both or undo. The page then shows the next pair, or the one that was undone."""
-    review, _ = _review(visit)
-    choice = Choice(min(a, b), max(a, b), {"a": a, "b": b}.get(keep, ""))
-    if a == b or not review.applies(choice) or keep not in ("a", "b", "both", "undo"):
-        raise Missing
-    with visit.desk.store.tables() as tables:
-        if keep == "undo":
-            tables.undo(visit.item.id, choice)
-        else:
-            tables.choose(visit.item.id, [choice])
-        # In the transaction, which a decision that would remove every copy therefore undoes.
-        outcome = review.outcome(tables.choices(visit.item.id))
-    keys = [(review.keys[p.a.id], review.keys[p.b.id]) for group in by_group(outcome.pairs) for p in group]
-    place = next((n for n, pair in enumerate(keys) if {*pair} == {a, b}), 0)
-    place = min(place + (keep != "undo"), len(keys) - 1)
-    return visit.go("pairs", "-".join(keys[place]) if keys else "", page=place // PAIRS_ON_A_PAGE + 1)
+def decide(request: ForItem, form: Annotated[Decided, Form()]) -> Response:
+    review = _review(request)
+    group = next((g for g in review.groups if ",".join(map(str, g.places)) == form.places), None)
+    if group is None or form.version != _version(request.item):
+        raise Superseded
+    ticked = form.ticked if form.keep == "ticked" else [form.keep]
+    kept = review.all_that_differ(group.places) if form.keep == "all" else {*ticked} & {*group.places}
+    if not kept:
+        raise ComarkerError(Message("Tick at least one question to keep."))
+    with request.app.store.tables() as tables:
+        store.add(tables, request.item.id, [review.choice(group.places, kept)])
+    following = review.after(group)
+    # The decision may have joined or dissolved the group that was to come next.
+    review = _review(request)
+    target = following and _holding(review, following.places)
+    if following and (not target or target.is_decided):
+        target = next((other for other in review.groups if other.is_open), None)
+    return request.go("pairs", at=target.name if target else "end")
+
+
+@router.post("/{id}/undo")
+def undo(request: ForItem, number: Annotated[int, Form()]) -> Response:
+    undone = [decision for choice, decision in _review(request).choices if choice.number == number]
+    for decision in undone:
+        with request.app.store.tables() as tables:
+            store.undo(tables, request.item.id, number)
+        if group := _holding(_review(request), (*decision.kept, *decision.removed)):
+            return request.go("pairs", at=group.name)
+    return request.go("pairs")
 
 
 @router.get("/{id}/check")
-def ask(visit: Visiting) -> Response:
-    return visit.page("bank_check.html", text="", found=None)
+def ask(request: ForItem) -> Response:
+    return request.page("bank_check.html", text="", found=None)
 
 
 @router.post("/{id}/check")
-def check(visit: Visiting, text: Annotated[str, Form()] = "") -> Response:
+def check(request: ForItem, text: Annotated[str, Form()] = "") -> Response:
     if not (text := text.replace("\r\n", "\n").strip()):
-        return visit.go("check")
-    review, _ = _review(visit)
-    with visit.desk.scratch(visit.item) as folder:
-        new = pasted_questions(text, folder)
-    found = dedupe(new, against=review.questions, fast=visit.item.fast).pairs
-    in_bank = [pair for pair in found if pair.a.id.removeprefix("questions:") in review.keys]
-    return visit.page("bank_check.html", text=text, found=[(pair, sides(pair)) for pair in in_bank])
+        return request.go("check")
+    bank, _ = _bank(request)
+    with request.app.scratch(request.item) as folder, request.executor as executor:
+        found = bank.look_up(pasted_questions(text, folder), executor)
+    return request.page("bank_check.html", text=text, found=[(pair, sides(pair)) for pair in found])
+
+
+def _cleaned(review: Review, folder: Path) -> Path:
+    """Several banks make a zip."""
+    files = review.bank.files
+    out = folder / (f"{files[0].path.stem}-cleaned{files[0].path.suffix}" if len(files) == 1 else "cleaned")
+    Cleaning(files, out).check([])
+    review.bank.clean(review.outcome, out)
+    if out.is_file():
+        return out
+    (packed := folder / "cleaned.zip").write_bytes(zipped(folder_files(out)))
+    return packed
 
 
 @router.get("/{id}/downloads/{name}")
-def download(visit: Visiting, name: str) -> Response:
-    review, choices = _review(visit, wait=True)
-    outcome = review.outcome(choices)
-    with visit.desk.scratch(visit.item) as folder:
+def download(request: ForItem, name: str) -> Response:
+    review = _review(request, wait=True)
+    pairs = review.outcome.pairs
+    with request.app.scratch(request.item) as folder:
         if name == "cleaned":
-            if (path := review.clean(outcome, folder)).is_file():
-                return attachment(path)
-            (path := folder / "cleaned.zip").write_bytes(zipped(folder_files(folder / "cleaned")))
-        elif name == "pairs.xlsx":
-            write_table(pair_table(outcome.pairs), path := folder / name)
+            return attachment(_cleaned(review, folder))
+        if name == "pairs.xlsx":
+            write_table(pair_table(pairs, request.language), folder / name)
         elif name == "report.html":
-            summary = findings(outcome.pairs, len(outcome.removed))
-            write_page(bank_report(outcome.pairs, summary, visit.language), path := folder / name)
+            summary = findings(pairs, len(review.outcome.removed))
+            write_page(bank_report(pairs, summary, request.language), folder / name)
         else:
             raise Missing
-        return attachment(path, f"{visit.item.name[:50]} {path.name}")
+        return attachment(folder / name, f"{request.item.name[:50]} {name}")

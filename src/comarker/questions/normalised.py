@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from comarker.questions.normalising import PICTURE, Tokens, bare_options, bare_stem, plain, tokens
+from comarker.questions.markup import UNDERLINED
+from comarker.questions.normalising import PICTURE, Tokens, bare_options, bare_stem, plain, shown, tokens
 from comarker.records import Question
 from comarker.text.characters import HAN
 from comarker.text.languages import CHINESE, ENGLISH, Language
@@ -52,11 +54,16 @@ _QUOTED = re.compile(
 PASSAGE_TOKENS = 70
 """A stem with this many tokens is taken to hold the passage that it speaks of."""
 _HAN = re.compile(f"[{HAN}]")
+_BLANK = re.compile(r"(?<![A-Za-z])\([\s_?]*\)|_{2,}")
+_DETAIL = re.compile(
+    r"\d\.\d*0(?!\d)|(?<![\w'])[A-Za-z]'+(?![A-Za-z])|!(?=[A-Za-z(])|(?<=\))!|(?<=[(=+])\s?['\"]|(?<=[A-Za-z0-9])·"
+)
+"""Closing zeros, primes, and the punctuation of code and formulas."""
 _VALUE = re.compile(r"(-?)(?:(\d+) )?(\d+(?:\.\d+)?)(?: / ([1-9]\d*))?( %)?")
 
 
 @dataclass(frozen=True)
-class Form:
+class Normalised:
     text: str
     """The stem, readable."""
     stem: Tokens
@@ -64,11 +71,14 @@ class Form:
     """In their order. A true-or-false question has none."""
     key: frozenset[Tokens]
     """What the right answers say. Empty if there is no key."""
+    underlined: tuple[Tokens, Tokens] = ((), ())
+    """In the stem, and in the options."""
 
     @classmethod
-    def of(cls, question: Question) -> "Form":
+    def of(cls, question: Question) -> "Normalised":
         text, offered = bare_stem(question.stem), bare_options(question.options)
         options = list(map(tokens, offered))
+        underlined = _underlined([question.stem]), _underlined(question.options)
         if len(set(options)) < len(set(offered)):  # the question is about punctuation or capitals
             options = [tuple(option.split()) for option in offered]
         meant = [_meant(place, offered, options) for place in range(len(options))]
@@ -79,18 +89,32 @@ class Form:
             key = frozenset(filter(None, (tokens(plain(part)) for part in question.answer.split(" | "))))
         if not options or {_TRUTH.get(option) for option in options} == {TRUE, FALSE}:
             alone = {} if options else _TRUTH_ALONE
-            truths = (_TRUTH.get(each) or alone.get((" ".join(each).lower(),), each) for each in key)
-            return cls(text, tokens(text) or (text,), (), frozenset(truths))
+            truths = (_TRUTH.get(part) or alone.get((" ".join(part).lower(),), part) for part in key)
+            return cls(text, tokens(text) or (text,), (), frozenset(truths), underlined)
         resolved = (
             next(iter(m)) if len(m) == 1 else sum(sorted((*part, "&") for part in m), ()) for m in meant
         )
-        return cls(text, tokens(text) or (text,), tuple(resolved), key)
+        return cls(text, tokens(text) or (text,), tuple(resolved), key, underlined)
 
     @cached_property
     def fingerprint(self) -> str:
         """The same for copies that differ only in how they were typed, and in the order of their options."""
-        content = repr((self.stem, sorted(self.options), sorted(self.key)))
+        fine_points = self.underlined, self.details, sorted(self.blanks - {len(self.stem)})
+        content = repr((self.stem, sorted(self.options), sorted(self.key), fine_points))
         return hashlib.blake2b(content.encode(errors="replace"), digest_size=12).hexdigest()
+
+    @cached_property
+    def blanks(self) -> set[int]:
+        """How many tokens come before each."""
+        places, place = set(), 0
+        for before in _BLANK.split(self.text)[:-1]:
+            places.add(place := place + len(tokens(before)))
+        return places
+
+    @cached_property
+    def details(self) -> list[str]:
+        """What the tokens leave out as noise, though a question may turn on it."""
+        return [detail.strip().replace('"', "'") for detail in _DETAIL.findall(self.text)]
 
     @cached_property
     def language(self) -> Language:
@@ -113,6 +137,11 @@ class Form:
         if not self.pictures and _PICTURED.search(self.text):
             return "picture"
         return "passage" if len(self.stem) < PASSAGE_TOKENS and _QUOTED.search(self.text) else ""
+
+
+def _underlined(texts: Iterable[str]) -> Tokens:
+    parts = (shown(tokens(plain("".join(found)))) for text in texts for found in UNDERLINED.findall(text))
+    return tuple(sorted(filter(None, parts)))
 
 
 def _meant(place: int, offered: list[str], options: list[Tokens]) -> frozenset[Tokens]:
