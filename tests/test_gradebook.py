@@ -2,18 +2,22 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from conftest import read_csv
-from handed_in import MOODLE, MOODLE_ZH, csv_bytes, page, participant, saved, worksheet
+from handed_in import MOODLE, MOODLE_ZH, canvas_page, csv_bytes, page, participant, saved, worksheet
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from comarker import Columns, ComarkerError, Essay, Result, Scale, read_essays
-from comarker.jobs import score as scoring
+from comarker.formats.essays.marksheet import read_sheet
+from comarker.jobs.assignment import Assignment
+from comarker.jobs.assignment.mark_sheet import MarkSheet
 from comarker.jobs.gradebook import fill_gradebook
+from comarker.wording import translated
 
 CANVAS = (
     "Student;ID;SIS User ID;SIS Login ID;Section;Quiz (70);Essay 1 (71);Current Score\r\n"
@@ -203,7 +207,7 @@ def test_canvass_grades_are_marks_only_when_named(cli):
     ],
 )
 def test_mistakes_are_refused_before_any_work(score, monkeypatch, options, words):
-    monkeypatch.setattr(scoring, "choose_method", None)
+    monkeypatch.setattr(Assignment, "score", None)
     saved("mine.csv", "id,mark\n101,3\n")
     worksheet([participant(7, "Student Z")], name="other.csv")
     score(*options).refused(*words)
@@ -218,3 +222,74 @@ def test_a_copy_is_replaced_only_while_nobody_has_typed_in_it():
     with pytest.raises(ComarkerError, match="would be lost"):
         fill([scored(1)])
     assert Path("out.csv").read_bytes() == typed
+
+
+def group_sheet(members, names=True, texts=()):
+    headers = [
+        "Identifier",
+        "Full name" if names else "Status",
+        "Group",
+        "Grade",
+        "Maximum grade",
+        "Online text",
+    ]
+    rows = [
+        [f"Participant {id_}", name, group, "", "15.00", dict(texts).get(group, "")]
+        for id_, (name, group) in members.items()
+    ]
+    return saved("sheet.csv", csv_bytes([headers, *rows]))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.permutations(["A", "2", "Ann", "Team_B"]),
+    st.lists(st.sampled_from(["A", "2", "Team_B", "Late"]), min_size=4, max_size=4),
+    st.booleans(),
+)
+def test_a_groups_grade_goes_to_its_members_and_nobody_else(numbered, groups, names):
+    members = dict(enumerate(zip(["Ann Lee", "Bo Chen", "Cy Diaz", "Di Fox"], groups, strict=True), 1))
+    group_sheet(members | {9: ("Ed Gao", "A")}, names)
+    folders = (f"{group.replace('_', ' ')}_{id_}" for id_, group in enumerate(numbered, 1))
+    essays = read_essays(
+        saved("all.zip", {f"{name}_assignsubmission_file/a.txt": "Ours." for name in folders})
+    )
+    results = [marked(essay.id, float(essay.id)) for essay in essays]
+    filling = fill_gradebook("sheet.csv", "out.csv", essays, results, Scale(0, 15))
+    groups = {str(n): group for n, group in enumerate(groups, 1)} | {"9": "A"}
+    assert filling.written == {n: str(numbered.index(g) + 1) for n, g in groups.items() if g != "Late"}
+
+
+def test_a_groups_typed_text_is_one_essay():
+    group_sheet(
+        {1: ("Ann Lee", "A"), 2: ("Bo Chen", "A"), 3: ("Cy Diaz", "B")}, texts={"A": "Ours.", "B": "Mine."}
+    )
+    download = saved("all.zip", {"B_1_assignsubmission_onlinetext/onlinetext.html": "<p>Mine.</p>"})
+    essays = read_essays([download, "sheet.csv"])
+    assert {(e.id, e.name, e.text) for e in essays} == {("group-A", "A", "Ours."), ("1", "B", "Mine.")}
+    results = [marked("group-A", 5.0), marked("1", 7.0)]
+    filling = fill_gradebook("sheet.csv", "out.csv", essays, results, Scale(0, 15))
+    assert filling.written == {"1": "5", "2": "5", "3": "7"}
+
+
+def test_canvas_finds_a_student_who_goes_by_another_name():
+    saved("sheet.csv", CANVAS.format(""))
+    essays = read_essays(saved("submissions.zip", {"astudent_1_text.html": canvas_page("小安", "Words.")}))
+    filling = fill_gradebook("sheet.csv", "out.csv", essays, [marked(1)], Scale(0, 15), assignment="71")
+    assert (essays[0].name, filling.written) == ("小安", {"1": "12"})
+
+
+def test_another_maximum_is_converted_once_agreed_and_its_grades_are_not_marks():
+    worksheet([participant(n, maximum="100,00") for n in (1, 2, 3)])
+    results = [marked(1, 15.0), scored(2, 10.0), scored(3, None, basis="none", flags=("absent",))]
+    with pytest.raises(ComarkerError, match="12 out of 15 would become 80 out of 100") as refusal:
+        fill(results)
+    assert refusal.value.setting == "convert" and not Path("out.csv").exists()
+    filling = fill(results, convert=True)
+    assert (filling.written, filling.blank) == ({"1": "100", "2": "66,67"}, {"3": "absent"})
+    assert not re.search("[a-z]", translated(filling.summary, "zh").replace("out.csv", ""))
+    with pytest.raises(ComarkerError, match="out of 100, so they are not marks on the scale 0-15"):
+        MarkSheet([Essay("1", "")], Scale(0, 15)).add_sheet(
+            read_sheet(Path("out.csv"), Columns(mark="Grade"))
+        )
+    with pytest.raises(ComarkerError, match="Mark on a scale that ends at 100"):
+        fill([marked(1, 1.0)], scale="C,B,A", convert=True)

@@ -51,7 +51,7 @@ def gather(
         (Path(i) for i in given if not isinstance(i, Essay)),
         columns,
         apart_from,
-        executor if isinstance(executor, Executor) else Executor(),
+        executor or Executor(),
     )
     # A caller's marks and ids are often numbers, and a missing mark None.
     essays = [

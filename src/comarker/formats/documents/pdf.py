@@ -1,13 +1,15 @@
 """The paragraphs of a PDF, which stores only lines and where they stand on the page."""
 
 import ctypes
+import math
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -24,6 +26,8 @@ SCAN_BYTES = 100
 MARGIN, HEADER_WITHIN = 52, 110
 HEADER_LINES, HEADER_BYTES = 3, 80
 USED_ZIPF, COMMON_ZIPF = 2.3, 3.0
+WHITE, LEGIBLE_POINTS, MAX_GROUNDS = 250, 2, 500
+EVERYWHERE = (-math.inf, -math.inf, math.inf, math.inf)
 
 _PDFIUM = threading.Lock()
 """PDFium must not be called from two threads at once, even for different files."""
@@ -86,14 +90,70 @@ def _pages(document: pdfium.PdfDocument) -> Iterator[_Page]:
         if characters > MAX_CHARACTERS:
             raise ValueError(Message("it is far over the limit of characters for one essay"))
         pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
-        yield _Page(_lines(text, left, top), right - left, top - bottom, any(True for _ in pictures))
+        lines = _lines(text, left, top, _unseen(page))
+        yield _Page(lines, right - left, top - bottom, any(True for _ in pictures))
         page.close()
 
 
-def _lines(page: pdfium.PdfTextPage, left: float, top: float) -> list[_Line]:
-    codes = (raw.FPDFText_GetUnicode(page, index) for index in range(page.count_chars()))
+def _address(handle: Any) -> int:
+    return ctypes.cast(handle, ctypes.c_void_p).value or 0
+
+
+def _is_white(thing: pdfium.PdfObject) -> bool:
+    """Or transparent."""
+    channels = [ctypes.c_uint() for _ in "rgba"]
+    known = raw.FPDFPageObj_GetFillColor(thing, *channels)
+    return bool(known) and (min(c.value for c in channels[:3]) >= WHITE or channels[3].value == 0)
+
+
+def _unseen(page: pdfium.PdfPage) -> set[int]:
+    """The addresses of the texts that no reader sees: white on white, invisible, minute or off the page."""
+    things = list(page.get_objects())
+    texts = [thing for thing in things if thing.type == raw.FPDF_PAGEOBJ_TEXT]
+    pictures = any(thing.type == raw.FPDF_PAGEOBJ_IMAGE for thing in things)
+    modes = [raw.FPDFTextObj_GetTextRenderMode(text) for text in texts]
+    if pictures and 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes):
+        return set()  # a scanner's reading of the page
+    grounds = [
+        thing
+        for thing in things
+        if thing.type in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING)
+        or (thing.type == raw.FPDF_PAGEOBJ_PATH and _is_filled(thing) and not _is_white(thing))
+    ]
+    # Inside a form, bounds are in the form's own units.
+    boxes = [EVERYWHERE if thing.level else thing.get_bounds() for thing in grounds[:MAX_GROUNDS]]
+
+    def is_unseen(text: pdfium.PdfObject, mode: int) -> bool:
+        box = EVERYWHERE if text.level else text.get_bounds()
+        if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not _overlap(box, page.get_bbox()):
+            return True
+        if mode == raw.FPDF_TEXTRENDERMODE_FILL and _is_white(text):
+            return len(grounds) <= MAX_GROUNDS and not any(_overlap(box, ground) for ground in boxes)
+        size, matrix = ctypes.c_float(), text.get_matrix()
+        raw.FPDFTextObj_GetFontSize(text, size)
+        return not text.level and 0 < abs(size.value) * math.hypot(matrix.c, matrix.d) < LEGIBLE_POINTS
+
+    return {_address(text.raw) for text, mode in zip(texts, modes, strict=True) if is_unseen(text, mode)}
+
+
+def _is_filled(path: pdfium.PdfObject) -> bool:
+    fill = ctypes.c_int()
+    return bool(raw.FPDFPath_GetDrawMode(path, fill, ctypes.c_int()) and fill.value)
+
+
+def _overlap(first: Sequence[float], second: Sequence[float]) -> bool:
+    return all(first[axis] <= second[axis + 2] and second[axis] <= first[axis + 2] for axis in (0, 1))
+
+
+def _lines(page: pdfium.PdfTextPage, left: float, top: float, unseen: Collection[int]) -> list[_Line]:
+    def character(index: int) -> str:
+        code = raw.FPDFText_GetUnicode(page, index)
+        if unseen and code not in (10, 13) and _address(raw.FPDFText_GetTextObject(page, index)) in unseen:
+            return " "
+        return chr(code if code <= 0x10FFFF else 0xFFFD)
+
     lines: list[_Line] = []
-    for found in _LINE.finditer("".join(chr(code if code <= 0x10FFFF else 0xFFFD) for code in codes)):
+    for found in _LINE.finditer("".join(map(character, range(page.count_chars())))):
         typed = found[0].rstrip()
         first, last = (page.get_charbox(found.start() + n, loose=True) for n in (0, len(typed) - 1))
         whole = typed.encode("utf_16", "surrogatepass").decode("utf_16", "ignore")

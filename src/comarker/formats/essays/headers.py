@@ -176,7 +176,8 @@ def student_rows(table: Table, found: Mapping[str, str]) -> tuple[list[Row], lis
     labelled = [(row, labels(row)) for row in table.rows]
     # Max and Min are also students' names.
     extremes = {"max", "min"} if any(is_summary(words) for _, words in labelled) else set()
-    rows, left_out = [], []
+    rows: list[Row] = []
+    left_out: list[Row] = []
     for row, words in labelled:
         if words:
             nobodys = is_summary(words) or words <= extremes
@@ -215,6 +216,8 @@ def read_marks(
         return marks, notices
     vouched = is_result_sheet(table) or header_key(chosen.mark or "") == header_key(header)
     if not vouched and (doubt := _FORMS_OWN if own_score else _doubt(table, header, marks)):
+        if is_none(chosen.mark):
+            return [""] * len(marks), notices
         raise ComarkerError(
             Message(
                 "{place}: the column {header!r} does not look like marks: {doubt}. Say whether it holds your marks.",
@@ -248,7 +251,7 @@ def _doubt(table: Table, header: str, marks: Sequence[str]) -> str:
     if key == "grade" and all(re.fullmatch(r"0?[1-9]|1[0-3]", mark) for mark in counts):
         low, high = min(map(int, counts)), max(map(int, counts))
         rivals = columns.MARK.candidates([other for other in table.headers if other != header])
-        few = filled >= 2 * len(counts) and (bool(rivals) or (low >= 6 and high <= 12 and high - low <= 4))
+        few = filled >= 2 * len(counts) and (bool(rivals) or (low >= 6 and high <= 12 and high - low <= 3))
         if few or (len(counts) <= 2 and high - low <= 2):
             return _SCHOOL_YEARS
     if len(counts) == 1 and (_ZERO.fullmatch(min(counts)) or (filled > 2 and key not in ("mark", "marks"))):

@@ -43,7 +43,7 @@ from comarker.formats.tables.writing import (
 )
 from comarker.records import Essay, Result, Scale
 from comarker.text.characters import single_spaced, tidy
-from comarker.wording import Message, translated
+from comarker.wording import Message, joined, translated
 
 RESULT_COLUMNS = ("score", "low", "high", "estimate", "basis", "flags", "review", "mark_next", "reason")
 MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "essay", "check")
@@ -67,6 +67,7 @@ _CHINESE_CODES = {
     "mark": CHINESE_HEADERS["mark"],
 }
 _CUT_SHORT = Message("[The rest does not fit here.]")
+_CONFIRMING = Message("If it does, clear the row's `check` cell.")
 ELSEWHERE = Message("Write to another file with -o.")
 ABSENT_WORD = "mark"
 """The note that holds the word which a teacher typed in place of a mark."""
@@ -177,13 +178,14 @@ def result_sheet(
     renamed = {CHINESE_HEADERS["name"]: "name"} if language == "zh" else {}
     rows = []
     for number, (essay, result) in enumerate(zip(essays, results, strict=True)):
+        reason = joined([result.reason, _CONFIRMING]) if essay.id in marked_hashes else result.reason
         row = _result_cells(result, scale) | {
             "id": result.id,
             "basis": result.basis,
             "flags": ";".join(result.flags),
             "review": "yes" if result.review else "no",
             "mark_next": result.mark_next,
-            "reason": translated(result.reason, language),
+            "reason": translated(reason, language),
             "name": essay.name,
             "opening": " ".join(essay.text.split(None, OPENING_CHARACTERS))[:OPENING_CHARACTERS].strip(),
             "essay": _for_reading(essay.text, language),
@@ -228,8 +230,8 @@ def result_sheet(
 
 def read_sheet(path: Path, chosen: Columns) -> Sheet:
     """Any table of ids and marks, whether Comarker wrote it, a teacher did or an LMS."""
-    if is_none(chosen.mark):  # which is said of the essays' table
-        chosen = replace(chosen, mark=None)
+    # "none" is said of a doubtful column, and must not shut out the marks that a later run brings.
+    answered, chosen = chosen, replace(chosen, mark=None) if is_none(chosen.mark) else chosen
     roles = [
         columns.ID,
         columns.ID.named(chosen.id),
@@ -264,7 +266,7 @@ def read_sheet(path: Path, chosen: Columns) -> Sheet:
         names = chosen_role(columns.NAME, chosen.name).candidates(table.headers)
         found = {**found, "name": names[0]} if names else found
         students, left_out = student_rows(table, found)
-        marks, about_marks = read_marks(table, students, found.get("mark"), chosen)
+        marks, about_marks = read_marks(table, students, found.get("mark"), answered)
         if ours and about_marks:
             about_marks = [marks_notice(table.place, as_written.headers[table.headers.index(found["mark"])])]
         notices += [*left_out, *about_marks]

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from comarker.errors import ComarkerError
 from comarker.formats.lms.grade_log import GradeLog
-from comarker.formats.lms.submissions import filed_name, known_name, name_letters
+from comarker.formats.lms.submissions import filed_name, known_name
 from comarker.formats.tables.columns import header_key
 from comarker.formats.tables.reading import Row, Table
 from comarker.records import Essay
+from comarker.text.characters import HAN
 from comarker.wording import Message, joined
 
 # Moodle's language packs have changed these words between versions.
@@ -48,9 +49,10 @@ class Student:
 
 
 def _words(name: str) -> list[str]:
-    """Without case, accents or punctuation. Each Chinese character is a word."""
+    """Without case, accents or punctuation. A run of Chinese characters is one word, however it is spaced."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", re.sub("['’]", "", bare))
+    runs = re.findall(rf"[{HAN}](?:[\s,]*[{HAN}])*|[^\W_{HAN}]+", re.sub("['’]", "", bare))
+    return [re.sub(r"[\s,]", "", run) for run in runs]
 
 
 def group_key(name: str) -> str:
@@ -60,9 +62,17 @@ def group_key(name: str) -> str:
 
 def same_person(first: str, second: str) -> bool:
     """Names may be reordered or run together, and one may have more parts: a middle name, a user name, a group."""
-    fewer, more = sorted(map(set, map(_words, (first, second))), key=len)
-    letters = name_letters(first)
-    return bool(letters) and (letters == name_letters(second) or (len("".join(fewer)) > 1 and fewer <= more))
+    fewer, more = sorted(
+        ([_in_any_order(word) for word in _words(name)] for name in (first, second)), key=len
+    )
+    if len(fewer) < len(more) and sorted("".join(fewer)) == sorted("".join(more)):
+        return True
+    return len("".join(fewer)) > 1 and not "".join(fewer).isdecimal() and {*fewer} <= {*more}
+
+
+def _in_any_order(word: str) -> str:
+    """Moodle may put a Chinese surname last."""
+    return "".join(sorted(word)) if re.match(f"[{HAN}]", word) else word
 
 
 @dataclass(frozen=True)
@@ -110,9 +120,12 @@ class Gradebook:
         """Given that the ids are equal, which a group's id or a running number may be by chance."""
         if not essay.name:
             return essay.identified and not self.in_groups
-        if not student.name:  # blind marking, under which old Moodles write "Group A-Participant"
-            group, _, name = essay.name.rpartition("-")
-            return bool(group) and group_key(group) == group_key(student.group) and not known_name(name)
+        if (
+            self.in_groups
+        ):  # older Moodles give each member a copy, as "Group A-Ann Lee" or "Group A-Participant"
+            whole, group = group_key(essay.name), group_key(student.group)
+            member = group_key(student.name) or "participant"
+            return whole in (group + member, group + "参与者", member)
         return same_person(essay.name, student.name) or same_person(filed_name(essay), student.name)
 
     def log_entry(self, student: Student, grade: str) -> bytes:

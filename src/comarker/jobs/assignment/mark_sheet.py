@@ -18,15 +18,9 @@ from comarker.formats.essays.marksheet import (
 )
 from comarker.formats.lms.gradebooks import Gradebook, number, same_person
 from comarker.formats.tables.columns import header_key
-from comarker.records import Essay, Finding, Scale
+from comarker.records import Essay, Scale
 from comarker.wording import Message
 
-CHANGED = Finding(
-    "changed_since_marked",
-    Message(
-        "The essay has changed since this row was marked. If the mark stands, clear the row's `check` cell."
-    ),
-)
 _OURS = frozenset(map(header_key, ("id", "mark", *MACHINE_COLUMNS))) - {"name"}
 
 
