@@ -39,6 +39,7 @@ def pytest_runtest_makereport():
 def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COMARKER_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("COMARKER_LANGUAGE", "en")
         yield
 
 

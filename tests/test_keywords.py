@@ -5,12 +5,21 @@ import pytest
 from conftest import CLASS
 
 from comarker import Scale
-from comarker.essays.scoring.keywords import keyword_estimates, keywords, similarities
+from comarker.essays.scoring.features import Texts
+from comarker.essays.scoring.keywords import KeywordScorer, keywords
 from comarker.text.languages import ENGLISH
 
 
+def fitted(essays, references, marks=None, high=25):
+    marks = np.full(len(essays), np.nan) if marks is None else marks
+    return KeywordScorer(Scale(0, high), Texts(references, ENGLISH), essays).fit(
+        Texts(essays, ENGLISH), marks
+    )
+
+
 def test_similarity_is_the_cosine_of_stemmed_counts_without_stop_words():
-    found = similarities(["The gardens, the garden and 3 roses!"], ["cars", "a garden of weeds"], ENGLISH)
+    essays = ["The gardens, the garden and 3 roses!"]
+    found = fitted(essays, ["cars", "a garden of weeds"]).similarities(essays)
     assert found[0] == pytest.approx(2 / (5**0.5 * 2**0.5))
 
 
@@ -22,15 +31,16 @@ def test_the_twenty_heaviest_terms_are_the_keywords():
 def test_a_short_essay_gets_an_effort_mark_and_the_model_essay_full_marks(texts):
     model = texts["s06"]
     short = [" ".join(ENGLISH.words(model)[:count]) for count in (1, 30, 59)]
-    estimates, _ = keyword_estimates([*short, model], np.full(4, np.nan), [model], Scale(0, 25), ENGLISH)
+    estimates = fitted([*short, model], [model]).estimates_
     assert estimates.values == pytest.approx([2.05, 3.5, 4.95, 25])
 
 
 def test_marks_set_a_monotone_mapping(texts, twenty):
     essays, model = list(texts.values()), [(CLASS.parent / "model-essay.txt").read_text(encoding="utf-8")]
     marks = np.array([twenty.get(id_, np.nan) for id_ in texts])
-    values = keyword_estimates(essays, marks, model, Scale(0, 15), ENGLISH)[0].values
-    rest = [row for row in np.argsort(similarities(essays, model, ENGLISH)) if row >= 20 and values[row] > 3]
+    scorer = fitted(essays, model, marks, 15)
+    values = scorer.predict(Texts(essays, ENGLISH)).values
+    rest = [row for row in np.argsort(scorer.similarities(essays)) if row >= 20 and values[row] > 3]
     assert np.all(np.diff(values[rest]) >= 0) and values[rest].mean() > 7
 
 

@@ -11,10 +11,11 @@ from large import many_essays
 
 import comarker
 from comarker import ComarkerError, Essay, Scale
-from comarker.essays.scoring.features import measure
+from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.prior import builtin_prior
-from comarker.essays.scoring.saved import SavedScorer
+from comarker.essays.scoring.saved import ScoringModel
 from comarker.essays.scoring.scorer import GpScorer
+from comarker.records import Rubric
 from comarker.text.languages import ENGLISH
 from comarker.text.ngrams import character_ngrams
 
@@ -51,7 +52,7 @@ def test_it_holds_no_text_no_ids_and_no_rare_ngrams(trained):
         assert packed.namelist() == ["model.json", "arrays.safetensors"]
         content = b"".join(map(packed.read, packed.namelist())).lower()
     assert SECRET.lower().encode() not in content and b'"s01"' not in content
-    kept = SavedScorer.load(trained[0]).scorers[""].scaler_.common_ngrams
+    kept = ScoringModel.load(trained[0]).scorers["mark"].scaler_.common_ngrams
     assert not kept[character_ngrams([SECRET], [5]).indices].any()
     assert np.all(kept[character_ngrams(["garden"], [5]).indices])
 
@@ -84,7 +85,7 @@ def test_a_cut_or_corrupted_file_is_refused(trained, where, cut):
     at = int(where * len(data))
     Path("bad.comarker").write_bytes(data[:at] + (b"" if cut else bytes([data[at] ^ 255]) + data[at + 1 :]))
     with pytest.raises(ComarkerError, match="damaged"):
-        SavedScorer.load(Path("bad.comarker"))
+        ScoringModel.load(Path("bad.comarker"))
 
 
 def test_training_needs_marks_and_replaces_only_models(cli):
@@ -99,17 +100,19 @@ def test_training_needs_marks_and_replaces_only_models(cli):
 
 def test_a_low_rank_model_is_near_the_exact_one_finds_a_slip_and_is_saved_whole():
     essays = many_essays(300)[1:-1]
-    features = measure([essay.text for essay in essays], ENGLISH, None)
+    features = Texts([essay.text for essay in essays], ENGLISH, None)
     marks = np.array([essay.text.count(".") for essay in essays], float)
     marks[3], marks[250:] = 20, np.nan
     exact, low = (
-        GpScorer(Scale(0, 20), builtin_prior("en", None), support).fit(features, marks, features[:1])
+        GpScorer(Scale(0, 20), builtin_prior("en", None), features.part(slice(1)), support).fit(
+            features, marks
+        )
         for support in (1000, 100)
     )
     assert len(low.support_) == 101 and low.outliers_[3] and low.calibrated
     assert low.estimates_.values == pytest.approx(exact.estimates_.values, abs=0.4)
-    SavedScorer({"": low}, {}, ENGLISH, None, None).save(Path("low.comarker"))
-    later = SavedScorer.load(Path("low.comarker")).scorers[""].predict(features[250:])
+    ScoringModel(Rubric.of(low.scale), {"mark": low}, ENGLISH).save(Path("low.comarker"))
+    later = ScoringModel.load(Path("low.comarker")).scorers["mark"].predict(features.part(slice(250, None)))
     assert np.array([*vars(later).values()]) == pytest.approx(
         np.array([*vars(low.estimates_[250:]).values()]), abs=1e-4
     )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import comarker
 from comarker import Scale
-from comarker.essays.scoring.totals import total_scale
+from comarker.records import Rubric, Trait
 
 TRAITS = ["--mark-column", "content=0-15", "--mark-column", "style=1-5:0.5", "--fast"]
 WEIGHTS = ["--weight", "content=1", "--weight", "style=2"]
@@ -94,9 +94,8 @@ def test_a_saved_model_and_the_report_have_every_trait(cli, sheet, page):
     st.lists(st.tuples(st.sampled_from([0.25, 0.3, 1, 1.5, 4]), st.integers(2, 10)), min_size=1, max_size=4)
 )
 def test_every_total_is_on_the_totals_scale(parts):
-    weights = {str(n): weight for n, (weight, _) in enumerate(parts)}
-    scale, total = (
-        total_scale(dict.fromkeys(weights, Scale(1, 5, 0.5)), weights),
-        sum(w * halves / 2 for w, halves in parts),
-    )
+    scale = Rubric(
+        tuple(Trait(str(n), Scale(1, 5, 0.5), weight) for n, (weight, _) in enumerate(parts))
+    ).total
+    total = sum(weight * halves / 2 for weight, halves in parts)
     assert scale.nearest(total) == pytest.approx(total)

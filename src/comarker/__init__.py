@@ -54,7 +54,7 @@ _HOMES = {
     "jobs.offtopic": ("find_off_topic", "train_off_topic"),
     "jobs.read": ("read_essays",),
     "jobs.evaluate": ("evaluate",),
-    "jobs.assignment.results": ("Marking",),
+    "jobs.assignment": ("Marking",),
     "jobs.score": ("score",),
     "jobs.train": ("train_scorer",),
 }

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -51,7 +50,9 @@ class Scorer(RegressorMixin, BaseEstimator):
         check_method(self.method, ("auto", "gp", "keywords", "mlsn"))
         essays, given, scale = _essays(X), list(y), parsed_scale(self.scale)
         if len(given) != len(essays):
-            cause = Message("There are {texts:,} texts and {marks:,} marks.", texts=len(essays), marks=len(given))
+            cause = Message(
+                "There are {texts:,} texts and {marks:,} marks.", texts=len(essays), marks=len(given)
+            )
             raise ComarkerError(cause, setting="marks")
         typed = {essay.id: _typed(mark, scale) for essay, mark in zip(essays, given, strict=True)}
         references = [self.references] if isinstance(self.references, str) else list(self.references)

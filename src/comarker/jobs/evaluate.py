@@ -1,7 +1,7 @@
 """Whether a scoring method can be trusted on the user's own marked essays."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Unpack
 
 import numpy as np
@@ -97,7 +97,9 @@ def _check_enough(marks: Marks) -> None:
                 count=count,
                 name=name,
             )
-            raise ComarkerError(cause, Message("Give --marks, or name the column with --mark-column."), "marks")
+            raise ComarkerError(
+                cause, Message("Give --marks, or name the column with --mark-column."), "marks"
+            )
 
 
 def validate(
@@ -126,7 +128,9 @@ def validate(
         figures += metrics.group_figures(name, members, marks, estimates.values, scale)
     curve = [*validation.learning_curve(), (validation.marks_per_fold, estimates)]
     screened = {essay.id: found for essay, found in zip(class_.essays, class_.screened, strict=True)}
-    flagged = np.array([s.withheld + bool(s.findings or s.topic_doubt) for s in map(screened.__getitem__, ids)])
+    flagged = np.array(
+        [s.withheld + bool(s.findings or s.topic_doubt) for s in map(screened.__getitem__, ids)]
+    )
     # After the flagged essays, those whose interval is wide or whose estimate lies between two marks.
     doubt = np.hypot(estimates.margins, 2 * (estimates.values - metrics.rounded(estimates.values, scale)))
     return Validity(

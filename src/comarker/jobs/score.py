@@ -6,7 +6,7 @@ from typing import Unpack
 
 from comarker.errors import ComarkerError
 from comarker.essays.scoring.saved import ScoringModel
-from comarker.formats.essays.marksheet import check_not_gradebook
+from comarker.formats.essays.marksheet import check_own_sheet
 from comarker.formats.tables.writing import check_output, write_table
 from comarker.jobs.assignment import Marking
 from comarker.jobs.assignment.options import MarkOptions, executor_for, read_assignment
@@ -26,7 +26,7 @@ def score(
     model: File | ScoringModel | None = None,
     method: str = "auto",
     output: File | None = None,
-    output_language: str = "en",
+    sheet_language: str = "en",
     gradebook: tuple[File, File] | None = None,
     assignment: str | None = None,
     convert: bool = False,
@@ -45,7 +45,7 @@ def score(
         raise ComarkerError(cause, Message("Add --gradebook SHEET OUT."), "gradebook")
     model_files = [] if isinstance(model, ScoringModel) else paths(model)
     saved = model if isinstance(model, ScoringModel) else ScoringModel.load(model) if model else None
-    sheet_language = language_named(output_language).code
+    sheet_language = language_named(sheet_language).code
     with executor_for(options, MarkOptions) as executor:
         read = read_assignment(
             essays, options, executor, [*model_files, *paths(report)], method=method, model=saved
@@ -54,12 +54,14 @@ def score(
         for path in paths(output):
             check_output(path, read.files)
             if path.exists():
-                check_not_gradebook(path)
+                check_own_sheet(path)
                 read.reader.prepare_to_replace(path)
         others = [*read.files, *read.marks_files, *model_files, *paths(output)]
         if gradebook:
             scale = grade_scale(class_.rubric)
-            feedback |= check_gradebook(*gradebook, class_.essays, scale, assignment=assignment, other_files=others)
+            feedback |= check_gradebook(
+                *gradebook, class_.essays, scale, assignment=assignment, convert=convert, other_files=others
+            )
         spoken = language_named(report_language).code if report_language else class_.language.code
         for path in paths(report):
             check_report(path, others)
@@ -70,7 +72,9 @@ def score(
     for path, stamp in zip(paths(output), stamps, strict=True):
         check_output(path, read.files)
         if _stamp(path) != stamp:
-            cause = Message("{path} was saved while this run worked, so it was left alone. Run again.", path=path)
+            cause = Message(
+                "{path} was saved while this run worked, so it was left alone. Run again.", path=path
+            )
             raise ComarkerError(cause, setting="output")
         write_table(marking.sheet(sheet_language), path)
     for path in paths(report):
@@ -79,7 +83,13 @@ def score(
         return marking
     comments = {student.essay.id: student.as_text(spoken) for student in marking.students}
     filling = fill_gradebook(
-        *gradebook, marking.essays, marking.results, marking.scale, assignment=assignment, feedback=comments
+        *gradebook,
+        marking.essays,
+        marking.results,
+        marking.scale,
+        assignment=assignment,
+        convert=convert,
+        feedback=comments,
     )
     return replace(marking, gradebook=filling)
 

@@ -46,13 +46,23 @@ class Scale:
             steps = (high - low) / step if step > 0 else 0
             if not 1 <= round(steps) <= MAX_STEPS or not math.isclose(steps, round(steps)):
                 raise ComarkerError(
-Message("The scale {scale} does not rise from its lowest mark to its highest in whole steps (at most {most:,}). Write it like 0-15 or 1-5:0.5.", scale=text, most=MAX_STEPS), setting="scale"
+                    Message(
+                        "The scale {scale} does not rise from its lowest mark to its highest in whole steps (at most {most:,}). Write it like 0-15 or 1-5:0.5.",
+                        scale=text,
+                        most=MAX_STEPS,
+                    ),
+                    setting="scale",
                 )
             return cls(low, high, step)
         labels = [label.strip() for label in re.split("[,、]", _plain(text))]
         keys = [label.casefold() for label in labels]
         if len(labels) < 2 or "" in keys or len(set(keys)) < len(keys):
-            raise ComarkerError(Message("The scale {scale!r} is not understood. Write 0-15, 1-5:0.5 or F,D,C,B,A.", scale=text), setting="scale")
+            raise ComarkerError(
+                Message(
+                    "The scale {scale!r} is not understood. Write 0-15, 1-5:0.5 or F,D,C,B,A.", scale=text
+                ),
+                setting="scale",
+            )
         # A,B,C,D,F can only mean that A is best. Taking it literally would turn the class upside down.
         if all(re.fullmatch(_NUMBER, key) for key in keys):
             upside_down = _number(keys[0]) > _number(keys[-1])
@@ -61,7 +71,12 @@ Message("The scale {scale} does not rise from its lowest mark to its highest in 
             upside_down = order.index(keys[0]) > order.index(keys[-1])
         if upside_down:
             raise ComarkerError(
-Message("The scale {scale} seems to start with the best mark. List the lowest first: {turned}.", scale=text, turned=",".join(reversed(labels))), setting="scale"
+                Message(
+                    "The scale {scale} seems to start with the best mark. List the lowest first: {turned}.",
+                    scale=text,
+                    turned=",".join(reversed(labels)),
+                ),
+                setting="scale",
             )
         return cls(0, len(labels) - 1, 1, tuple(labels))
 
@@ -82,15 +97,32 @@ Message("The scale {scale} seems to start with the best mark. List the lowest fi
                 return float(position)
         match = None if self.labels else _MARK.fullmatch(text)
         if match is None:
-            raise ValueError(Message("{typed!r} is not a mark on the scale {scale}", typed=typed, scale=str(self)))
+            raise ValueError(
+                Message("{typed!r} is not a mark on the scale {scale}", typed=typed, scale=str(self))
+            )
         out_of = 100 if match[3] == "%" else _number(match[2]) if match[2] else self.high
         if out_of != self.high:
-            raise ValueError(Message("{typed!r} is out of {most:g}, but the scale is {scale}", typed=typed, most=out_of, scale=str(self)))
+            raise ValueError(
+                Message(
+                    "{typed!r} is out of {most:g}, but the scale is {scale}",
+                    typed=typed,
+                    most=out_of,
+                    scale=str(self),
+                )
+            )
         value = _number(match[1])
         if not self.low <= value <= self.high:
-            raise ValueError(Message("the mark {typed} is outside the scale {scale}", typed=typed, scale=str(self)))
+            raise ValueError(
+                Message("the mark {typed} is outside the scale {scale}", typed=typed, scale=str(self))
+            )
         if not math.isclose(value, self.nearest(value), abs_tol=1e-6):
-            raise ValueError(Message("the mark {typed} falls between the steps of the scale {scale}", typed=typed, scale=str(self)))
+            raise ValueError(
+                Message(
+                    "the mark {typed} falls between the steps of the scale {scale}",
+                    typed=typed,
+                    scale=str(self),
+                )
+            )
         return self.nearest(value)
 
     def means_absent(self, typed: str) -> bool:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from comarker.essays.checks.topic.check import Verdict
 from comarker.errors import ComarkerError
+from comarker.essays.checks.topic.check import Verdict
 from comarker.records import Scale
 from comarker.reports.charts import Axis, Chart, histogram
 from comarker.reports.pages import render

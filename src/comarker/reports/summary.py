@@ -36,7 +36,12 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
 
 
 def standing(
-    results: Sequence[Result], closeness: Closeness | None, scale: Scale, on_other_task: int, saved_model: bool, separator: str
+    results: Sequence[Result],
+    closeness: Closeness | None,
+    scale: Scale,
+    on_other_task: int = 0,
+    saved_model: bool = False,
+    separator: str = "\n",
 ) -> str:
     """How much is scored, and how well."""
     marked, unscored = sum(r.mark is not None for r in results), sum(r.score is None for r in results)
@@ -84,10 +89,14 @@ def next_steps(results: Sequence[Result], with_traits: bool) -> Iterator[str]:
     """For someone who works with the sheet."""
     calibrated = any(result.basis == "calibrated" for result in results)
     if flags := Counter(flag for result in results for flag in result.open_flags):
-        counts = (Message("{count:,} {flag}", count=n, flag=Message.term(flag)) for flag, n in sorted(flags.items()))
+        counts = (
+            Message("{count:,} {flag}", count=n, flag=Message.term(flag)) for flag, n in sorted(flags.items())
+        )
         yield Message("Flagged: {flags}.", flags=joined(counts, ", "))
     if calibrated and (review := sum(result.review for result in results)):
-        yield Message("Look at {essays} with `review` yes; `reason` says why.", essays=counted(review, "essay"))
+        yield Message(
+            "Look at {essays} with `review` yes; `reason` says why.", essays=counted(review, "essay")
+        )
     if any("changed_since_marked" in result.open_flags for result in results):
         yield Message("To confirm the mark of an essay that has changed, clear its row's `check` cell.")
     if wanted := sum(result.mark_next is not None for result in results):
@@ -100,7 +109,13 @@ def next_steps(results: Sequence[Result], with_traits: bool) -> Iterator[str]:
 
 
 def training_summary(results: Sequence[Result], closeness: Closeness | None, scale: Scale) -> str:
-    few = Message("With fewer than {count} marks, this model's scores will be provisional.", count=MIN_CALIBRATION_MARKS)
-    flagged = [Message("{id}: {reason}", id=r.id, reason=r.reason) for r in results if r.mark is not None and r.flags]
-    more = [Message("More of the marked essays are flagged: {count:,}.", count=len(flagged) - 10)] * (len(flagged) > 10)
+    few = Message(
+        "With fewer than {count} marks, this model's scores will be provisional.", count=MIN_CALIBRATION_MARKS
+    )
+    flagged = [
+        Message("{id}: {reason}", id=r.id, reason=r.reason) for r in results if r.mark is not None and r.flags
+    ]
+    more = [Message("More of the marked essays are flagged: {count:,}.", count=len(flagged) - 10)] * (
+        len(flagged) > 10
+    )
     return joined([closeness_sentence(closeness, scale) if closeness else few, *flagged[:10], *more], "\n")

@@ -108,6 +108,7 @@ def _matrix(validity: Validity) -> tuple[list[str], list[list[tuple[int, float]]
 
 def validity_report(traits: Mapping[str, Validity], language: str) -> str:
     sections = [
-        ("" if list(traits) == [MARK] else name, v, verdict(v), list(_charts(v)), _matrix(v)) for name, v in traits.items()
+        ("" if list(traits) == [MARK] else name, v, verdict(v), list(_charts(v)), _matrix(v))
+        for name, v in traits.items()
     ]
     return render("validity.html", language, sections=sections, metrics=METRICS)

@@ -84,7 +84,9 @@ def comparison_figures(
         "default_qwk": lambda rows: qwk(marks[rows], default[rows]),
         "qwk_over_default": lambda rows: qwk(marks[rows], scores[rows]) - qwk(marks[rows], default[rows]),
     }
-    return (estimated("all", name, statistic, np.arange(len(marks))) for name, statistic in statistics.items())
+    return (
+        estimated("all", name, statistic, np.arange(len(marks))) for name, statistic in statistics.items()
+    )
 
 
 def confusion(marks: np.ndarray, estimates: np.ndarray, scale: Scale) -> Counter[tuple[float, float]]:

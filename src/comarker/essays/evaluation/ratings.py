@@ -32,7 +32,9 @@ def read_ratings(columns: Mapping[str, Column], marks: Mapping[str, float], scal
             raise ComarkerError(cause, Message("Correct it, or clear it."), "raters") from error
 
     def on(rated: Scale) -> dict[str, list[float]]:
-        return {id_: [read(*column.get(id_, ("", "")), rated) for column in columns.values()] for id_ in marks}
+        return {
+            id_: [read(*column.get(id_, ("", "")), rated) for column in columns.values()] for id_ in marks
+        }
 
     loose = on(scale if scale.labels else Scale(min(scale.low, scale.low / 2), scale.high, scale.step / 2))
     both = np.array([[*pair, marks[id_]] for id_, pair in loose.items() if np.isfinite(pair).all()]).reshape(
@@ -40,7 +42,12 @@ def read_ratings(columns: Mapping[str, Column], marks: Mapping[str, float], scal
     )
     if len(both) < MIN_RATED:
         raise ComarkerError(
-            Message("Only {count} marked essays have both raters' marks. Human agreement needs {least}.", count=len(both), least=MIN_RATED), setting="raters"
+            Message(
+                "Only {count} marked essays have both raters' marks. Human agreement needs {least}.",
+                count=len(both),
+                least=MIN_RATED,
+            ),
+            setting="raters",
         )
     sums = both[:, :2].sum(axis=1)
     if scale.labels or np.abs(sums - both[:, 2]).mean() >= np.abs(sums / 2 - both[:, 2]).mean():
@@ -56,5 +63,3 @@ def _with_step(scale: Scale, ratings: np.ndarray) -> Scale:
         if np.allclose(np.round((ratings - scale.low) / step) * step + scale.low, ratings)
     )
     return Scale(scale.low, scale.high, next(steps, scale.step / 2))
-
-

@@ -45,7 +45,9 @@ def explain(scorer: GpScorer, essays: Features, marked: Sequence[int]) -> list[W
     ]
 
 
-def _explain(scorer: GpScorer, essays: Features, start: int, rows: np.ndarray, known: ScaledFeatures) -> list[Why]:
+def _explain(
+    scorer: GpScorer, essays: Features, start: int, rows: np.ndarray, known: ScaledFeatures
+) -> list[Why]:
     """An effect is how far the estimate moves when one side of the essay alone is made average.
 
     `essays` are those from row `start` on, and `known` are the marked ones, which are in `rows`.

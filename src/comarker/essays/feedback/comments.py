@@ -1,15 +1,13 @@
 """Everything that is said about each essay besides its score."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from comarker.essays.checks.screening import Screened
 from comarker.essays.feedback.advice import advise
-from comarker.essays.feedback.attribution import Why, explain
 from comarker.essays.feedback.proofreading import Mistake, proofread
+from comarker.records import Essay
 from comarker.runtime.executor import Executor
-from comarker.essays.scoring.scorer import GpScorer
-from comarker.records import Essay, Result
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
 

@@ -39,7 +39,9 @@ class ScaledFeatures:
         return ScaledFeatures(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def followed_by(self, other: "ScaledFeatures") -> "ScaledFeatures":
-        return ScaledFeatures(*(np.vstack([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
+        return ScaledFeatures(
+            *(np.vstack([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self))
+        )
 
     def blocks(self) -> list[tuple[np.ndarray, float | None]]:
         """For each of KERNELS: its coordinates, and its RBF's gamma, or None if it is linear."""

@@ -80,8 +80,14 @@ class KeywordScorer:
             values[held_out] = self._mapping(similarity[others], marks[others])(similarity[held_out])
         values = np.where(np.isnan(effort), values, effort)
         closeness = self.closeness_ = Closeness.of(marks[marked], values[marked], self.scale)
-        sd = np.sqrt(np.mean((marks - values)[marked] ** 2)) if closeness else UNCALIBRATED_SD * self.scale.span
-        self.margin_ = margins(np.array(sd), len(marked), bool(closeness and closeness.calibrated), self.scale)
+        sd = (
+            np.sqrt(np.mean((marks - values)[marked] ** 2))
+            if closeness
+            else UNCALIBRATED_SD * self.scale.span
+        )
+        self.margin_ = margins(
+            np.array(sd), len(marked), bool(closeness and closeness.calibrated), self.scale
+        )
         self.estimates_ = Estimates(values, np.full(len(values), self.margin_))
         self.outliers_ = too_far(marks, self.estimates_, self.scale)
         return self

@@ -10,14 +10,15 @@ import numpy as np
 
 from comarker.essays.scoring.estimates import Closeness
 from comarker.essays.scoring.gp import Hyperparameters, Posterior
-from comarker.essays.scoring.kernels import Scaler, ScaledFeatures
+from comarker.essays.scoring.kernels import ScaledFeatures, Scaler
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.scorer import GpScorer
+from comarker.essays.scoring.tasks import WIDTH, Task
 from comarker.modelfile import check_replaceable, open_model, write_model
 from comarker.records import MARK, Rubric, Scale, Trait
-from comarker.essays.scoring.tasks import WIDTH, Task
 from comarker.text.languages import LANGUAGES, Language
 from comarker.text.word_vectors import from_papers_extra
+from comarker.wording import Message
 
 if TYPE_CHECKING:
     from comarker.essays.scoring.mlsn.scorer import Mlsn
@@ -28,7 +29,7 @@ Arrays = Mapping[str, np.ndarray]
 
 
 def network_class() -> "type[Mlsn]":
-    return from_papers_extra("comarker.essays.scoring.mlsn.scorer", "mlsn").Mlsn
+    return from_papers_extra("comarker.essays.scoring.mlsn.scorer", Message("The mlsn method")).Mlsn
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,7 +82,9 @@ class ScoringModel:
             for number, stored in enumerate(settings["traits"]):
                 scale = Scale(**{**stored["scale"], "labels": tuple(stored["scale"]["labels"])})
                 name, parts = stored["name"] or MARK, _under(f"{number}.", arrays)
-                traits.append(Trait(name, scale, settings["weights"].get(name), dict(stored.get("levels", ()))))
+                traits.append(
+                    Trait(name, scale, settings["weights"].get(name), dict(stored.get("levels", ())))
+                )
                 scorers[name] = (
                     network_class()(scale, language).restore(stored, parts)
                     if stored["method"] == "mlsn"
@@ -90,7 +93,9 @@ class ScoringModel:
             tasks = arrays["tasks"].reshape(-1, WIDTH) if "tasks" in arrays else None
             if not scorers:
                 raise ValueError("it holds no scorer")  # not translated
-            return cls(Rubric(tuple(traits)), scorers, language, settings["encoder"], settings["fingerprint"], tasks)
+            return cls(
+                Rubric(tuple(traits)), scorers, language, settings["encoder"], settings["fingerprint"], tasks
+            )
 
 
 SavedScorer = ScoringModel
@@ -120,7 +125,10 @@ def _parts(scorer: GpScorer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 
 def _restored(scale: Scale, settings: Mapping[str, Any], arrays: Arrays) -> GpScorer:
     scorer = GpScorer(scale, Prior.from_json(settings["prior"]))
-    scorer.scaler_, scorer.support_ = Scaler(**_under("frame.", arrays)), ScaledFeatures(**_under("support.", arrays))
+    scorer.scaler_, scorer.support_ = (
+        Scaler(**_under("frame.", arrays)),
+        ScaledFeatures(**_under("support.", arrays)),
+    )
     hyper = Hyperparameters.from_logs(arrays["hyperparameters"])
     scorer.posterior_ = Posterior(hyper, arrays["factor"], arrays["alpha"])
     scorer.level_, scorer.centre_ = float(settings["level"]), float(settings["centre"])

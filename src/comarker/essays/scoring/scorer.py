@@ -9,12 +9,18 @@ import numpy as np
 from comarker.essays.scoring import gp
 from comarker.essays.scoring.estimates import Closeness, Estimates, margins
 from comarker.essays.scoring.features import Features, Texts
-from comarker.essays.scoring.kernels import BLOCK, ScaledClass, Scaler, ScaledFeatures, kernels_between, kernels_with_self
+from comarker.essays.scoring.kernels import (
+    BLOCK,
+    ScaledClass,
+    ScaledFeatures,
+    kernels_between,
+    kernels_with_self,
+)
 from comarker.essays.scoring.low_rank import LowRank
 from comarker.essays.scoring.prior import Prior
 from comarker.records import Scale
-from comarker.text.ngrams import character_ngrams
 from comarker.text.languages import Language
+from comarker.text.ngrams import character_ngrams
 
 REFERENCE_MARK, REFERENCE_SD = 0.95, 0.15
 """A model essay counts as a loose mark near the top of the scale."""
@@ -153,7 +159,9 @@ class GpScorer:
         )
         support = self.support_ = essays[rows[chosen]].followed_by(references)
         targets, known = self._targets(marks, len(references))
-        qualities = np.vstack([self.scaler_.transform_qualities(essays.qualities[rows]), references.qualities])
+        qualities = np.vstack(
+            [self.scaler_.transform_qualities(essays.qualities[rows]), references.qualities]
+        )
         trend = qualities @ self.prior.mix
         parts = chain(essays.blocks(rows), [references])
         blocks = ((kernels_between(part, support), kernels_with_self(part)) for part in parts)

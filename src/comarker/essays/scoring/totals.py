@@ -3,11 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
-from comarker.errors import ComarkerError
 from comarker.records import Result, Rubric, Scale
 from comarker.wording import Message, joined
 
@@ -30,8 +28,7 @@ def _correlation(traits: Sequence[Sequence[Result]]) -> float:
     return float(np.average([seen, USUAL_CORRELATION], weights=[misses.shape[1], PRIOR_MARKS]))
 
 
-def combined(
-traits: Mapping[str, Sequence[Result]], rubric: Rubric) -> list[Result]:
+def combined(traits: Mapping[str, Sequence[Result]], rubric: Rubric) -> list[Result]:
     """Flags and reasons from every trait, and the weighted total if there are weights."""
     weights, scale = rubric.weights, rubric.total
     correlation = _correlation([traits[name] for name in weights]) if weights else 0

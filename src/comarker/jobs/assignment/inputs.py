@@ -4,24 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
-from comarker.essays.checks import screen
-from comarker.runtime.executor import Executor
 from comarker.errors import ComarkerError
-from comarker.essays.checks.gibberish import builtin_word_order
-from comarker.essays.checks.screening import CHUNK, Screen, Screened
-from comarker.essays.checks.topic.check import TopicCheck, builtin_topic_models
-from comarker.essays.checks.topic.common_ground import builtin_common_ground
+from comarker.essays.checks import screen
+from comarker.essays.checks.screening import CHUNK, Screened
 from comarker.essays.checks.topic.prompts import could_be_a_label
 from comarker.formats.essays.reading import Columns
 from comarker.jobs.read import EssaySource, File, gather, in_id_order, paths, read_text
 from comarker.records import Essay, Scale
 from comarker.runtime.chunks import spread
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder, TextEncoder
 from comarker.text.languages import (
-    MULTILINGUAL_ENCODER,
     Language,
     commonest_language,
     language_named,
@@ -93,9 +88,7 @@ class Class:
 
 def read_class(source: EssaySource, options: EssayOptions, other_files: Sequence[Path] = ()) -> Class:
     beside = [*paths(options.references), *paths(options.prompt_file), *other_files]
-    gathered = gather(
-        source, options.columns, [*beside, *options.marks_files()]
-    )
+    gathered = gather(source, options.columns, [*beside, *options.marks_files()])
     texts = [essay.text for essay in gathered.essays]
     language = language_named(options.language) if options.language else commonest_language(texts)
     references = []

@@ -49,7 +49,11 @@ class MarkReader:
     """The marks for each trait, from the essays' own table and from `source`."""
 
     def __init__(
-        self, essays: Sequence[Essay], rubric: Rubric, source: MarkSource | None, columns: Columns | None = None
+        self,
+        essays: Sequence[Essay],
+        rubric: Rubric,
+        source: MarkSource | None,
+        columns: Columns | None = None,
     ) -> None:
         self.essays, self.rubric, self.source, self.columns = essays, rubric, source, columns or Columns()
         names = [trait.name for trait in rubric.traits]
@@ -58,10 +62,13 @@ class MarkReader:
         for name, marks in source.items() if isinstance(source, Mapping) and not rubric.single else ():
             if name not in names or not isinstance(marks, Mapping):
                 cause = Message(
-                    "With traits, the marks go from each trait to its marks by id, and {name!r} is not one.", name=name
+                    "With traits, the marks go from each trait to its marks by id, and {name!r} is not one.",
+                    name=name,
                 )
                 raise ComarkerError(cause, setting="marks")
-        self.sheets = {trait.name: (self._single if rubric.single else self._of)(trait) for trait in rubric.traits}
+        self.sheets = {
+            trait.name: (self._single if rubric.single else self._of)(trait) for trait in rubric.traits
+        }
 
     def _single(self, trait: Trait) -> MarkSheet:
         sheet = MarkSheet(self.essays, trait.scale)
@@ -82,7 +89,9 @@ class MarkReader:
             if table.has_marks_column or not any(cells):
                 sheet.add_sheet(table, trait.name)
         elif set(cells) == {None} and any(_cell(e, t.name) for e in self.essays for t in self.rubric.traits):
-            cause = Message("The essays' table has the other traits, but no column {name!r}.", name=trait.name)
+            cause = Message(
+                "The essays' table has the other traits, but no column {name!r}.", name=trait.name
+            )
             raise ComarkerError(cause, Message("Correct --mark-column."), "traits")
         return sheet
 

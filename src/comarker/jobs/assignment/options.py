@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from comarker.errors import ComarkerError
 from comarker.essays.scoring.saved import ScoringModel
-from comarker.formats.essays.reading import Columns
+from comarker.formats.essays.reading import NO_COLUMN, Columns
 from comarker.jobs.assignment.marks import MarkReader, Marks, MarkSource, column_named
 from comarker.jobs.assignment.pipeline import Assignment, described
 from comarker.jobs.assignment.settings import Settings, refuse_beside_model
@@ -72,7 +72,7 @@ def read_class(
         options.get("fast", False),
     )
     beside = [*references, *prompt_file]
-    gathered = gather(source, options.get("columns") or Columns(), [*beside, *other_files])
+    gathered = gather(source, options.get("columns") or Columns(), [*beside, *other_files], executor)
     return ClassFiles(gathered.essays, settings, [*gathered.files, *beside], gathered.notices)
 
 
@@ -89,7 +89,9 @@ def _weighted(traits: Sequence[Trait], weights: Mapping[str, float]) -> Rubric:
         hint = Message("Name each with its own --mark-column.")
         raise ComarkerError(Message("Weights make a total of several traits."), hint, "weights")
     for name in weights.keys() - names:
-        cause = Message("There is a weight for {name!r}, which is not one of {traits}.", name=name, traits=listed(names))
+        cause = Message(
+            "There is a weight for {name!r}, which is not one of {traits}.", name=name, traits=listed(names)
+        )
         raise ComarkerError(cause, Message("Correct --weight."), "weights")
     return Rubric(tuple(replace(trait, weight=weights.get(trait.name)) for trait in traits))
 
@@ -98,17 +100,22 @@ def rubric_of(options: MarkOptions, model: ScoringModel | None) -> Rubric:
     scale, traits, weights = options.get("scale"), options.get("traits") or {}, options.get("weights") or {}
     if rubric := options.get("rubric"):
         if scale or traits or weights:
-            raise ComarkerError(Message("A rubric brings its own scales and weights. Leave those out."), setting="rubric")
+            raise ComarkerError(
+                Message("A rubric brings its own scales and weights. Leave those out."), setting="rubric"
+            )
         return rubric
     if not model:
         named = traits or {MARK: scale}
-        return _weighted([Trait(name, parsed_scale(given or scale)) for name, given in named.items()], weights)
+        return _weighted(
+            [Trait(name, parsed_scale(given or scale)) for name, given in named.items()], weights
+        )
     scales = {trait.name: trait.scale for trait in model.rubric.traits}
     if scale and {parsed_scale(scale)} != {*scales.values()}:
         raise refuse_beside_model("scale", "--scale", described(model.rubric))
     one_column = not (traits or model.rubric.single) and (options.get("columns") or Columns()).mark
     if one_column or any(
-        name not in scales or parsed_scale(given or scales[name]) != scales[name] for name, given in traits.items()
+        name not in scales or parsed_scale(given or scales[name]) != scales[name]
+        for name, given in traits.items()
     ):
         raise refuse_beside_model("traits", "--mark-column", described(model.rubric))
     return _weighted(model.rubric.traits, weights or model.rubric.weights)
@@ -142,7 +149,11 @@ def read_assignment(
     if vectors and method != "mlsn":
         hint = Message("Leave out {option}.", option="--vectors")
         raise ComarkerError(Message("Word vectors are for the method mlsn."), hint, "vectors")
-    rubric, marks, columns = rubric_of(options, model), options.get("marks"), options.get("columns") or Columns()
+    rubric, marks, columns = (
+        rubric_of(options, model),
+        options.get("marks"),
+        options.get("columns") or Columns(),
+    )
     if not rubric.single:  # so that a table's `score` or `grade` column is not taken for anything
         columns = column_named(columns, rubric.traits[0].name)
     marks_files = [] if isinstance(marks, Mapping) else paths(marks)
@@ -153,7 +164,8 @@ def read_assignment(
     settings = replace(read.settings, method=method, model=model, word_vectors=word_vectors)
     assignment = Assignment(read.essays, rubric, settings, executor, keep_features)
     reader = MarkReader(assignment.essays, rubric, marks, columns)
-    if rubric.single and columns.mark and not (marks or read.notices or any(e.mark for e in read.essays)):
+    named = rubric.single and columns.mark not in (None, "", NO_COLUMN)
+    if named and not (marks or read.notices or any(essay.mark for essay in read.essays)):
         cause = Message("No essay has a mark in a column {header!r}.", header=columns.mark)
         raise ComarkerError(cause, Message("Correct --mark-column."), "columns.mark")
     return AssignmentFiles(assignment, reader, read.files, marks_files, read.notices)

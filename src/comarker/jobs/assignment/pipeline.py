@@ -131,13 +131,15 @@ class Assignment(ScreenedClass):
             wanted = self.rows if feedback is True else feedback
             comments = self._explained(prediction, given, wanted) if wanted else {}
             others = len(prediction.other_task)
-            traits[trait.name] = Marking(results, trait.scale, prediction.closeness, self, marks, others, comments)
+            traits[trait.name] = Marking(
+                results, trait.scale, prediction.closeness, self, marks, others, comments
+            )
         first = next(iter(traits.values()))
         if self.rubric.single:
             return first
         total = combined({name: marking.results for name, marking in traits.items()}, self.rubric)
-        comments = self.comments if feedback else {}
-        return Marking(total, self.rubric.total or first.scale, None, self, marks, 0, comments, traits)
+        advice = self.comments if feedback else {}
+        return Marking(total, self.rubric.total or first.scale, None, self, marks, 0, advice, traits)
 
     def _entry(self, place: int, given: Mapping[str, float], marks: Marks) -> Entry:
         id_ = self.essays[place].id
@@ -153,7 +155,9 @@ class Assignment(ScreenedClass):
     def _predicted(self, marks: Marks) -> list[Prediction]:
         for given in marks.given.values():
             if len(given) > MAX_MARKS and not self.settings.model:
-                cause = Message("{count:,} marks is over the limit of {most:,}.", count=len(given), most=MAX_MARKS)
+                cause = Message(
+                    "{count:,} marks is over the limit of {most:,}.", count=len(given), most=MAX_MARKS
+                )
                 hint = Message("Train a scorer on a sample, then score everyone with --model.")
                 raise ComarkerError(cause, hint, "marks")
         columns = tuple(self.learnable(marks, trait)[: self._sound].tobytes() for trait in self.rubric.traits)
@@ -165,7 +169,9 @@ class Assignment(ScreenedClass):
 
     def _fit(self, scale: Scale, rows: bytes, marks: bytes) -> Method:
         sample = np.frombuffer(rows, int)
-        return self.new_method(scale, self.settings.method).fit(self._sample(rows), np.frombuffer(marks)[sample])
+        return self.new_method(scale, self.settings.method).fit(
+            self._sample(rows), np.frombuffer(marks)[sample]
+        )
 
     def _predict(self, columns: tuple[bytes, ...], unwanted: frozenset[int]) -> list[Prediction]:
         """Its arguments are bytes so that they can be remembered: each trait's marks for the sound rows."""
@@ -176,7 +182,9 @@ class Assignment(ScreenedClass):
         if model:
             return list(map(self._compared, (model.scorers[t.name] for t in traits), self._by_model, marks))
         sample = rows_to_fit(np.isfinite(marks).any(axis=0))
-        fitted = [self._fitted(t.scale, sample.tobytes(), column) for t, column in zip(traits, columns, strict=True)]
+        fitted = [
+            self._fitted(t.scale, sample.tobytes(), column) for t, column in zip(traits, columns, strict=True)
+        ]
         rest = np.delete(np.arange(self._with_text), sample)
         order, predictions = np.argsort(np.append(sample, rest)), []
         for method, others, given in zip(fitted, self._estimated(fitted, rest), marks, strict=True):
@@ -270,9 +278,13 @@ class Assignment(ScreenedClass):
     def cross_validation(self, marks: Marks, trait: Trait, method: str) -> CrossValidation:
         given = self.learnable(marks, trait)
         marked = np.flatnonzero(np.isfinite(given)).tolist()
-        rows = np.array(sorted(marked, key=lambda row: hashlib.sha256(self._texts[row].encode()).digest()), int)
+        rows = np.array(
+            sorted(marked, key=lambda row: hashlib.sha256(self._texts[row].encode()).digest()), int
+        )
         sound = self._texts.part(slice(self._sound))
-        return CrossValidation(partial(self.new_method, trait.scale, method), self._texts, sound, rows, given[rows])
+        return CrossValidation(
+            partial(self.new_method, trait.scale, method), self._texts, sound, rows, given[rows]
+        )
 
     def trained(self, marks: Marks) -> ScoringModel:
         """What these marks have taught, to score later classes on this task."""
@@ -280,7 +292,9 @@ class Assignment(ScreenedClass):
             return self.settings.model
         taught = [np.isfinite(self.learnable(marks, t)[: self._sound]) for t in self.rubric.traits]
         if not all(marked.any() for marked in taught):
-            cause = Message("There is no mark to train on: an essay that is empty or flagged teaches nothing.")
+            cause = Message(
+                "There is no mark to train on: an essay that is empty or flagged teaches nothing."
+            )
             raise ComarkerError(cause, setting="marks")
         predictions = dict(zip((t.name for t in self.rubric.traits), self._predicted(marks), strict=True))
         unlearnt = {row for prediction in predictions.values() for row in prediction.other_task}

@@ -16,7 +16,7 @@ from comarker.records import MARK, Essay, Result, Scale
 from comarker.reports.class_report import class_report
 from comarker.reports.students import Student, students
 from comarker.reports.summary import next_steps, standing, training_summary, under_trait
-from comarker.wording import Message, joined
+from comarker.wording import joined
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,10 @@ class Marking:
         """What the command prints."""
         if self.model:
             parts = self.traits or {MARK: self}
-            lines = [under_trait(name, training_summary(m.results, m.closeness, m.scale)) for name, m in parts.items()]
+            lines = [
+                under_trait(name, training_summary(m.results, m.closeness, m.scale))
+                for name, m in parts.items()
+            ]
         else:
             lines = [self.standing, *next_steps(self.results, bool(self.traits))]
         return joined([*dict.fromkeys(self._marks.notices), *lines], "\n")
@@ -73,7 +76,14 @@ class Marking:
     def sheet(self, language: str = "en") -> Output:
         marks, traits = self._marks, {name: (m.results, m.scale) for name, m in self.traits.items()}
         return result_sheet(
-            self.essays, self.results, self.scale, marks.notes, marks.note_headers, marks.changed, traits
+            self.essays,
+            self.results,
+            self.scale,
+            marks.notes,
+            marks.note_headers,
+            marks.changed,
+            traits,
+            language,
         )
 
     @property

@@ -8,9 +8,9 @@ from functools import cached_property
 from comarker.errors import ComarkerError
 from comarker.essays.checks import Screened, screen
 from comarker.essays.checks.topic.prompts import could_be_a_label
+from comarker.formats.essays.reading import Columns
 from comarker.jobs.assignment.settings import Settings
 from comarker.jobs.read import gather, in_id_order
-from comarker.formats.essays.reading import Columns
 from comarker.records import Essay
 from comarker.runtime.executor import Executor
 from comarker.text.languages import commonest_language, language_named, language_of
@@ -55,7 +55,9 @@ def _with_prompts(essays: Sequence[Essay], given: str) -> list[Essay]:
         # A sheet often has the prompt in a cohort's first row only.
         prompt = essay.prompt or (next(iter(known)) if len(known) == 1 else "")
         return replace(
-            essay, cohort=essay.cohort or prompt, prompt=given if given and could_be_a_label(prompt) else prompt
+            essay,
+            cohort=essay.cohort or prompt,
+            prompt=given if given and could_be_a_label(prompt) else prompt,
         )
 
     return list(map(settled, essays))

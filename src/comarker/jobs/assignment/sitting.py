@@ -1,8 +1,7 @@
 """A class that is kept in memory while a teacher marks it, so that each mark rescores it at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +57,11 @@ class Sitting:
         last = [g for g in {g.essay: g for g in history}.values() if g.mark and g.essay in self.rows]
         sheet = MarkSheet(self.class_.essays, self.scale)
         sheet.add_marks({g.essay: g.mark for g in last})
-        changed = {g.essay: g.text_hash for g in last if g.text_hash != short_hash(self.class_.essays[self.rows[g.essay]].text)}
+        changed = {
+            g.essay: g.text_hash
+            for g in last
+            if g.text_hash != short_hash(self.class_.essays[self.rows[g.essay]].text)
+        }
         return Marks({"mark": sheet.marks}, changed=changed)
 
     def scored(self, history: History) -> tuple[list[Result], Marking]:

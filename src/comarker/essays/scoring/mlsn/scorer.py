@@ -3,7 +3,7 @@
 import copy
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self, cast
 
@@ -11,20 +11,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from comarker.errors import ComarkerError
 from comarker.essays.evaluation.agreement import correlation
 from comarker.essays.scoring.estimates import Closeness, Estimates, evenly_ranked, margins, too_far
+from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.kernels import MIN_ESSAYS_PER_NGRAM
 from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec
 from comarker.essays.scoring.mlsn.network import GLOBAL_STRIDE, PARTS, Network
 from comarker.essays.scoring.mlsn.shallow import shallow_features
 from comarker.essays.scoring.scorer import MAX_WIDENING
-from comarker.errors import ComarkerError
-from comarker.wording import Message
 from comarker.records import Scale
 from comarker.runtime.progress import tracked
 from comarker.text.languages import Language
 from comarker.text.tfidf import unit
 from comarker.text.word_vectors import train_word2vec
+from comarker.wording import Message
 
 LEARNING_RATE, DECAY = 0.0002, 0.9
 # These were set on the openings of 1,500 of ELLIPSE's training essays.
@@ -68,10 +69,16 @@ class Mlsn:
         vectors: Mapping[str, np.ndarray] | None = None,
         parts: Collection[str] = PARTS,
     ) -> None:
-        self.scale, self.language, self.prompt, self.vectors, self.parts = scale, language, prompt, vectors, parts
+        self.scale, self.language, self.prompt, self.vectors, self.parts = (
+            scale,
+            language,
+            prompt,
+            vectors,
+            parts,
+        )
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
-    def fit(self, texts: Sequence[str], marks: np.ndarray, stopping: np.ndarray | None = None) -> Self:
+    def fit(self, texts: Texts, marks: np.ndarray, stopping: np.ndarray | None = None) -> Self:
         """Essays marked NaN only inform word2vec and Doc2Vec.
 
         `stopping` picks the essays that end training and measure it. By default they have every fifth mark, from
@@ -79,7 +86,9 @@ class Mlsn:
         """
         prompt, given = self.prompt, int(np.isfinite(marks).sum())
         if given < self.min_marks:
-            few = Message("mlsn needs {least} marks or more, and there are {given}.", least=self.min_marks, given=given)
+            few = Message(
+                "mlsn needs {least} marks or more, and there are {given}.", least=self.min_marks, given=given
+            )
             raise ComarkerError(few, Message("Use --method gp."), "method")
         if stopping is None:
             stopping = np.isin(np.arange(len(marks)), np.argsort(marks, kind="stable")[2:given:5])
@@ -92,7 +101,7 @@ class Mlsn:
             self.doc2vec_.infer([self._ids(text) for text in ([prompt] if prompt else texts)]).sum(axis=0)
         )
         marked = np.flatnonzero(~np.isnan(marks))
-        inputs = self._inputs([texts[row] for row in marked.tolist()])
+        inputs = self._inputs(texts.apart(marked))
         self.mean_, self.sd_ = inputs.values.mean(axis=0), inputs.values.std(axis=0) + 1e-3
         vectors = self.vectors or train_word2vec(documents, WIDTH, window=5, epochs=10, min_count=2)
         with torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
@@ -106,7 +115,7 @@ class Mlsn:
     def knows(self, word: str, language: Language) -> bool:
         return word in self.words_
 
-    def choose(self, essays: Sequence[str], rows: np.ndarray, count: int) -> np.ndarray:
+    def choose(self, essays: Texts, rows: np.ndarray, count: int) -> np.ndarray:
         return evenly_ranked(self.estimates_, rows, count)
 
     def _untrained(self, vectors: Mapping[str, np.ndarray], usual_mark: float) -> Network:
@@ -126,13 +135,11 @@ class Mlsn:
     def _ids(self, text: str) -> list[int]:
         return [self.words_.get(token, UNKNOWN) for token in tokenised(text, self.language)] or [UNKNOWN]
 
-    def _inputs(self, texts: Sequence[str]) -> Inputs:
+    def _inputs(self, texts: Texts) -> Inputs:
         ids = [self._ids(text) for text in texts]
         return Inputs(
             ids,
-            np.column_stack(
-                [shallow_features(texts, self.language), self.doc2vec_.infer(ids) @ self.prompt_]
-            ),
+            np.column_stack([shallow_features(texts), self.doc2vec_.infer(ids) @ self.prompt_]),
         )
 
     def _batch(self, inputs: Inputs, rows: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
@@ -179,7 +186,9 @@ class Mlsn:
                 1 + len(training) // BATCH,
             )
             network.train()
-            for number in tracked(random.permutation(len(batches)), Message("Epoch {number}", number=epoch), len(batches)):
+            for number in tracked(
+                random.permutation(len(batches)), Message("Epoch {number}", number=epoch), len(batches)
+            ):
                 optimiser.zero_grad()
                 nn.functional.mse_loss(
                     network(*self._batch(inputs, batches[number])), targets[batches[number]]
@@ -200,7 +209,7 @@ class Mlsn:
         """Squared error shrinks scores to the mean. The line gives them the spread of the marks that were kept back."""
         return np.clip(np.polyval(self.line_, values), self.scale.low, self.scale.high)
 
-    def predict(self, texts: Sequence[str]) -> Estimates:
+    def predict(self, texts: Texts) -> Estimates:
         values, closeness = (
             self._values(self.network_, self._inputs(texts), np.arange(len(texts))),
             self.closeness_,

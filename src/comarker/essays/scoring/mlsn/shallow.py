@@ -1,26 +1,23 @@
 """The network's nine shallow features."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from comarker.essays.feedback.proofreading import proofread
-from comarker.text.languages import Language
+from comarker.essays.scoring.features import Texts
 
 LONG_WORD = 6
 COUNTED_ERRORS = ("spelling", "article", "number")
 
 
-def shallow_features(texts: Sequence[str], language: Language) -> np.ndarray:
+def shallow_features(texts: Texts) -> np.ndarray:
     """One row for each prepared text. Each value is logged, so that one huge essay cannot swamp the rest."""
+    language = texts.language
     openers = language.word_classes["subordinators"] | language.word_classes["relatives"]
     rows = []
-    for text, mistakes in zip(texts, proofread(texts, language, None), strict=True):
-        sentences = [own for sentence in language.sentences(text) if (own := language.words(sentence))] or [
-            [""]
-        ]
+    for text, mistakes in zip(texts, proofread(texts, language, None, texts.executor), strict=True):
+        sentences = [*filter(None, map(language.words, language.sentences(text)))] or [[""]]
         words = [word for sentence in sentences for word in sentence]
-        letters, lengths = np.array([len(word) for word in words]), np.array([len(own) for own in sentences])
+        letters, lengths = np.array([len(word) for word in words]), np.array([*map(len, sentences)])
         rows.append(
             [
                 sum(mistake.kind in COUNTED_ERRORS for mistake in mistakes),
