@@ -12,6 +12,7 @@ from comarker.text.languages import ENGLISH
 torch = pytest.importorskip("torch")
 pytest.importorskip("gensim")
 
+from comarker.essays.scoring.features import Texts  # noqa: E402
 from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec  # noqa: E402
 from comarker.essays.scoring.mlsn.network import PARTS, Network  # noqa: E402
 from comarker.essays.scoring.mlsn.shallow import shallow_features  # noqa: E402
@@ -20,7 +21,7 @@ from comarker.essays.scoring.mlsn.shallow import shallow_features  # noqa: E402
 def test_the_nine_shallow_features():
     text = "I recieve letters because Gardens grow. We dig."
     expected = [1, 8, 38, 4.75, 5.6875, 4, 4, 4, 1]
-    assert np.expm1(shallow_features([text], ENGLISH)[0]) == pytest.approx(expected, rel=1e-4)
+    assert np.expm1(shallow_features(Texts([text], ENGLISH))[0]) == pytest.approx(expected, rel=1e-4)
 
 
 def test_doc2vec_puts_a_prompt_near_the_essays_on_its_topic():

@@ -29,10 +29,14 @@ def environment(language: str, *packages: str) -> jinja2.Environment:
 def check_report(path: Path, others: Sequence[Path]) -> None:
     """Refuse before any work. A report may replace a report, but not a student's web page."""
     if path.suffix.lower() not in (".html", ".htm"):
-        raise ComarkerError(f"{path}: a report's name must end in .html.")
+        raise ComarkerError(
+            Message("{path}: a report's name must end in .html.", path=path), setting="report"
+        )
     check_writable(path, others)
     if path.exists() and path.stat().st_size and not is_report(path):
-        raise ComarkerError(f"{path} exists and is not a report. Choose another name.")
+        raise ComarkerError(
+            Message("{path} exists and is not a report. Choose another name.", path=path), setting="report"
+        )
 
 
 def render(template: str, language: str, **values: Any) -> str:
