@@ -24,6 +24,10 @@ from comarker.text.languages import language_named
 from comarker.wording import Message, counted, joined
 
 HEADERS = ("group", "metric", "value", "passes", "low", "high", "essays")
+_CHINESE = {
+    **dict(zip(HEADERS, ("组别", "指标", "数值", "是否达标", "区间下限", "区间上限", "作文数"), strict=True)),
+    **{"trait": "评分维度", "yes": "是", "no": "否", "too small": "人数太少"},
+}
 MIN_MARKS = 20
 
 
@@ -50,6 +54,7 @@ def evaluate(
     raters: Sequence[str] = (),
     groups: Sequence[str] = (),
     output: File | None = None,
+    output_language: str = "en",
     report: File | None = None,
     report_language: str | None = None,
     **options: Unpack[MarkOptions],
@@ -69,13 +74,21 @@ def evaluate(
         spoken = language_named(report_language) if report_language else class_.language
         for path in paths(output):
             check_output(path, [*read.files, *read.marks_files])
-            check_replaces_own_table(path, HEADERS, ["trait"])
+            check_replaces_own_table(path, HEADERS, ["trait"], _CHINESE)
         for path in paths(report):
             check_report(path, [*read.files, *read.marks_files])
         traits = {t.name: validate(class_, marks, t, method, ratings, memberships) for t in rubric.traits}
 
     headers = [*HEADERS, *["trait"] * (not rubric.single)]
-    table = Output(headers, list(_rows(traits)), {"group": 30, "metric": 24}, ())
+    table = Output(
+        headers,
+        list(_rows(traits)),
+        {"group": 30, "metric": 24},
+        (),
+        language=language_named(output_language).code,
+        chinese=_CHINESE,
+        coded=("passes",),
+    )
     for path in paths(output):
         write_table(table, path)
     for path in paths(report):

@@ -26,7 +26,7 @@ def score(
     model: File | ScoringModel | None = None,
     method: str = "auto",
     output: File | None = None,
-    sheet_language: str = "en",
+    output_language: str = "en",
     gradebook: tuple[File, File] | None = None,
     assignment: str | None = None,
     convert: bool = False,
@@ -45,7 +45,7 @@ def score(
         raise ComarkerError(cause, Message("Add --gradebook SHEET OUT."), "gradebook")
     model_files = [] if isinstance(model, ScoringModel) else paths(model)
     saved = model if isinstance(model, ScoringModel) else ScoringModel.load(model) if model else None
-    sheet_language = language_named(sheet_language).code
+    output_language = language_named(output_language).code
     with executor_for(options, MarkOptions) as executor:
         read = read_assignment(
             essays, options, executor, [*model_files, *paths(report)], method=method, model=saved
@@ -76,7 +76,7 @@ def score(
                 "{path} was saved while this run worked, so it was left alone. Run again.", path=path
             )
             raise ComarkerError(cause, setting="output")
-        write_table(marking.sheet(sheet_language), path)
+        write_table(marking.sheet(output_language), path)
     for path in paths(report):
         write_page(marking.report(spoken), path)
     if not gradebook:
