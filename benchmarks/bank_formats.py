@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import arguments, print_header, print_row
 from comarker.errors import ComarkerError
-from comarker.formats.banks import Bank, QuestionColumns, read_bank, write_cleaned
+from comarker.formats.banks import BankFile, QuestionColumns, read_bank, write_cleaned
 
 STATED = {
     "banking": 593,
@@ -82,7 +82,7 @@ def expected_parses(path: Path) -> list[dict]:
     return [parse for parse in parses if parse["type"] not in ("Category", "Description")]
 
 
-def differences(bank: Bank) -> Iterator[str]:
+def differences(bank: BankFile) -> Iterator[str]:
     """From another GIFT parser's results, in the stem, the options, and the key of a choice or a truth."""
 
     def bare(text: str) -> str:
@@ -113,13 +113,14 @@ def main() -> None:
         try:
             bank = read_bank(path, QuestionColumns())
         except ComarkerError:
-            bank = Bank(path, "")
+            bank = BankFile(path, "")
         seconds, found = time.process_time() - started, len(bank.questions)
         if path.name in DAMAGED or path.parent.name in DAMAGED:
             notes.append(f"{path}: damaged; {found} read, {len(bank.problems) if found else 'all'} reported")
             continue
         expected = expected_count(group, path)
         totals[group].update(files=1, right=found == expected, found=found, expected=expected)
+        totals[group]["doubted"] += sum(bool(question.doubts) for question in bank.questions)
         totals[group]["ms"] += round(1000 * seconds)
         if found != expected:
             notes.append(f"{path}: {found} found, {expected} expected")
@@ -135,8 +136,20 @@ def main() -> None:
             except ComarkerError as error:
                 totals[group]["refused"] += 1
                 notes.append(str(error))
-    columns = ("files", "right", "found", "expected", "cleaned", "refused", "ms")
-    print_header(["Samples", "Files", "Right count", "Found", "Expected", "Cleaned", "Refused", "Read (ms)"])
+    columns = ("files", "right", "found", "expected", "doubted", "cleaned", "refused", "ms")
+    print_header(
+        [
+            "Samples",
+            "Files",
+            "Right count",
+            "Found",
+            "Expected",
+            "In doubt",
+            "Cleaned",
+            "Refused",
+            "Read (ms)",
+        ]
+    )
     for group, total in totals.items():
         print_row(group, (f"{total[column]:,}" for column in columns))
     print("", *notes, sep="\n")

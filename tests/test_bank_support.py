@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 import openpyxl
 
 from comarker.formats.archives import zipped
-from comarker.formats.banks import Bank, QuestionColumns, read_bank, write_cleaned
+from comarker.formats.banks import BankFile, QuestionColumns, read_bank, write_cleaned
 
 Item = tuple[str, tuple[str, ...], str]
 Items = Sequence[Item]
@@ -18,16 +18,16 @@ W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 R = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
-def saved(path: Path, content: str | bytes) -> Bank:
+def saved(path: Path, content: str | bytes) -> BankFile:
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return read_bank(path, QuestionColumns())
 
 
-def items(bank: Bank) -> list[Item]:
+def items(bank: BankFile) -> list[Item]:
     return [(question.stem, question.options, question.answer) for question in bank.questions]
 
 
-def cleaned(bank: Bank, *removed: int) -> Path:
+def cleaned(bank: BankFile, *removed: int) -> Path:
     out = bank.path.with_name(f"clean-{bank.path.name}")
     write_cleaned(bank, removed, out)
     return out

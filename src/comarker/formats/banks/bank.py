@@ -122,7 +122,7 @@ class BankFile:
 def tidied(question: Question, id: str, category: str = "") -> Question:
     """The form that questions have, whatever they were read from."""
     stem, answer = with_plain_marks(question.stem).strip(), question.answer.strip()
-    options = tuple(with_plain_marks(option).strip() for option in question.options)
+    options = tuple(map(str.strip, map(with_plain_marks, question.options)))
     subject = subject_name(question.subject) or subject_of(category, not options and not answer)
     doubts = tuple(dict.fromkeys((*question.doubts, *lost_in(stem, options))))
     explanation = question.explanation.strip()

@@ -74,8 +74,8 @@ class Draft:
     entries: list[Entry] = field(default_factory=list)
     style: str = ""
     """Of its number."""
-    points: bool = False
-    """Whether its answer or explanation has a numbered list."""
+    points: int = 0
+    """The number of the last line of a list in its answer or explanation."""
     in_parts: bool = False
     """Whether a further part follows its options or its key, so that these are only a part's."""
     text_above: int = 0

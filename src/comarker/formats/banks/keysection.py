@@ -111,11 +111,12 @@ def _heads_next_section(lines: Sequence[Line], at: int, drafts: Sequence[Draft])
     return not FIELD.match(lines[at].text) or (bool(drafts[-1].entries) and not any(explained))
 
 
-def _is_point(entry: Entry, running: Draft, waiting: Draft | None, lines: Sequence[Line]) -> bool:
+def _is_point(
+    entry: Entry, counted: int, running: Draft, waiting: Draft | None, lines: Sequence[Line]
+) -> bool:
     """Whether the first of the lines is a numbered point in the running answer, and not the next answer."""
     if _OPENS_WITH_KEY.match(entry.text) or FIELD.match(entry.text) or _asks(lines[:3]):
         return False
-    counted = last_point(running.entries[-1].text)
     if entry.number not in (1, counted + 1):
         return False
     if not waiting or waiting.number != entry.number:
@@ -135,6 +136,7 @@ def read(
     cursor, read_to, after, reported = 0, 0, start + 1, len(problems)
     explains, had = not _TITLE.fullmatch(lines[start].text), [len(draft.entries) for draft in drafts]
     running: Draft | None = None
+    counted = 0  # how far a list in the running answer has got
     for at in range(start + 1, len(lines)):
         line = lines[at]
         offset = text.index(line.text, line.start)
@@ -152,12 +154,11 @@ def read(
             if not entries:
                 continue
         waiting = drafts[cursor] if cursor < len(drafts) else None
-        if (
-            running
-            and len(entries) == 1
-            and _is_point(entries[0], running, waiting, lines[at : at + _LONGEST_ENTRY])
-        ):
-            entries = []
+        ahead = lines[at : at + _LONGEST_ENTRY]
+        if running and len(entries) == 1 and _is_point(entries[0], counted, running, waiting, ahead):
+            entries, counted = [], entries[0].number
+        else:
+            counted = last_point(entries[-1].text) if entries else last_point(line.text) or counted
         if entries and (not waiting or _asks(lines[at : at + 3])):
             break
         after = at + 1

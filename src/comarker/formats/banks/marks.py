@@ -13,7 +13,8 @@ _CITES_TYPE = re.compile(
     r"\b(?:in (?:bold|italics)|(?:[Bb]old(?:ed|faced?)?|[Ii]talici[sz]ed|[Hh]ighlighted) (?:word|phrase|text|sentence|part|portion))"
     r"|(?:加粗|斜体|黑体|标红)的?(?:词|字词|句|部分)"
 )
-_HINTS = re.compile(r"nderlined|old|talic|ighlighted|[线点粗体红\ufffd]")
+_HINTS = ("nderlined", "old", "talic", "ighlighted", *"线点粗体红")
+"""One is in whatever the two patterns above match, and is much quicker to seek."""
 LOST_MARK = Message("it is not clear which of its words are underlined or stressed")
 _LOST_CHARACTER = Message("it holds a character that was lost when the file was saved")
 
@@ -44,7 +45,9 @@ def with_plain_marks(text: str) -> str:
 
 def lost_in(stem: str, options: tuple[str, ...]) -> list[str]:
     """Doubts about what a question had before it reached its file, or has in a form that is not compared."""
-    if not _HINTS.search(text := "\n".join((stem, *options))):
-        return []
-    unmarked = _CITES_MARK.search(stem) and not re.search(r"<u>|<dot>|\\u(?:nder)?line|__", text)
-    return [LOST_MARK] * bool(unmarked or _CITES_TYPE.search(stem)) + [_LOST_CHARACTER] * ("\ufffd" in text)
+    text = "\n".join((stem, *options))
+    doubts: list[str] = [_LOST_CHARACTER] if "\ufffd" in text else []
+    if any(map(stem.__contains__, _HINTS)):
+        unmarked = _CITES_MARK.search(stem) and not re.search(r"<u>|<dot>|\\u(?:nder)?line|__", text)
+        doubts += [LOST_MARK] * bool(unmarked or _CITES_TYPE.search(stem))
+    return doubts

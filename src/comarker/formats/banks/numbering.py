@@ -17,7 +17,7 @@ NUMBER = re.compile(
 _INNER_NUMBER = re.compile(r"(?<![\d.．(（,，/+\-=^_{a-z])(\d{1,6})\s*[.．、)）](?!\d)")
 _PART = re.compile(r"[(（]\s*(\d\d?|[iv]+)\s*[)）]|[⑴-⒇①-⑳]")
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
-_LOOKAHEAD_LINES = 80
+_LOOKAHEAD_LINES, _LOOKAHEAD_CHARACTERS = 80, 1000
 _PASSAGE_CHARACTERS, _PASSAGE_QUESTIONS = 80, 10
 
 SHARED_LINE = Message("it shares a line with another question")
@@ -108,8 +108,11 @@ def next_starts_within(lines: Sequence[Line], position: int, number: Number, com
     for found in _INNER_NUMBER.finditer(text, len(text) - len(number.rest)):
         if int(found[1]) == number.value:
             return 0  # a list of its own
-        head, inner = text[: found.start()].rstrip(), number_in(text[found.start() :])
-        if not head or not inner or inner[:2] != (number.value + 1, number.style):
+        if int(found[1]) != number.value + 1:
+            continue
+        head = text[max(0, found.start() - _LOOKAHEAD_CHARACTERS) : found.start()].rstrip()
+        inner = number_in(text[found.start() : found.start() + _LOOKAHEAD_CHARACTERS])
+        if not head or not inner or inner.style != number.style:
             continue
         if comes_later(lines, position, inner.value, inner.style) or OPTION.match(inner.rest):
             return 0
@@ -153,7 +156,9 @@ def note_doubts(drafts: Sequence[Draft]) -> None:
                 draft.doubts += [_OUT_OF_ORDER] * (draft is last or id(draft) not in whole)
     mostly_numbered = 2 * sum(map(len, runs)) > len(drafts)
     for draft, after in zip(drafts, [*drafts[1:], None], strict=False):
-        if after and not after.marked and mostly_numbered and after.section == draft.section:
+        unnumbered = after and not after.marked and mostly_numbered
+        next_point = after and draft.points and after.number == draft.points + 1 and id(after) not in whole
+        if after and (unnumbered or next_point) and after.section == draft.section:
             draft.doubts.append(_OUT_OF_ORDER)
             after.doubts.append(_OUT_OF_ORDER)
         elif (

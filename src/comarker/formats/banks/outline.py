@@ -32,7 +32,8 @@ _PASSAGE = re.compile(
     r"|阅读(?:下[列面]|以下|材料|短文)|根据(?:下[列面]|以下)(?:材料|资料)|(?i:read the (?:following|passage|text)|passage \w+\W*$)"
 )
 _INSTRUCTIONS = re.compile(r"\W*(?:(?i:instructions|directions)|注意事项|(?:考生|答题)须知)\W*")
-_LONGEST_LIST = 12
+_LONGEST_LIST, _LONGEST_PART = 12, 100
+"""In lines."""
 
 
 class Outline:
@@ -46,6 +47,8 @@ class Outline:
         self._lines = [line for line in numbered_lines(text) if line.text]
         self._open: Draft | None = None
         self._held: list[Line] = []
+        self._spacing = 1
+        """How many lines apart the open list's points stand."""
         self._stray: list[Line] = []
         self._last_keyed: list[Draft] = []
         self._passage: Passage | None = None
@@ -112,7 +115,8 @@ class Outline:
     def _is_point(self, position: int, number: Number, draft: Draft) -> bool:
         """Whether the number belongs to a list inside the open question, going by the numbers that come after."""
         lines, following = self._lines, self._number + 1
-        adjoins = lines[position].number == lines[position - 1].number + 1
+        spacing = lines[position].number - lines[position - 1].number
+        adjoins = spacing == 1 or (spacing == self._spacing and self._listed > 1)
         in_list = number.value == self._listed + 1 <= _LONGEST_LIST
         if not draft.wants_more():
             return False
@@ -153,8 +157,10 @@ class Outline:
         if not (labels := part_labels(line.text)):
             return False
         label, before = labels
-        held = [waiting.text for waiting in self._held]
-        body, current = ("".join([*draft.texts[name], *held]) for name in ("body", draft.field_name))
+        held = [waiting.text for waiting in self._held[-_LONGEST_PART:]]
+        body, current = (
+            "".join([*draft.texts[name][-_LONGEST_PART:], *held]) for name in ("body", draft.field_name)
+        )
         in_stem = draft.field_name == "body" and not draft.has_options
         goes_on = in_stem or (draft.field_name != "body" and before and has_part(current, before))
         if not goes_on and not (before and has_part(body, before) and not has_part(body, label)):
@@ -235,10 +241,11 @@ class Outline:
         number = self._numbered(position)
         if number and draft and self._is_point(position, number, draft):
             self._listed, number = number.value, None
+            self._spacing = line.number - self._lines[position - 1].number
             if draft.field_name != "body":
                 self._give(draft, len(self._held))
                 draft.take(line, line.text)
-                draft.points = True
+                draft.points = self._listed
                 return position + 1
         if number:
             self._close()

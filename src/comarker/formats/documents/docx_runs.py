@@ -59,7 +59,7 @@ class _Field:
     instruction: list[Piece] = field(default_factory=list)
     result: list[Piece] | None = None
 
-    def shown(self) -> list[Piece]:
+    def shown(self, in_instruction: bool) -> list[Piece]:
         """Most fields store what they show. An EQ field is drawn from its instruction."""
         name, *rest = re.split(
             r"(?=\W)", "".join(p.text for p in _scripted(self.instruction)).strip(), maxsplit=1
@@ -68,7 +68,9 @@ class _Field:
         if name.upper() == "EQ":
             doubt = next(filter(None, (piece.doubt for piece in self.instruction)), "")
             try:
-                return [Piece(eq_text("".join(rest)), nodes, doubt=doubt)]
+                return [
+                    Piece("".join(rest) if in_instruction else eq_text("".join(rest)), nodes, doubt=doubt)
+                ]
             except ValueError:
                 return [Piece("".join(rest).strip(), nodes, doubt=_FIELD)]
         result = self.result or []
@@ -130,7 +132,8 @@ class RunReader:
         (inner.instruction if inner.result is None else inner.result).extend(pieces)
 
     def _end_field(self) -> None:
-        self._add(*self._fields.pop().shown())
+        ended = self._fields.pop()
+        self._add(*ended.shown(in_instruction=self._fields[-1].result is None))
 
     def _read(self, node: Element, look: Look) -> None:
         for child in shown(node):
