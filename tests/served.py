@@ -32,6 +32,10 @@ class Page:
             [" ".join(cell.text_content().split()) for cell in row] for row in self.tree.xpath("//tr[td]")
         ]
 
+    def link(self, words):
+        (address,) = self.tree.xpath("//a[normalize-space() = $words]/@href", words=words)
+        return address
+
     @property
     def essay(self):
         return self.tree.findtext(".//article/h1")
@@ -59,13 +63,22 @@ class User(httpx.Client):
 
     def new_class(self, files=None, **task):
         here = self.upload("classes", files or sorted(CLASS.iterdir()))
-        assert self.send_form(f"{here}/task", **{"scale": "0-15", "fast": "on"} | task).status == 200
+        page = self.set_task(here, **task)
+        assert page.status == 200, page.text
         return here
 
+    def set_task(self, here, criteria=(), model=None, **task):
+        """Each criterion is a name, a scale, a weight, and perhaps its levels and its earlier name."""
+        boxes = ("criterion", "criterion_scale", "criterion_weight", "criterion_levels", "criterion_was")
+        rows = [(*criterion, "", "") for criterion in criteria]
+        fields = {"scale": "0-15", "fast": "on"} | {box: [r[n] for r in rows] for n, box in enumerate(boxes)}
+        files = {"model": ("saved.comarker", model)} if model else None
+        return self._finished(self.post(f"{here}/task", data=fields | task, files=files))
+
     def submit(self, page, mark, **fields):
-        """The mark's form, as that page had it."""
+        """The mark's form, as that page had it. With criteria, `mark` is a list."""
         (form,) = page.tree.find_class("give")
-        return self.send_form(form.action, **dict(form.fields) | {"mark": mark} | fields)
+        return self.send_form(form.action, **dict(form.form_values()) | {"mark": mark} | fields)
 
     def mark(self, here, marks):
         for essay, mark in marks.items():

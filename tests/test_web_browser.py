@@ -1,7 +1,9 @@
 """Both jobs from upload to download, with no click: the mouse is never used."""
 
+import re
+
 import pytest
-from conftest import CLASS, read_csv
+from conftest import CLASS, read_csv, write_csv
 from handed_in import saved
 from playwright.sync_api import expect
 from served import BANK, serving
@@ -64,7 +66,7 @@ def test_a_class_from_upload_to_download(user, page, texts, marks):
     use(page, "link", "Continue")
     expect(page.get_by_label("Scale", exact=True)).to_be_focused()
     page.keyboard.type("0-15")
-    page.keyboard.press("Tab")
+    tab_to(page, page.get_by_label("Prompt"))
     page.keyboard.insert_text((CLASS.parent / "prompt.txt").read_text("utf-8").strip())
     use(page, "checkbox", "Fast mode", "Space")
     use(page, "button", "Start marking")
@@ -143,3 +145,54 @@ def test_two_tabs_cannot_silently_overwrite_each_other(user, page):
     expect(page.get_by_label("Your mark")).to_have_value("9")
     other.keyboard.press("Enter")
     expect(other.get_by_role("status")).to_contain_text("Saved 4 for s01.")
+
+
+def test_a_correction_after_back_goes_to_the_essay_that_it_corrects(user, page):
+    here = user.new_class()
+    page.goto(str(user.base_url.join(here)))
+    first, second = give(page, lambda _: 5), give(page, lambda _: 6)
+    for essay, saved_mark, corrected in ((second, "6", 11), (first, "5", 12)):
+        while page.locator("article h1").inner_text() != essay:
+            page.go_back()
+        expect(page.get_by_label("Your mark")).to_have_value(saved_mark)
+        assert give(page, lambda _, corrected=corrected: corrected) == essay
+    assert {id_: row["mark"] for id_, row in user.sheet(here).items() if row["mark"]} == {
+        first: "12",
+        second: "11",
+    }
+
+
+def test_a_rubric_is_set_and_marked_by_keyboard(user, page):
+    here = user.upload("classes", sorted(CLASS.iterdir())[:4])
+    page.goto(str(user.base_url.join(f"{here}/task")))
+    for button, boxes in (
+        ("Mark by several criteria", ("Content", "0-10", "2", "10: Convincing")),
+        ("Add a criterion", ("Language", "0-5", "0.5", "")),
+    ):
+        use(page, "button", button)
+        for typed in boxes:
+            page.keyboard.type(typed)
+            page.keyboard.press("Tab")
+    use(page, "checkbox", "Fast mode", "Space")
+    use(page, "button", "Start marking")
+    expect(page.get_by_label("Content")).to_be_focused()
+    page.wait_for_load_state()
+    page.keyboard.type("7\n3")
+    expect(page.locator("output")).to_have_text("15.5")
+    for keys, said in (("\n", "Saved 15.5 for"), ("absent\n", "is absent")):
+        with page.expect_navigation():
+            page.keyboard.type(keys)
+        expect(page.locator(".note.good")).to_contain_text(said)
+
+
+def test_a_printed_page_shows_nothing_of_a_classmate(user, page, texts, twenty):
+    rows = [{"id": id_, "text": text, "mark": twenty.get(id_, "")} for id_, text in texts.items()]
+    here = user.new_class([write_csv("class.csv", [*rows, {"id": "s99", "text": texts["s30"]}])])
+    user.get(f"{here}/downloads/report.html")  # so that the pages are complete
+    for path in ("essay?essay=s30&saved=s01", "mark?essay=s30&saved=s01", "essay?essay=s31"):
+        page.goto(str(user.base_url.join(f"{here}/{path}")))
+        named = {}
+        for media in ("screen", "print"):
+            page.emulate_media(media=media)
+            named[media] = set(re.findall(r"\bs\d\d\b", page.locator("body").inner_text()))
+        assert len(named["screen"]) > 1 and named["print"] == {page.locator("article h1").inner_text()}

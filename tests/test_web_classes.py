@@ -1,4 +1,4 @@
-import csv
+import html
 import io
 import re
 import zipfile
@@ -6,10 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import CLASS, EXAMPLES, read_csv, write_csv
-from handed_in import participant, saved, worksheet
 from served import serving
-
-from comarker.essays.scoring import methods
 
 PROMPT, MODEL = CLASS.parent / "prompt.txt", CLASS.parent / "model-essay.txt"
 
@@ -20,34 +17,26 @@ def user():
         yield user
 
 
-def sheet(user, here):
-    rows = csv.DictReader(io.StringIO(user.get(f"{here}/downloads/scores.csv").content.decode("utf-8-sig")))
-    return {row["id"]: row for row in rows}
-
-
 @pytest.fixture
 def marked(user, texts, twenty):
     rows = [{"id": id_, "text": text, "mark": twenty.get(id_, "")} for id_, text in texts.items()]
     return user.new_class([write_csv("class.csv", rows)])
 
 
-def test_the_app_and_the_command_line_ask_for_the_same_essays_and_give_the_same_scores(
-    user, cli, marks, monkeypatch
-):
+def test_the_app_and_the_command_line_ask_for_the_same_essays_and_give_the_same_scores(user, cli, marks):
     command = ["score", CLASS, "--scale", "0-15", "--fast", "--prompt-file", PROMPT, "--reference", MODEL]
     here = user.new_class(prompt=PROMPT.read_text("utf-8"), references=MODEL.read_text("utf-8"))
     page, given = user.open(here), {}
-    with monkeypatch.context() as patch:
-        patch.delattr(methods, "measure")  # a mark measures nothing again
-        while page.essay:
-            given[page.essay] = marks[page.essay]
-            page = user.submit(page, marks[page.essay])
+    while page.essay:
+        assert page.url.params["essay"] == page.essay
+        given[page.essay] = marks[page.essay]
+        page = user.submit(page, marks[page.essay])
     asked = sorted((row for row in cli(*command).rows if row["mark_next"]), key=lambda r: int(r["mark_next"]))
     assert list(given) == [row["id"] for row in asked]
 
     write_csv("marks.csv", [{"id": id_, "mark": mark} for id_, mark in given.items()])
     run = cli(*command, "--marks", "marks.csv")
-    assert sheet(user, here) == run.by_id
+    assert user.sheet(here) == run.by_id
     assert f"{re.search(r'on average (.+? points)', run.err)[1]} from your mark" in page.text
     assert "Your last 5 marks moved the class" in page.text
     cli("train", "scorer", *command[1:], "--marks", "marks.csv", "-o", "cli.comarker")
@@ -58,7 +47,7 @@ def test_the_app_and_the_command_line_ask_for_the_same_essays_and_give_the_same_
 def test_no_page_holds_the_machines_score_until_the_teacher_has_marked(user):
     here = user.new_class(scale="70000-70900")
     a_score = re.compile(r"\b70(?!000|900)\d{3}\b")
-    assert any(a_score.match(row["score"]) for row in sheet(user, here).values())
+    assert any(a_score.match(row["score"]) for row in user.sheet(here).values())
     page = user.open(here)
     user.get(f"{here}/downloads/report.html")  # so that the essay's page is complete
     for path in ("mark", "scores", "review", "downloads", f"essay?essay={page.essay}"):
@@ -66,7 +55,7 @@ def test_no_page_holds_the_machines_score_until_the_teacher_has_marked(user):
         assert not a_score.search(source) and "the estimate" not in source
     assert "the machine gives it 70" in user.submit(page, "70500").text
     assert re.search(r"70\d{3} – 70\d{3}", user.send_form(f"{here}/reveal").text)
-    assert not a_score.search(user.open(f"{here}/mark").source)
+    assert a_score.findall(user.open(f"{here}/mark").source) == ["70500"]
 
 
 def test_a_mark_off_the_scale_is_not_saved(user):
@@ -74,7 +63,7 @@ def test_a_mark_off_the_scale_is_not_saved(user):
     page = user.open(here)
     refused = user.submit(page, "16")
     assert (refused.status, refused.essay) == (400, page.essay) and "scale 0-15" in refused.text
-    assert not any(row["mark"] for row in sheet(user, here).values())
+    assert not any(row["mark"] for row in user.sheet(here).values())
 
 
 def test_every_change_is_kept_with_its_time_and_a_form_sent_twice_counts_once(user):
@@ -84,7 +73,7 @@ def test_every_change_is_kept_with_its_time_and_a_form_sent_twice_counts_once(us
     page = user.submit(user.submit(user.submit(page, "7"), "9"), "9", clear="1")
     assert [b.text for b in page.tree.xpath("//li[time]/b")] == ["none", "9", "7"]
     assert all(re.fullmatch(r"20.*\+00:00", time) for time in page.tree.xpath("//time/@datetime"))
-    assert sheet(user, here)["s01"]["mark"] == ""
+    assert user.sheet(here)["s01"]["mark"] == ""
 
 
 def test_a_slip_stays_in_the_review_until_it_is_given_again(user, marked, twenty):
@@ -95,44 +84,10 @@ def test_a_slip_stays_in_the_review_until_it_is_given_again(user, marked, twenty
     assert "mistyped" not in user.open(f"{marked}/review").text
 
 
-def test_late_essays_lose_no_mark_and_a_changed_one_goes_to_review(user, texts):
-    here = user.new_class(sorted(CLASS.iterdir())[:30])
-    user.mark(here, {"s01": 9, "s02": 12})
-    late = [
-        {"id": "s01", "text": texts["s35"], "mark": "3"},
-        {"id": "s02", "text": "", "mark": ""},
-        {"id": "s36", "text": texts["s36"], "mark": "8"},
-    ]
-    for replacing, flags in (({}, ""), ({"replacing": "on"}, "changed_since_marked")):
-        assert "text differs" in user.send_form(f"{here}/upload", [write_csv("late.csv", late)]).text
-        user.send_form(f"{here}/read", **replacing)
-        rows = sheet(user, here)
-        assert {i: row["mark"] for i, row in rows.items() if row["mark"]} == {
-            "s01": "9",
-            "s02": "12",
-            "s36": "8",
-        }
-        assert (len(rows), rows["s01"]["flags"], rows["s02"]["flags"]) == (31, flags, "")
-    user.mark(here, {"s01": 9})
-    assert sheet(user, here)["s01"]["flags"] == ""
-
-
-def test_unusual_columns_are_chosen_and_a_column_can_be_left_out(user, texts):
-    rows = [{"who": id_, "work": text, "score": "99"} for id_, text in texts.items()]
-    page = user.send_form("/classes", [write_csv("odd.csv", rows)])
-    here = page.url.path.removesuffix("/read")
-    assert "Which column holds the essays?" in page.text
-    assert user.send_form(f"{here}/columns", id="who", text="work").rows()[0][:2] == ["s01", "99"]
-    refused = user.send_form(f"{here}/task", scale="0-15", fast="on")
-    assert refused.status == 400 and " odd.csv, row 2" in refused.text and "--" not in refused.text
-    user.send_form(f"{here}/columns", id="who", text="work", mark="(no column)")
-    assert user.send_form(f"{here}/task", scale="0-15", fast="on").essay
-
-
 def test_a_scale_that_would_lose_a_mark_is_refused(user, marked):
-    before = sheet(user, marked)
-    assert "not on that scale" in user.send_form(f"{marked}/task", scale="0-5", fast="on").text
-    assert sheet(user, marked) == before
+    before = user.sheet(marked)
+    assert "not on the scale 0-5" in user.send_form(f"{marked}/task", scale="0-5", fast="on").text
+    assert user.sheet(marked) == before
 
 
 def test_a_chinese_class_in_chinese_with_a_photo_among_it(user):
@@ -149,22 +104,6 @@ def test_feedback_names_no_classmate(user, marked):
         assert set(re.findall(r"\bs\d\d\b", pages.read("030 s30.html").decode())) == {"s30"}
 
 
-def test_a_moodle_download_goes_back_as_its_worksheet(user, texts):
-    names = {
-        f"Pupil {id_}_{n}_assignsubmission_file/essay.txt": t for n, (id_, t) in enumerate(texts.items(), 1)
-    }
-    here = user.new_class([saved("download.zip", names)])
-    user.mark(here, {"1": 11})
-    wrong = user.send_form(f"{here}/downloads", [worksheet([participant(1, "Pupil s01", maximum="20.00")])])
-    assert wrong.status == 400 and "out of 20" in wrong.text and "--" not in wrong.text
-    book = worksheet([participant(1, "Pupil s01"), participant(2, "Pupil s02")])
-    assert (
-        "Filled in: 1. Already there: 0. Left blank: 1." in user.send_form(f"{here}/downloads", [book]).text
-    )
-    filled = saved("filled.csv", user.get(f"{here}/downloads/gradebook.csv").content)
-    assert [row["Grade"] for row in read_csv(filled)] == ["11", ""]
-
-
 def test_marking_goes_on_after_a_change_of_scale(user):
     here = user.new_class(sorted(CLASS.iterdir())[:8])
     user.mark(here, {"s01": 14, "s02": 2, "s03": 3, "s04": 4, "s05": 5})
@@ -179,4 +118,93 @@ def test_every_page_works_for_a_class_with_little_to_score(user, files):
         for path in ("mark", "review", "scores", "downloads", "task", "essay?essay=s01"):
             assert user.open(f"{here}/{path}").status == 200
         user.mark(here, given)
-    assert sheet(user, here)["s01"]["score"] == "B"
+    assert user.sheet(here)["s01"]["score"] == "B"
+
+
+def in_review(user, here):
+    return {row[0] for row in user.open(f"{here}/review").rows()}
+
+
+def test_previous_and_the_list_lead_back_through_the_marked_essays(user):
+    page, order = user.open(user.new_class()), []
+    for mark in (5, 6, 7):
+        order.append(page.essay)
+        page = user.submit(page, mark)
+    fourth = page.essay
+    assert page.tree.xpath("//ol[contains(@class, 'marked')]//a/text()") == order[::-1]
+    for essay in reversed(order):
+        page = user.open(page.link("Previous essay"))
+        assert page.essay == essay
+    assert user.open(page.link("Next essay")).essay == order[1]
+    assert user.submit(page, 9).essay == fourth
+
+
+@pytest.mark.parametrize(
+    "sent", [{"mark": "absent"}, {"mark": "缺考"}, {"mark": "EX"}, {"mark": "7", "absent": "1"}]
+)
+def test_an_absent_student_has_no_mark_and_leaves_the_review_and_the_round(user, sent):
+    here = user.new_class([*sorted(CLASS.iterdir())[:4], ("empty.txt", " ")])
+    assert "empty" in in_review(user, here)
+    for essay in ("empty", "s01"):
+        assert "is absent" in user.submit(user.open(f"{here}/mark?essay={essay}"), **sent).text
+        row = user.sheet(here)[essay]
+        assert (row["score"], row["review"], row["mark_next"]) == ("", "no", "")
+    assert not in_review(user, here) and "1 of 4 in this round" in user.open(here).text
+    user.submit(user.open(f"{here}/essay?essay=empty"), "", clear="1")
+    assert in_review(user, here) == {"empty"}
+
+
+def test_an_empty_essay_leaves_the_review_without_a_mark(user):
+    here = user.new_class([CLASS / "s01.txt", ("empty.txt", " ")])
+    user.submit(user.open(f"{here}/essay?essay=empty"), "", settle="1")
+    assert not in_review(user, here) and user.sheet(here)["empty"]["score"] == ""
+
+
+def test_a_flag_on_a_marked_essay_stays_until_its_reason_was_seen_and_is_then_settled_everywhere(user, texts):
+    rows = [{"id": id_, "text": texts[id_], "mark": "8"} for id_ in ("s01", "s02", "s03", "s04")]
+    here = user.new_class([write_csv("class.csv", rows)])
+    before_the_flag = user.open(f"{here}/essay?essay=s01")
+    user.send_form(f"{here}/upload", [("twin.txt", texts["s01"])])
+    user.send_form(f"{here}/read", **dict(user.open(f"{here}/read").tree.forms[-1].form_values()))
+    user.submit(before_the_flag, "9")
+    assert in_review(user, here) == {"s01", "twin"}
+
+    def flagged():
+        report = user.get(f"{here}/downloads/report.html").text
+        table = {row[0]: row[-1] for row in user.open(f"{here}/scores").rows()}
+        row = user.sheet(here)["s01"]
+        return [
+            bool(row["flags"]),
+            row["review"] == "yes",
+            bool(table["s01"]),
+            reason in html.unescape(report),
+        ]
+
+    reason = user.sheet(here)["s01"]["reason"]
+    page = user.open(f"{here}/essay?essay=s01")
+    assert all(flagged()) and reason in page.text
+    user.submit(page, "9")
+    assert not any(flagged()) and in_review(user, here) == {"twin"}
+    user.send_form(f"{here}/reopen?essay=s01")
+    assert all(flagged())
+
+
+def test_a_confirmed_mark_is_doubted_again_when_it_changes(user, marked, twenty):
+    best = max(twenty, key=twenty.get)
+    for mark in (1, 1, 0):
+        user.mark(marked, {best: mark})
+    assert "mistyped" in user.open(f"{marked}/review").text
+
+
+def test_a_saved_model_scores_another_class_as_the_command_line_does(user, cli, marked):
+    Path("saved.comarker").write_bytes(model := user.get(f"{marked}/downloads/model.comarker").content)
+    here = user.upload("classes", sorted(CLASS.iterdir()))
+    assert "scores on 0-15" in user.set_task(here, model=model, scale="0-20").text
+    assert user.set_task(here, model=b"not a model", scale="").status == 400
+    assert "The class is scored" in user.set_task(here, model=model, scale="").text
+    scored = user.sheet(here)
+    assert scored == cli("score", CLASS, "--model", "saved.comarker").by_id
+    user.mark(here, {"s30": 15})
+    assert [id_ for id_, row in user.sheet(here).items() if row["score"] != scored[id_]["score"]] == ["s30"]
+    assert user.set_task(here, without_model="on").essay
+    assert user.sheet(here)["s30"]["mark"] == "15" and not list(Path("data").rglob("*.comarker"))

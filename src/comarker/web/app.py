@@ -10,13 +10,13 @@ from fastapi.responses import FileResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from comarker import reports
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
 from comarker.formats.archives import MAX_ENTRIES
 from comarker.formats.documents.reading import MAX_MARKUP_BYTES
 from comarker.web.background import Superseded, Unfinished
-from comarker.web.pages import TheApp, explained, page
+from comarker.web.pages import TheApp, page
 from comarker.web.routes import api, banks, downloads, intake, marking, task
-from comarker.web.security import Guard, refusal
+from comarker.web.security import Guard, is_api, refusal
 from comarker.web.state import AppState
 from comarker.web.store.core import Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES
@@ -69,15 +69,19 @@ def _explain(request: Request, error: Exception) -> Response:
             return refusal(
                 request, 409, failed, Message("It was changed in another tab meanwhile. Try again.")
             )
-        case HTTPException():
-            return refusal(request, error.status_code, failed, error.detail)
-        case RequestValidationError():
-            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
+        case RequestValidationError() if is_api(request):
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:5])
             return refusal(request, 422, failed, " ".join(faults).encode(errors="replace").decode())
+        case HTTPException(status_code=413):
+            return refusal(request, 413, failed, Message("The upload is over the limit. Split it."))
+        case HTTPException() | RequestValidationError():
+            garbled = Message("What was sent was incomplete, or had too many files. Load the page again.")
+            return refusal(request, getattr(error, "status_code", 422), failed, garbled)
         case ComarkerError():
-            return refusal(request, 400, failed, explained(error, request.app.state.app))
+            return refusal(request, 400, failed, error)
         case OSError():
-            return refusal(request, 400, failed, explained(str(error), request.app.state.app))
+            disk = Message("A file could not be read or written: {cause}.", cause=cause_of(error))
+            return refusal(request, 400, failed, disk)
     fault = Message("This is a fault in Comarker, and its window has the details. Your saved marks are safe.")
     return refusal(request, 500, failed, fault)
 

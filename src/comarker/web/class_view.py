@@ -1,99 +1,186 @@
 """A class as it stands now, and which of the machine's scores its pages may show."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.essays.feedback.comments import Feedback
 from comarker.essays.scoring.methods import FIRST_MARKS
-from comarker.jobs.assignment.inputs import EssayOptions
-from comarker.jobs.assignment.sitting import History, Sitting
-from comarker.records import Result
-from comarker.reports.students import Student, students
+from comarker.formats.essays.marksheet import short_hash
+from comarker.jobs.assignment import Assignment, Marking, Marks, Settings
+from comarker.records import MARK
+from comarker.reports.students import Student
+from comarker.web.mark_form import described
+from comarker.web.models import open_model
 from comarker.web.pages import ItemRequest
-from comarker.web.store.database import Change, Missing
+from comarker.web.state import AppState
+from comarker.web.store import marks
+from comarker.web.store.core import Item, Missing
+from comarker.web.store.marks import Entry
 from comarker.wording import Message
+
+LAST_MARKS = 5
+
+
+@dataclass(frozen=True)
+class Movement:
+    """What the last marks did to the essays that have none."""
+
+    marks: int
+    distance: float
+    """The mean change in an estimate."""
+    changed: int
+    others: int
+
+
+def _prepared(app: AppState, item: Item) -> Assignment:
+    with app.store.tables() as tables:
+        stored = tables.essays(item.id)
+    if item.model:
+        settings = Settings(item.prompt, model=open_model(app.folder_of(item) / item.model))
+    else:
+        settings = Settings(item.prompt, item.references, fast=item.fast)
+    assignment = Assignment(stored, item.rubric, settings, app.executor(item.id), keep_features=True)
+    assignment.score(Marks())  # so that the slow steps are done here, where they show their progress
+    return assignment
+
+
+def _veiled(student: Student) -> Student:
+    """With no score but the teacher's own."""
+    result = replace(student.result, score=student.result.mark, low=None, high=None, estimate=None)
+    result = replace(result, basis="none") if result.mark is None else result
+    return replace(student, result=result, traits={name: _veiled(s) for name, s in student.traits.items()})
 
 
 class ClassView:
     def __init__(self, request: ItemRequest, wait: bool = False) -> None:
-        self.request = request
-        with request.app.store.tables() as tables:  # together, so that the marks are on this scale
+        self.request, self._wait = request, wait
+        with request.app.store.tables() as tables:  # together, so that the marks fit the rubric
             self.item = item = tables.item(request.item.id)
-            changes = tables.changes(item.id)
+            history, self._settled = marks.history(tables, item.id), marks.settled(tables, item.id)
         if not item.scale:
             raise ComarkerError(Message("This class is not set up yet."))
-        self.history: History = tuple(change.given for change in changes)
-        self.changes: defaultdict[str, list[Change]] = defaultdict(list)
-        for change in changes:
-            self.changes[change.given.essay].append(change)
-        self._inputs = (item.edition, item.scale, item.prompt, item.references, item.fast)
-        self.sitting = request.result("sitting", self._inputs, self._sit, wait)
-        self.results, opinion = self.sitting.scored(self.history)
-        self.scale, self.closeness = self.sitting.scale, opinion.closeness
-        self.marked = sum(result.mark is not None for result in self.results)
-        self.wanted = [r.id for r in sorted(self.results, key=lambda r: r.mark_next or 0) if r.mark_next]
+        self.rubric = item.rubric
+        self._inputs = (item.edition, self.rubric, item.prompt, item.references, item.fast, item.model)
+        self.assignment = request.result(
+            "assignment", self._inputs, partial(_prepared, request.app, item), wait
+        )
+        self.rows = {essay.id: row for row, essay in enumerate(self.assignment.essays)}
+        self.hashes = {essay.id: short_hash(essay.text) for essay in self.assignment.essays}
+        self.history = [entry for entry in history if entry.essay in self.rows]
+        self.entries = {entry.essay: entry for entry in self.history}
+        self.marks = self._marks(self.history)
+        self.absent = self.marks.absent
+        self.marking = self.assignment.score(self.marks)
+        self.traits: Mapping[str, Marking] = self.marking.traits or {MARK: self.marking}
+        results = self.marking.results
+        self.provisional = any(result.basis == "provisional" for result in results)
+        self.done = [id_ for id_ in self.entries if self.is_done(id_)]
+        """In the order in which they were first marked."""
+        self.marked = len(self.done) - len(self.absent)
+        asked = sorted((result for result in results if result.mark_next), key=lambda r: r.mark_next or 0)
+        self.wanted = [result.id for result in asked]
         self.starting = self.marked < FIRST_MARKS and bool(self.wanted)
-        self.round = item.round
+        self.round = [] if item.model else [id_ for id_ in item.round if id_ in self.rows]
         if self.starting and not self.waiting:
             self.round = request.update(round=self.wanted).round
 
-    def _sit(self) -> Sitting:
-        app, item = self.request.app, self.item
-        with app.store.tables() as tables:
-            essays = tables.essays(item.id)
-        with app.scratch(item) as folder:
-            files = {folder / f"Model essay {n}.txt": text for n, text in enumerate(item.references, 1)}
-            for path, text in files.items():
-                path.write_text(text, encoding="utf-8-sig")
-            options = EssayOptions(item.scale, prompt=item.prompt, references=files, fast=item.fast)
-            return Sitting(essays, options, self.history)
+    def _marks(self, history: Sequence[Entry]) -> Marks:
+        last = {entry.essay: entry for entry in history}
+        given: dict[str, dict[str, float]] = {trait.name: {} for trait in self.rubric.traits}
+        for trait in self.rubric.traits:
+            for id_, entry in last.items():
+                with suppress(KeyError, ValueError):  # an earlier mark may be on an earlier scale
+                    given[trait.name][id_] = trait.scale.read(entry.marks[trait.name])
+        changed = {id_: e.text_hash for id_, e in last.items() if e.text_hash != self.hashes[id_]}
+        return Marks(
+            given,
+            # A student who has since handed something else in is no longer absent.
+            {id_ for id_, entry in last.items() if entry.absent and id_ not in changed},
+            {id_: seen for id_, seen in changed.items() if any(id_ in marked for marked in given.values())},
+            {id_: flags for (id_, seen), flags in self._settled.items() if seen == self.hashes.get(id_)},
+        )
 
-    def advice(self, wait: bool = False) -> Mapping[str, Feedback]:
-        return self.request.result("advice", self._inputs, self.sitting.advice, wait)
+    def given(self, id_: str) -> dict[str, str]:
+        """The teacher's marks for an essay, by trait."""
+        return {
+            trait.name: trait.scale.show(marked[id_])
+            for trait in self.rubric.traits
+            if id_ in (marked := self.marks.given[trait.name])
+        }
+
+    def is_done(self, id_: str) -> bool:
+        return id_ in self.absent or len(self.given(id_)) == len(self.rubric.traits)
+
+    def mark_of(self, id_: str) -> str:
+        """The teacher's total, or else each of the marks."""
+        if (student := self.student(id_)).result.mark is not None:
+            return student.score
+        return described(Entry(id_, "", self.given(id_), id_ in self.absent), self.rubric)
 
     @property
     def waiting(self) -> list[str]:
         """What is left of the round. A round is chosen whole, to cover the class from weakest to strongest."""
-        rows = self.sitting.rows
-        return [id_ for id_ in self.round if id_ in rows and self.results[rows[id_]].mark is None]
+        return [id_ for id_ in self.round if not self.is_done(id_)]
+
+    def waiting_after(self, id_: str) -> list[str]:
+        """The round from that essay on, and then any that were skipped."""
+        start = self.round.index(id_) + 1 if id_ in self.round else 0
+        return [other for other in self.round[start:] + self.round[:start] if not self.is_done(other)]
 
     @cached_property
     def hidden(self) -> set[str]:
         """The essays whose scores would sway a mark that the teacher has yet to give."""
         if self.item.revealed:
             return set()
-        return {r.id for r in self.results if r.mark is None} if self.starting else set(self.waiting)
+        return set(self.rows).difference(self.done) if self.starting else set(self.waiting)
 
     @cached_property
     def students(self) -> list[Student]:
         """Without the hidden scores, so that no page can show one by mistake."""
-
-        def veiled(result: Result) -> Result:
-            return replace(result, score=None, low=None, high=None, estimate=None, basis="none")
-
-        results = [veiled(result) if result.id in self.hidden else result for result in self.results]
-        return students(self.sitting.class_.essays, results, {}, self.scale)
+        return [_veiled(s) if s.essay.id in self.hidden else s for s in self.marking.students]
 
     def student(self, id_: str) -> Student:
-        if id_ not in self.sitting.rows:
+        if id_ not in self.rows:
             raise Missing
-        return self.students[self.sitting.rows[id_]]
+        return self.students[self.rows[id_]]
 
     @cached_property
     def queue(self) -> list[Student]:
-        """A mark settles a review, unless the doubt is about the mark. Giving it again settles that."""
+        queue = [s for s in self.students if s.result.in_queue and s.essay.id not in self.absent]
+        return sorted(queue, key=lambda s: (s.result.score is not None, not s.result.open_flags))
 
-        def open_(result: Result) -> bool:
-            if result.mark is None:
-                return bool(result.flags) or (result.review and result.basis == "calibrated")
-            last = [change.given for change in self.changes[result.id][-2:]]
-            confirmed = len(last) == 2 and last[0] == last[1]
-            return "changed_since_marked" in result.flags or (
-                "mark_disagrees" in result.flags and not confirmed
-            )
+    @property
+    def movement(self) -> Movement | None:
+        if self.item.model or not (count := min(LAST_MARKS, len(self.history))):
+            return None
+        earlier = self.assignment.score(self._marks(self.history[:-count])).results
+        moves = [
+            (abs(now.estimate - then.estimate), now.score != then.score)
+            for then, now in zip(earlier, self.marking.results, strict=True)
+            if now.mark is None and now.score is not None
+            if now.estimate is not None and then.estimate is not None
+        ]
+        if not moves:
+            return None
+        distance, changed = map(sum, zip(*moves, strict=True))
+        return Movement(count, distance / len(moves), changed, len(moves))
 
-        queue = [student for student in self.students if open_(student.result)]
-        return sorted(queue, key=lambda s: (s.result.score is not None, not s.result.flags))
+    def proofread(self) -> None:
+        """Raises Unfinished until the class's feedback is ready."""
+        self.request.result("feedback", self.assignment, lambda: self.assignment.comments, self._wait)
+
+    def with_feedback(self) -> Marking:
+        self.proofread()
+        return self.assignment.score(self.marks, feedback=True)
+
+    def explained(self, id_: str) -> Student:
+        """One student as the report shows them."""
+        self.proofread()
+        student = self.assignment.score(self.marks, feedback=[id_]).students[self.rows[id_]]
+        return _veiled(student) if id_ in self.hidden else student
+
+    def save_model(self, path: Path) -> None:
+        self.assignment.trained(self.marks).save(path)

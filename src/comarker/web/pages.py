@@ -42,7 +42,8 @@ def language_of(request: Request) -> str:
 def without_folders(said: Any, app: AppState) -> Any:
     """A message that calls each uploaded file by its own name, and not by where the app keeps it."""
     if isinstance(said, Message):
-        return Message(said.template, **{name: without_folders(v, app) for name, v in said.values.items()})
+        values = {name: without_folders(value, app) for name, value in said.values.items()}
+        return Message(said.template, **values)  # not translated
     if not isinstance(said, str | Path):
         return said
     text = re.sub(re.escape(str(app.files)) + r"(?:[/\\]\w+){2}[/\\]", "", str(said))

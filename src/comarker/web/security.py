@@ -8,8 +8,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from comarker.web.pages import page
-from comarker.wording import Message
+from comarker.errors import ComarkerError
+from comarker.web.pages import language_of, page, without_folders
+from comarker.wording import Message, translated
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -20,12 +21,17 @@ HEADERS = {
 }
 
 
-def refusal(request: Request, status: int, title: str, detail: str) -> Response:
-    if request.url.path.startswith("/api/"):
-        return JSONResponse(
-            {"detail": detail}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        )
-    return page(request, "problem.html", status, title=title, detail=detail, status=status)
+def is_api(request: Request) -> bool:
+    return request.url.path.startswith("/api/")
+
+
+def refusal(request: Request, status: int, title: str, detail: ComarkerError | str) -> Response:
+    if not is_api(request):
+        return page(request, "problem.html", status, title=title, detail=detail, status=status)
+    error = detail if isinstance(detail, ComarkerError) else ComarkerError(detail)
+    said = translated(without_folders(error.message, request.app.state.app), language_of(request))
+    body = {"detail": said} | ({"setting": error.setting} if error.setting else {})
+    return JSONResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
 
 
 class Guard:
@@ -49,7 +55,8 @@ class Guard:
     def _intercept(self, request: Request) -> Response | None:
         host, path = request.headers.get("host", ""), request.scope["path"]
         if host not in self.hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
-            return JSONResponse({"detail": "Comarker answers only its own pages, on this computer."}, 403)
+            foreign = Message("Comarker answers only its own pages, on this computer.")
+            return JSONResponse({"detail": translated(foreign, language_of(request))}, 403)
         if path == "/" and self._is_secret(request.query_params.get("key")):
             welcome = RedirectResponse("/", 303)
             welcome.set_cookie(self.cookie, self.secret, httponly=True, samesite="lax")
@@ -61,6 +68,6 @@ class Guard:
         detail = Message(
             "Open the whole address that Comarker printed when it started. It ends in a secret key."
         )
-        if path.startswith("/api/"):
-            return refusal(request, 401, "", "Send the key from the printed address as a bearer token.")
+        if is_api(request):
+            detail = Message("Send the key from the printed address as a bearer token.")
         return refusal(request, 401, Message("This page needs the key"), detail)

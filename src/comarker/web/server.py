@@ -15,6 +15,7 @@ from comarker.runtime.progress import watched_by
 from comarker.runtime.storage import desk_folder
 from comarker.web.app import create_app
 from comarker.web.state import AppState
+from comarker.wording import Message
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8642
 
@@ -25,7 +26,11 @@ def listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return listen(0)
-        raise ComarkerError(f"Port {port} is in use, or not allowed. Choose another --port.") from error
+        raise ComarkerError(
+            Message("Port {port} is in use, or not allowed.", port=port),
+            Message("Choose another --port."),
+            "port",
+        ) from error
 
 
 def address(app: AppState, port: int) -> str:
@@ -60,13 +65,18 @@ def run(folder: Path | None, port: int | None, browse: bool) -> None:
         try:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:
-            return announce(int(port_file.read_text()), "Comarker is already running, at this address.")
+            return announce(
+                int(port_file.read_text()), Message("Comarker is already running, at this address.")
+            )
         with listen(port) as listening, suppress(KeyboardInterrupt):
             port = listening.getsockname()[1]
             port_file.write_text(str(port))
             app.finish_deleting()
             server = server_for(app, port)
-            announce(port, "Open this address in your browser. Keep this window open; Ctrl+C stops Comarker.")
+            announce(
+                port,
+                Message("Open this address in your browser. Keep this window open; Ctrl+C stops Comarker."),
+            )
             try:
                 with watched_by(lambda *_: None):  # progress is for the pages, not the terminal
                     server.run([listening])

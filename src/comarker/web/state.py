@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from comarker.runtime.cache import Cache
-from comarker.runtime.cache.vectors import forget_vectors
 from comarker.runtime.executor import Executor
 from comarker.runtime.storage import replacing
 from comarker.web.background import TaskRunner
@@ -72,4 +71,4 @@ class AppState:
         self.tasks.close(id_)
         if (self.files / id_).exists():
             shutil.rmtree(self.files / id_)
-        self.store.erase(id_, forget_vectors)
+        self.store.erase(id_, Cache().forget)

@@ -1,15 +1,17 @@
 """What a teacher takes away: the sheet, the gradebook, the report, feedback and the model."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
+from pydantic import BaseModel, Field
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import zipped
 from comarker.formats.tables.writing import write_table
-from comarker.jobs.gradebook import check_gradebook, fill_gradebook
+from comarker.jobs.gradebook import Filling, check_gradebook, fill_gradebook
 from comarker.reports.class_report import MAX_ESSAYS
 from comarker.reports.pages import environment, write_page
 from comarker.web import uploads
@@ -22,24 +24,37 @@ from comarker.wording import Message
 
 router = APIRouter(prefix="/classes/{id}")
 
-FILLED = "gradebook.csv"
+NO_TOTAL = Message("A gradebook needs one grade for each student. Give the criteria weights, under Settings.")
 
 
-def _sheet(room: ClassView, path: Path) -> None:
-    write_table(room.sitting.marking(room.history).table, path)
+class GradebookChoice(BaseModel):
+    """All of it is in the address, so that each tab gets the gradebook that it asked for."""
+
+    book: str = Field("", pattern="^[0-9a-f]{0,16}$")
+    """The hash of an uploaded gradebook."""
+    assignment: str = ""
+    convert: bool = False
+
+    @property
+    def query(self) -> dict[str, object]:
+        return self.model_dump(exclude_defaults=True)
 
 
-def _report(room: ClassView, path: Path) -> None:
-    if len(room.results) > MAX_ESSAYS:
+def _sheet(view: ClassView, path: Path) -> None:
+    write_table(view.marking.sheet(view.request.language), path)
+
+
+def _report(view: ClassView, path: Path) -> None:
+    if len(view.rows) > MAX_ESSAYS:
         raise ComarkerError(Message("A report holds at most {count:,} essays.", count=MAX_ESSAYS))
-    write_page(room.sitting.marking(room.history, True).report(room.request.language), path)
+    write_page(view.with_feedback().report(view.request.language), path)
 
 
-def _feedback(room: ClassView, path: Path) -> None:
-    template = environment(room.request.language, "comarker.web").get_template("student.html")
+def _feedback(view: ClassView, path: Path) -> None:
+    template = environment(view.request.language, "comarker.web").get_template("student.html")
     pages = {
         f"{s.number:03} {uploads.safe_name(s.name)}.html": template.render(s=s).encode(errors="replace")
-        for s in room.sitting.marking(room.history, True).students
+        for s in view.with_feedback().students
     }
     path.write_bytes(zipped(pages))
 
@@ -49,51 +64,64 @@ WRITERS: dict[str, Callable[[ClassView, Path], None]] = {
     "scores.csv": _sheet,
     "report.html": _report,
     "feedback.zip": _feedback,
-    "model.comarker": lambda room, path: room.sitting.save_scorer(room.history, path),
+    "model.comarker": ClassView.save_model,
 }
 
 
-def _page(request: ItemRequest, status: int = 200, **values: Any) -> Response:
-    room, progress = ClassView(request), None
-    try:
-        if request.http.method == "GET":
-            room.advice()
-    except Unfinished as unfinished:
-        progress = unfinished.progress
-    return request.page("downloads.html", status, room=room, progress=progress, **{"filling": None} | values)
+def _book_folder(request: ItemRequest, book: str) -> Path:
+    return request.app.folder_of(request.item) / f"gradebook_{book}"
+
+
+def _fill(view: ClassView, asked: GradebookChoice, output: Path, preview: bool) -> Filling:
+    sheet = next(_book_folder(view.request, asked.book).glob("*"), None)
+    if sheet is None:
+        raise Missing
+    if (scale := view.rubric.total) is None:
+        raise ComarkerError(NO_TOTAL)
+    essays, column, convert = view.marking.essays, asked.assignment or None, asked.convert
+    comments = {}
+    if not preview and check_gradebook(sheet, output, essays, scale, assignment=column, convert=convert):
+        comments = {s.essay.id: s.as_text(view.request.language) for s in view.with_feedback().students}
+    results = view.marking.results
+    return fill_gradebook(
+        sheet, output, essays, results, scale, assignment=column, feedback=comments, convert=convert
+    )
 
 
 @router.get("/downloads")
-def downloads(request: ForItem) -> Response:
-    return _page(request)
+def downloads(request: ForItem, asked: Annotated[GradebookChoice, Query()]) -> Response:
+    view, progress, filling, error = ClassView(request), None, None, None
+    try:
+        if asked.book:
+            with request.app.scratch(request.item) as folder:
+                filling = _fill(view, asked, folder / "gradebook.csv", preview=True)
+    except ComarkerError as refused:
+        error = refused
+    try:
+        view.proofread()
+    except Unfinished as unfinished:
+        progress = unfinished.progress
+    values = {"view": view, "progress": progress, "filling": filling, "asked": asked, "no_total": NO_TOTAL}
+    return request.page("downloads.html", 400 if error else 200, error=error, **values)
 
 
 @router.post("/downloads")
-def gradebook(request: ForItem, files: Files, assignment: Annotated[str, Form()] = "") -> Response:
-    room, column = ClassView(request), assignment.strip() or None
-    try:
-        with request.app.scratch(request.item) as folder:
-            sheet, out = uploads.save(files, folder)[0], folder / f"{folder.name}.csv"
-            essays = room.sitting.class_.essays
-            with_feedback = check_gradebook(sheet, out, essays, room.scale, assignment=column)
-            marking = room.sitting.marking(room.history, with_feedback)
-            comments = {each.essay.id: each.as_text(request.language) for each in marking.students}
-            filling = fill_gradebook(
-                sheet, out, essays, marking.results, room.scale, assignment=column, feedback=comments
-            )
-            out.replace(request.app.folder_of(request.item) / FILLED)
-    except ComarkerError as error:
-        return _page(request, 400, error=error)
-    return _page(request, filling=filling)
+def upload_gradebook(request: ForItem, files: Files, assignment: Annotated[str, Form()] = "") -> Response:
+    with request.app.scratch(request.item) as scratch:
+        sheet = uploads.save(files, scratch)[0]
+        book = hashlib.sha256(sheet.name.encode() + sheet.read_bytes()).hexdigest()[:16]
+        (folder := _book_folder(request, book)).mkdir(exist_ok=True)
+        sheet.replace(folder / sheet.name)
+    return request.go("downloads", **GradebookChoice(book=book, assignment=assignment.strip()).query)
 
 
 @router.get("/downloads/{name}")
-def download(request: ForItem, name: str) -> Response:
-    called = f"{request.item.name[:50]} {name}"
-    if name == FILLED and (filled := request.app.folder_of(request.item) / FILLED).exists():
-        return attachment(filled, called)
-    if name not in WRITERS:
-        raise Missing
+def download(request: ForItem, name: str, asked: Annotated[GradebookChoice, Query()]) -> Response:
     with request.app.scratch(request.item) as folder:
-        WRITERS[name](ClassView(request, wait=True), folder / name)
-        return attachment(folder / name, called)
+        if name == "gradebook.csv":
+            _fill(ClassView(request, wait=True), asked, folder / name, preview=False)
+        elif name in WRITERS:
+            WRITERS[name](ClassView(request, wait=True), folder / name)
+        else:
+            raise Missing
+        return attachment(folder / name, f"{request.item.name[:50]} {name}")

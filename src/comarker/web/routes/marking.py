@@ -3,114 +3,88 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
-from pydantic import BaseModel
 
 from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS
-from comarker.formats.essays.marksheet import short_hash
-from comarker.jobs.assignment.sitting import Given
-from comarker.records import Scale
 from comarker.reports.class_report import distribution
-from comarker.reports.summary import standing
 from comarker.web.background import Unfinished
 from comarker.web.class_view import ClassView
+from comarker.web.mark_form import MarkForm, Refused, described, rubric_hash, save
 from comarker.web.pages import ForItem, ItemRequest
-from comarker.web.store.core import Missing
-from comarker.wording import Message
+from comarker.web.store import marks
 
 router = APIRouter(prefix="/classes/{id}")
 
-
-class Typed(BaseModel):
-    mark: str = ""
-    clear: bool = False
-    seen: int
-    """The number of the essay's last change when its page was made, or 0."""
-    text_hash: str
+Sent = Annotated[MarkForm, Form()]
 
 
-class Refused(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        self.status, self.message = status, message
+def _page(
+    view: ClassView,
+    template: str,
+    essay: str = "",
+    refused: Refused | None = None,
+    form: MarkForm | None = None,
+    **values: Any,
+) -> Response:
+    saved = view.request.http.query_params.get("saved", "")
+    values |= {"view": view, "s": None, "saved": view.student(saved) if saved in view.rows else None}
+    if essay:
+        given, traits = view.given(essay), view.rubric.traits
+        typed = form.mark if form and refused and refused.box >= 0 else []
+        values |= {
+            "s": view.student(essay),
+            "boxes": typed if len(typed) == len(traits) else [given.get(t.name, "") for t in traits],
+            "hashes": {"text_hash": view.hashes[essay], "rubric_hash": rubric_hash(view.rubric)},
+            "refused": refused,
+        }
+    return view.request.page(template, refused.status if refused else 200, **values)
 
 
-def _save(request: ItemRequest, essay: str, typed: Typed) -> None:
-    """It needs no scores, so a mark is saved at once even while the class is being prepared again."""
-    id_ = request.item.id
-    with request.app.store.tables() as tables:
-        if essay not in tables.essay_ids(id_):
-            raise Missing
-        scale = Scale.parse(written := tables.item(id_).scale)
-        try:
-            mark = "" if typed.clear else scale.show(scale.read(typed.mark))
-        except ValueError:
-            message = Message("Not saved: type a mark on the scale {scale}.", scale=written)
-            raise Refused(400, message) from None
-        last = next((c for c in reversed(tables.changes(id_)) if c.given.essay == essay), None)
-        if last is None or last.number == typed.seen:
-            tables.add_marks(id_, [Given(essay, mark, typed.text_hash)])
-        elif last.given.mark != mark:  # or else the form was only sent twice
-            message = Message(
-                "Not saved: another tab has changed this essay's mark to {mark}. Save again to replace that.",
-                mark=last.given.mark or Message("none"),
-            )
-            raise Refused(409, message)
+def _marking_page(view: ClassView, essay: str, *refusal: Any) -> Response:
+    done = view.done
+    place = done.index(essay) if essay in done else len(done)
+    following = done[place + 1 : place + 2] or [id_ for id_ in view.waiting_after(essay) if id_ != essay][:1]
+    values = {"previous": done[max(place - 1, 0) : place], "following": following}
+    return _page(view, "mark.html", essay, *refusal, needed=MIN_CALIBRATION_MARKS, **values)
 
 
-def _page(room: ClassView, template: str, status: int = 200, essay: str = "", **values: Any) -> Response:
-    request = room.request
-    saved = request.http.query_params.get("saved", "")
-    shared = {
-        "room": room,
-        "s": (student := room.student(essay) if essay else None),
-        "text_hash": short_hash(student.essay.text) if student else "",
-        "saved": room.student(saved) if room.changes.get(saved) else None,
-        "typed": None,
-    }
-    return request.page(template, status, **shared | values)
-
-
-def _marking_page(request: ItemRequest, essay: str, status: int = 200, **values: Any) -> Response:
-    room = ClassView(request)
-    waiting = room.waiting
-    # After a skip, carry on from there, and come back to the skipped one at the end.
-    previous = essay or request.http.query_params.get("saved", "")
-    later = room.round[room.round.index(previous) + 1 :] if previous in room.round else []
-    order = list(dict.fromkeys([*filter(None, [essay]), *(id_ for id_ in later if id_ in waiting), *waiting]))
-    values |= {"following": order[1:2], "needed": MIN_CALIBRATION_MARKS}
-    movement = room.sitting.movement(room.history)
-    return _page(room, "mark.html", status, order[0] if order else "", movement=movement, **values)
-
-
-def _essay_page(request: ItemRequest, essay: str, status: int = 200, **values: Any) -> Response:
-    room, progress = ClassView(request), None
-    annotated = student = room.student(essay)
+def _essay_page(view: ClassView, essay: str, *refusal: Any) -> Response:
+    annotated, progress = view.student(essay), None
     try:
-        if status == 200:
-            annotated = room.sitting.explained(essay, room.history, room.advice())
+        if not refusal:
+            annotated = view.explained(essay)
     except Unfinished as unfinished:
         progress = unfinished.progress
-    why = [] if student.essay.id in room.hidden else list(annotated.why)
-    return _page(room, "essay.html", status, essay, annotated=annotated, why=why, progress=progress, **values)
+    history = [(described(entry, view.rubric), entry.time) for entry in view.history if entry.essay == essay]
+    return _page(view, "essay.html", essay, *refusal, annotated=annotated, progress=progress, history=history)
+
+
+def _save(request: ItemRequest, essay: str, form: MarkForm) -> None:
+    with request.app.store.tables() as tables:
+        save(tables, request.item.id, essay, form)
 
 
 @router.get("/mark")
-def mark(request: ForItem, essay: str = "") -> Response:
-    return _marking_page(request, essay)
+def mark(request: ForItem, essay: str = "", saved: str = "") -> Response:
+    """An essay is only ever shown at an address that names it, so that Back returns to the same one."""
+    view = ClassView(request)
+    if not essay and (waiting := view.waiting_after(saved)):
+        return request.go("mark", essay=waiting[0], **({"saved": saved} if saved else {}))
+    return _marking_page(view, essay)
 
 
 @router.post("/mark")
-def give_mark(request: ForItem, essay: str, typed: Annotated[Typed, Form()]) -> Response:
+def give_mark(request: ForItem, essay: str, form: Sent) -> Response:
     try:
-        _save(request, essay, typed)
+        _save(request, essay, form)
     except Refused as refused:
-        return _marking_page(request, essay, refused.status, error=refused.message, typed=typed.mark)
+        return _marking_page(ClassView(request), essay, refused, form)
     return request.go("mark", saved=essay)
 
 
 @router.post("/round")
 def start_round(request: ForItem) -> Response:
-    if not (room := ClassView(request)).waiting:
-        request.update(round=room.wanted, revealed=False)
+    if not (view := ClassView(request)).waiting:
+        request.update(round=view.wanted, revealed=False)
     return request.go("mark")
 
 
@@ -127,20 +101,27 @@ def review(request: ForItem) -> Response:
 
 @router.get("/scores")
 def scores(request: ForItem) -> Response:
-    room = ClassView(request)
-    summary = standing(room.results, room.closeness, room.scale)
-    return _page(room, "scores.html", summary=summary, scores=distribution(room.students, room.scale))
+    view = ClassView(request)
+    total = view.rubric.total
+    return _page(view, "scores.html", scores=distribution(view.students, total) if total else None)
 
 
 @router.get("/essay")
 def show_essay(request: ForItem, essay: str) -> Response:
-    return _essay_page(request, essay)
+    return _essay_page(ClassView(request), essay)
 
 
 @router.post("/essay")
-def override(request: ForItem, essay: str, typed: Annotated[Typed, Form()], back: str = "") -> Response:
+def override(request: ForItem, essay: str, form: Sent, back: str = "") -> Response:
     try:
-        _save(request, essay, typed)
+        _save(request, essay, form)
     except Refused as refused:
-        return _essay_page(request, essay, refused.status, error=refused.message, typed=typed.mark)
+        return _essay_page(ClassView(request), essay, refused, form)
     return request.go("review", saved=essay) if back else request.go("essay", essay=essay, saved=essay)
+
+
+@router.post("/reopen")
+def reopen(request: ForItem, essay: str) -> Response:
+    with request.app.store.tables() as tables:
+        marks.reopen(tables, request.item.id, essay)
+    return request.go("essay", essay=essay)

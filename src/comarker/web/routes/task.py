@@ -1,81 +1,141 @@
-"""Setting the task: its name, rubric, prompt and model essays."""
+"""Setting the task: its name, rubric, prompt, model essays and saved model."""
 
+import secrets
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Response, UploadFile
+from pydantic import BaseModel, field_validator
 
 from comarker.errors import ComarkerError
 from comarker.jobs.read import read_text
-from comarker.records import Rubric, Scale
-from comarker.reports.students import display_name
+from comarker.records import Rubric
 from comarker.web import uploads
-from comarker.web.pages import ForItem
-from comarker.web.routes.intake import Files, first_admission
-from comarker.web.store.core import Tables
-from comarker.wording import Message
+from comarker.web.models import open_model
+from comarker.web.pages import ForItem, ItemRequest
+from comarker.web.routes.intake import first_admission
+from comarker.web.rubric_form import Row, carry_marks, criterion_of
+from comarker.web.store.core import Item
+from comarker.wording import Message, joined
 
-router = APIRouter(prefix="/classes")
+router = APIRouter(prefix="/classes/{id}")
 
 
-@router.get("/{id}/task")
-def task(request: ForItem) -> Response:
-    return request.page("task.html", typed=request.item)
+class TaskForm(BaseModel):
+    name: str = ""
+    scale: str = ""
+    prompt: str = ""
+    references: list[str] = []
+    files: list[UploadFile] = []
+    """More model essays."""
+    fast: bool = False
+    criterion: list[str] = []
+    criterion_scale: list[str] = []
+    criterion_weight: list[str] = []
+    criterion_levels: list[str] = []
+    criterion_was: list[str] = []
+    model: list[UploadFile] = []
+    without_model: bool = False
+    agreement: str = ""
+
+    @field_validator("files", "model", mode="before")
+    @classmethod
+    def _chosen(cls, sent: list[object]) -> list[object]:
+        return [file for file in sent if file]
+
+    @property
+    def rows(self) -> list[Row]:
+        boxes = (self.criterion_scale, self.criterion_weight, self.criterion_levels, self.criterion_was)
+        rows = (
+            Row(_tidied(name), *(_tidied(box[n]) if n < len(box) else "" for box in boxes))
+            for n, name in enumerate(self.criterion)
+        )
+        return [row for row in rows if row.name or row.levels or row.was]
 
 
 def _tidied(typed: str) -> str:
     return typed.replace("\r\n", "\n").strip()
 
 
-def _scale(typed: str) -> Scale:
-    try:
-        return Scale.parse(typed)
-    except ComarkerError as error:
-        advice = Message("Write the scale from its lowest mark to its highest, as in the examples below.")
-        raise ComarkerError(advice) from error
+def _described(rubric: Rubric) -> str:
+    if rubric.single:
+        return str(rubric.total)
+    weighted = (f"{t.name} {t.scale}" + (f" ×{t.weight:g}" if t.weight else "") for t in rubric.traits)
+    return joined(weighted, "; ")
 
 
-def _check_marks_fit(tables: Tables, id_: str, scale: Scale) -> None:
-    marks = tables.marks(id_)
-    for essay in (essay for essay in tables.essays(id_) if essay.id in marks):
-        try:
-            scale.read(marks[essay.id])
-        except ValueError:
-            message = Message(
-                "You gave {name} the mark {mark}, which is not on that scale. Change the mark first.",
-                name=display_name(essay),
-                mark=marks[essay.id],
-            )
-            raise ComarkerError(message) from None
+def _with_rubric(item: Item, rows: list[Row], model: Path | None) -> Item:
+    """A model brings its own rubric to a class that has none."""
+    wanted = open_model(model).rubric if model else None
+    if rows:
+        item = replace(item, criteria=[row.criterion() for row in rows])
+    elif wanted and not item.scale:
+        criteria = [] if wanted.single else [criterion_of(trait) for trait in wanted.traits]
+        item = replace(item, scale=_described(wanted), criteria=criteria)
+    elif not item.scale:
+        raise ComarkerError(Message("Give a scale, or add criteria."), setting="scale")
+    if wanted and _described(wanted) != _described(item.rubric):
+        message = Message(
+            "The saved model scores on {wanted}, which is not what this page says. To use it, choose the file "
+            "again, with the scale empty and no criteria.",
+            wanted=_described(wanted),
+        )
+        raise ComarkerError(message, setting="model")
+    return replace(item, scale=_described(item.rubric)) if item.criteria else item
 
 
-@router.post("/{id}/task")
-def set_task(
-    request: ForItem,
-    files: Files,
-    references: Annotated[list[str], Form(default_factory=list)],
-    name: Annotated[str, Form()] = "",
-    scale: Annotated[str, Form()] = "",
-    prompt: Annotated[str, Form()] = "",
-    fast: Annotated[bool, Form()] = False,
-) -> Response:
-    app, item, first = request.app, request.item, not request.item.scale
-    models = [*filter(None, map(_tidied, references))]
-    typed = {"name": name.strip() or item.name, "prompt": _tidied(prompt), "references": models, "fast": fast}
-    admit = first_admission(request) if first else None
-    if first and not admit:
+def _page(request: ItemRequest, typed: Item, rows: list[Row], error: ComarkerError | None = None) -> Response:
+    values = {"typed": typed, "rows": rows, "blank": Row(), "agreement": getattr(error, "agreement", "")}
+    return request.page("task.html", 400 if error else 200, error=error, **values)
+
+
+@router.get("/task")
+def task(request: ForItem) -> Response:
+    item = request.item
+    typed = replace(item, scale="") if item.criteria else item
+    return _page(request, typed, [Row.of(criterion) for criterion in item.criteria])
+
+
+@router.post("/task")
+def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
+    app, item, rows = request.app, request.item, form.rows
+    admit = None if item.scale else first_admission(request)
+    if not item.scale and not admit:
         return request.go("read")
+    typed = replace(
+        item,
+        name=form.name.strip() or item.name,
+        scale=form.scale.strip(),
+        criteria=[],
+        prompt=_tidied(form.prompt),
+        references=[*filter(None, map(_tidied, form.references))],
+        fast=form.fast,
+        model="" if form.without_model else item.model,
+    )
+    folder, uploaded = app.folder_of(item), None
     try:
-        if uploads.named(files):
-            with app.scratch(item) as folder, uploads.ONE_READER:
-                models += map(read_text, uploads.save(files, folder))
-        parsed = _scale(scale)
-        with app.store.tables() as tables:
-            _check_marks_fit(tables, item.id, parsed)
-            if admit:
-                admit(tables, Rubric.of(parsed))
-            tables.update(item.id, scale=scale.strip(), **typed)
+        with app.scratch(item) as scratch:
+            if uploads.named(form.files):
+                with uploads.ONE_READER:
+                    typed.references.extend(map(read_text, uploads.save(form.files, scratch)))
+            if uploads.named(form.model):
+                uploaded = uploads.save(form.model[:1], scratch)[0]
+            new = _with_rubric(typed, rows, uploaded or (folder / typed.model if typed.model else None))
+            with app.store.tables() as tables:
+                carry_marks(tables, item.id, new.rubric, {r.was: r.name for r in rows}, form.agreement)
+                if admit:
+                    admit(tables, new.rubric)
+                if uploaded:
+                    new = replace(new, model=f"model_{secrets.token_hex(4)}/{uploaded.name}")
+                    (folder / new.model).parent.mkdir()
+                    uploaded.rename(folder / new.model)
+                fields = ("name", "scale", "criteria", "prompt", "references", "fast", "model")
+                tables.update(item.id, **{name: getattr(new, name) for name in fields})
     except ComarkerError as error:
-        return request.page("task.html", 400, typed={**typed, "scale": scale}, error=error)
-    if first:
+        return _page(request, typed, rows, error)
+    if item.model not in ("", new.model):
+        (folder / item.model).unlink(missing_ok=True)
+    if admit:
         uploads.discard(app, item)
     return request.go("mark")

@@ -9,7 +9,7 @@ const on = (type, selector, act) =>
 function focusFirst() {
   const first = document.querySelector("[autofocus]");
   first?.focus();
-  if (first?.id === "mark") first.select();
+  if (first?.name === "mark") first.select();
 }
 
 // While a part of the page is `data-live`, fetch the page again and take that part from it.
@@ -22,10 +22,10 @@ async function follow() {
     const fresh = page.getElementById(part.id);
     if (fresh) {
       part.replaceWith(fresh);
-    } else if (part.id === "working" || response.status >= 400) {
-      history.replaceState(null, "", response.url);
-      document.body.replaceWith(page.body);
-      focusFirst();
+    } else if (response.status >= 400) {
+      document.body.replaceWith(page.body); // loading it again would start the failed work again
+    } else if (part.id === "working") {
+      return response.redirected ? location.replace(response.url) : location.reload();
     }
   } catch {
     part.querySelector(".offline").hidden = false;
@@ -65,13 +65,6 @@ on("click", "[data-sort]", (button) => {
   const value = (row) => row.cells[head.cellIndex].dataset.value ?? row.cells[head.cellIndex].textContent.trim();
   const order = (a, b) => !a - !b || sign * (isNaN(a - b) ? a.localeCompare(b) : a - b);
   body.append(...[...body.rows].sort((a, b) => order(value(a), value(b))));
-});
-
-on("keydown", "#mark", (_, event) => {
-  const lines = { ArrowDown: 3, ArrowUp: -3 }[event.key];
-  if (!lines || event.isComposing) return;
-  event.preventDefault();
-  scrollBy(0, 30 * lines);
 });
 
 on("keydown", "body", (_, event) => {

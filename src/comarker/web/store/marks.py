@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from comarker.records.rubric import MARK
 from comarker.web.store.core import Area, Tables, now
 
+DISAGREES = "mark_disagrees"
+"""The one flag that is about a mark, and so opens again when the mark changes."""
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -24,11 +27,20 @@ class Entry:
 
 
 def _from_schema_1(tables: Tables) -> None:
-    rows = tables.run("SELECT number, item, essay, text_hash, time, mark FROM marks").fetchall()
+    rows = tables.run(
+        "SELECT number, item, essay, text_hash, time, mark FROM marks ORDER BY number"
+    ).fetchall()
     tables.run_each(
         "INSERT INTO mark_entries VALUES (?, ?, ?, ?, ?, ?, 0, '')",
         ((*row, json.dumps({MARK: mark} if mark else {})) for *row, mark in rows),
     )
+    # Schema 1 recorded that a doubted mark was confirmed by holding it twice.
+    given = defaultdict(list)
+    for _, item, essay, text_hash, _, mark in rows:
+        given[item, essay].append((text_hash, mark))
+    for (item, essay), (*earlier, (text_hash, mark)) in given.items():
+        if earlier[-1:] == [(text_hash, mark)]:
+            settle(tables, item, essay, text_hash, [DISAGREES])
     tables.run("DROP TABLE marks")
 
 
@@ -71,7 +83,7 @@ def set_aside(tables: Tables, item: str, essay: str, key: str) -> None:
     """Take an essay's marks out of the class. They keep their history, and `restore` finds them by `key`."""
     query = "UPDATE mark_entries SET aside = ? WHERE item = ? AND essay = ? AND aside = ''"
     tables.run(query, (key, item, essay))
-    tables.run("DELETE FROM settled_flags WHERE item = ? AND essay = ?", (item, essay))
+    reopen(tables, item, essay)
 
 
 def restore(tables: Tables, item: str, key: str, essay: str) -> None:
@@ -93,10 +105,7 @@ def move(tables: Tables, item: str, old: str, new: str) -> None:
 def rename_traits(tables: Tables, item: str, names: Mapping[str, str]) -> None:
     rows = tables.run("SELECT number, marks FROM mark_entries WHERE item = ?", (item,)).fetchall()
     for number, written in rows:
-        marks = json.loads(written)
-        # A renamed trait wins over what a removed trait of that name left in the history.
-        renamed = {name: mark for name, mark in marks.items() if name not in names}
-        renamed |= {names[name]: mark for name, mark in marks.items() if name in names}
+        renamed = {names.get(name, name): mark for name, mark in json.loads(written).items()}
         tables.run("UPDATE mark_entries SET marks = ? WHERE number = ?", (json.dumps(renamed), number))
 
 
@@ -115,6 +124,7 @@ def settle(tables: Tables, item: str, essay: str, text_hash: str, flags: Iterabl
     )
 
 
-def reopen(tables: Tables, item: str, essay: str, flags: Iterable[str]) -> None:
-    query = "DELETE FROM settled_flags WHERE item = ? AND essay = ? AND flag = ?"
-    tables.run_each(query, ((item, essay, flag) for flag in flags))
+def reopen(tables: Tables, item: str, essay: str, flag: str | None = None) -> None:
+    """One flag, or all of the essay's."""
+    query = "DELETE FROM settled_flags WHERE item = ? AND essay = ? AND flag = coalesce(?, flag)"
+    tables.run(query, (item, essay, flag))
