@@ -1,4 +1,4 @@
-"""Both jobs from upload to download, with no click: the mouse is never used."""
+"""A class from upload to download, with no click: the mouse is never used."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 from conftest import CLASS, read_csv, write_csv
 from handed_in import saved
 from playwright.sync_api import expect
-from served import BANK, serving
+from served import serving
 
 expect.set_options(timeout=60_000)
 
@@ -97,40 +97,6 @@ def test_a_class_from_upload_to_download(user, page, texts, marks):
     assert "Class report" in download(page, "Class report").read_text("utf-8")
     for name in ("Excel", "Feedback", "Download the model"):
         assert download(page, name).read_bytes().startswith(b"PK")
-
-
-def test_a_bank_from_upload_to_download(user, page):
-    def press(key, undecided):
-        with page.expect_navigation():
-            page.keyboard.press(key)
-        expect(page.locator("h1")).to_have_text(
-            f"{undecided} to decide" if undecided else "Nothing to decide"
-        )
-
-    use(page, "checkbox", "Fast mode", "Space")
-    drop(page, "Drop a bank here", BANK)
-    first = page.locator("form.pair").first
-    expect(first).to_contain_text("conflict")
-    expect(page.locator(".side mark").first).to_be_visible()
-    page.wait_for_load_state()
-    undecided = int(page.locator("h1").inner_text().split()[0])
-    page.keyboard.press("j")
-    press("2", undecided - 1)
-    expect(page.locator("form.pair").nth(1)).to_be_focused()
-    press("u", undecided)
-    expect(first).to_be_focused()
-    press("1", undecided - 1)
-    page.keyboard.press("Shift+Tab")
-    ids = [row["id"] for row in read_csv(download(page, "Download the cleaned bank"))]
-    assert "s08" in ids and "s17" not in ids and len(ids) < 29
-
-    use(page, "link", "Check a question")
-    expect(page.get_by_label("New question")).to_be_focused()
-    page.keyboard.type("Which planet is closest to the Sun?")
-    use(page, "button", "Check")
-    expect(page.get_by_role("status")).to_have_text("The bank already has it.")
-    use(page, "link", "中文")
-    expect(page.locator("h1")).to_have_text("题库里有这道题吗？")
 
 
 def test_two_tabs_cannot_silently_overwrite_each_other(user, page):

@@ -1,6 +1,5 @@
 """The app's parts put together, its first page, and its answers to what goes wrong."""
 
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from comarker.web.pages import TheApp, page
 from comarker.web.routes import api, banks, downloads, intake, marking, task
 from comarker.web.security import Guard, is_api, refusal
 from comarker.web.state import AppState
+from comarker.web.store.banks import decided as decided_in
 from comarker.web.store.core import Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES
 from comarker.wording import Message
@@ -34,10 +34,7 @@ router = APIRouter()
 def home(request: Request, app: TheApp) -> Response:
     with app.store.tables() as tables:
         classes = [(c, len(tables.essay_ids(c.id)), len(tables.marks(c.id))) for c in tables.items("classes")]
-        count = getattr(
-            sys.modules.get("comarker.web.store.banks"), "decided", lambda t, i: len(t.choices(i))
-        )
-        decided = [(bank, count(tables, bank.id)) for bank in tables.items("banks")]
+        decided = [(bank, decided_in(tables, bank.id)) for bank in tables.items("banks")]
     return page(request, "home.html", classes=classes, banks=decided)
 
 

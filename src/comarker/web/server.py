@@ -15,7 +15,7 @@ from comarker.runtime.progress import watched_by
 from comarker.runtime.storage import desk_folder
 from comarker.web.app import create_app
 from comarker.web.state import AppState
-from comarker.wording import Message
+from comarker.wording import Message, system_language, translated
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8642
 
@@ -56,7 +56,7 @@ def run(folder: Path | None, port: int | None, browse: bool) -> None:
 
     def announce(port: int, message: str) -> None:
         print(address(app, port), flush=True)
-        print(message, file=sys.stderr)
+        print(translated(message, system_language()), file=sys.stderr)
         if browse:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(address(app, port),)).start()
 

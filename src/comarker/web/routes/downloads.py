@@ -12,7 +12,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import zipped
 from comarker.formats.tables.writing import write_table
 from comarker.jobs.gradebook import Filling, check_gradebook, fill_gradebook
-from comarker.reports.class_report import MAX_ESSAYS
+from comarker.reports.class_report import check_report_size
 from comarker.reports.pages import environment, write_page
 from comarker.web import uploads
 from comarker.web.background import Unfinished
@@ -45,8 +45,7 @@ def _sheet(view: ClassView, path: Path) -> None:
 
 
 def _report(view: ClassView, path: Path) -> None:
-    if len(view.rows) > MAX_ESSAYS:
-        raise ComarkerError(Message("A report holds at most {count:,} essays.", count=MAX_ESSAYS))
+    check_report_size(len(view.rows))
     write_page(view.with_feedback().report(view.request.language), path)
 
 

@@ -67,21 +67,5 @@ on("click", "[data-sort]", (button) => {
   body.append(...[...body.rows].sort((a, b) => order(value(a), value(b))));
 });
 
-on("keydown", "body", (_, event) => {
-  const pairs = [...document.querySelectorAll("form.pair")];
-  if (!pairs.length || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.toLowerCase();
-  const current = event.target.closest("form.pair");
-  const step = { j: 1, k: -1 }[key];
-  if (step) {
-    const next = pairs[current ? pairs.indexOf(current) + step : 0];
-    next?.focus({ preventScroll: true });
-    next?.scrollIntoView({ block: "center" });
-  } else if (!event.repeat) {
-    const own = [...(current?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === key);
-    (own ?? (key === "u" ? document.getElementById("undo") : null))?.click();
-  }
-});
-
 focusFirst();
 follow();

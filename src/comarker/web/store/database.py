@@ -80,18 +80,6 @@ class Tables(core.Tables):
             self, item, (marks.Entry(g.essay, g.text_hash, {"mark": g.mark} if g.mark else {}) for g in given)
         )
 
-    def choices(self, item: str) -> list[Any]:
-        from comarker.jobs.bank.review import Choice
-
-        rows = self.run("SELECT first, second, kept FROM choices WHERE item = ? ORDER BY rowid", (item,))
-        return [Choice(*row) for row in rows]
-
-    def choose(self, item: str, choices: Iterable[Any]) -> None:
-        self.run_each("REPLACE INTO choices VALUES (?, ?, ?, ?)", ((item, *choice) for choice in choices))
-
-    def undo(self, item: str, choice: Any) -> None:
-        self.run("DELETE FROM choices WHERE item = ? AND first = ? AND second = ?", (item, *choice[:2]))
-
 
 class Store:
     def __init__(self, path: Path) -> None:
