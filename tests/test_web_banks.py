@@ -130,6 +130,12 @@ def test_the_focus_never_lands_on_a_decided_group(user, here):
     assert all("data-open" in form.attrib for form in focused[:2])
 
 
+def test_a_chain_of_close_calls_cannot_be_emptied_with_one_key(user):
+    rows = [row(key, "Which tree is in the picture below?", key, "", ("Oak", "Elm", "Fir")) for key in "ABC"]
+    (form,) = groups(user.send_form("/banks", [write_csv("q.csv", rows)], fast="on"))
+    assert form.xpath(".//@data-key") == ["a"]
+
+
 def test_a_page_from_before_an_upload_decides_nothing(user, here):
     form = groups(user.open(here))[0]
     upload(user, here, ROWS[::-1])

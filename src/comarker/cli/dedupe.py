@@ -15,6 +15,7 @@ from comarker.cli.options import (
     work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
+from comarker.wording import system_language
 
 if TYPE_CHECKING:
     from comarker.jobs.bank.matchers import Method
@@ -57,6 +58,7 @@ def dedupe(
         model=model,
         fast=fast,
         output=output,
+        output_language=system_language(),
         **options,
     )
     if output is None:

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats.banks import Bank as BankFile
-from comarker.formats.banks import QuestionColumns
+from comarker.formats.banks import BankFile, QuestionColumns
 from comarker.formats.banks.pair_sheet import CHINESE, HEADERS, STALE, DecidedRow, pair_table, read_decisions
 from comarker.formats.tables.writing import Output, check_output, write_table
 from comarker.jobs.bank.decisions import from_sheet

@@ -141,7 +141,7 @@ class Normalised:
 
 def _underlined(texts: Iterable[str]) -> Tokens:
     parts = (shown(tokens(plain("".join(found)))) for text in texts for found in UNDERLINED.findall(text))
-    return tuple(sorted(filter(None, parts)))
+    return tuple(sorted(part for part in parts if any(map(str.isalnum, part))))
 
 
 def _meant(place: int, offered: list[str], options: list[Tokens]) -> frozenset[Tokens]:

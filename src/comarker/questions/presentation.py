@@ -24,7 +24,7 @@ _TYPED_ALIKE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.mak
     "。−\u3000\xa0", ".-  "
 )
 _QUOTATION_MARKS = str.maketrans("“”＂‘’＇", "\"\"\"'''")
-_QUOTED = re.compile(r"""("[^"\n]*"|(?<![A-Za-z0-9')])'[^'\n]*'(?![A-Za-z0-9])|「[^」]*」|`[^`]*`)""")
+_QUOTED = re.compile(r"""("[^"\n]*"|(?<![A-Za-z0-9')])'[^'\n]*'(?![A-Za-z0-9])|「[^「」]*」|`[^`]*`)""")
 _OFF_THE_LINE = re.compile(rf"([{RAISED}]+)|([{LOWERED}]+)")
 _ABOUT_CHARACTERS = re.compile("[字繁簡]|筆[畫劃順]|部首|偏旁")
 _HAN = re.compile(f"[{HAN}]")
@@ -42,10 +42,11 @@ _EMPHASIS_KINDS = {"strong": "b", "em": "i"}
 
 # LaTeX
 _MATHEMATICS = re.compile(
-    r"\$\$(.+?)\$\$|\$(?=\S)([^$]+)(?<=\S)\$(?![A-Za-z0-9])|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL
+    r"\$\$(.+?)\$\$|\$(?=\S)([^$]+)(?<=\S)\$(?![A-Za-z0-9])|\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]",
+    re.DOTALL,
 )
 _SIZING = re.compile(r"\\(?:left|right)(?=[(\[|)\]]|\\[{}])|\\displaystyle\b|\\[,;! ]")
-_COMMAND = re.compile(r"\\([A-Za-z]+)")
+_COMMAND = re.compile(r"\\([A-Za-z]+) ?")
 _COMMANDS = LATEX_SIGNS | {
     "times": "×",
     "cdot": "·",
@@ -73,7 +74,10 @@ _CLOSING = re.compile(rf"(?<=[.?)_])\s*{_TAG}$")
 _OPTION_LABEL = re.compile(r"\(?([A-Ja-j])[.、)]\s*")
 
 # Blanks, spaces and the ends of a sentence
-_BLANK = re.compile(r"(?<![A-Za-z_])_{2,}(?![A-Za-z_])|(?<![A-Za-z0-9_=])(?<!= )\(\s*\)|\(\s+\)")
+_BLANK = re.compile(
+    r"(?<![A-Za-z_])_{2,}(?![A-Za-z_])|(?<![A-Za-z0-9_=])(?<!= )\(\)|\([\s~]+\)"
+    r"|~?\\u(?:nder)?line\{[\s~]+\}~?"
+)
 _INDENT = re.compile(r"\n([ \t]+)(?=[A-Za-z])")
 _IDLE_SPACE = re.compile(
     rf"(?<=[{HAN}{BLANK}(\[{{,;:?、]) (?!\d{{3}})|(?<=[{HAN}{BLANK}]) | (?=[{HAN}{BLANK})\]}},;:?、]|\.(?!\w))"
@@ -89,7 +93,7 @@ _NAMES_A_LETTER = re.compile(
     r"(?<![A-Za-z])[A-Ha-h]\)?\s*(?:and|or|[,&和与及或、])\s*\(?[A-Ha-h](?![A-Za-z])"
 )
 _NAMES_A_PLACE = re.compile(
-    r"(?i)\b(?:above|below|former|latter|previous|preceding)\b|以[上下]|[上前]述|[前后][两二三者]"
+    r"(?i)\b(?:above|below|former|latter|previous|preceding)\b|(?<![^非除与和及,])以[上下]|[上前]述|[前后][两二三者]"
 )
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 
 from comarker.errors import ComarkerError
+from comarker.formats.banks import normalised_records
 from comarker.formats.banks.labelled_pairs import read_labelled_pairs
-from comarker.jobs.bank.files import BankSource, gather_banks, given_banks
+from comarker.jobs.bank.files import BankSource, gather_banks
 from comarker.jobs.read import File, paths
 from comarker.modelfile import check_replaceable, open_model, write_model
 from comarker.questions.differences import Comparison, Reading
@@ -47,7 +48,7 @@ def _no_fast_mode() -> ComarkerError:
 
 def _normalised(pairs: Iterable[QuestionPair]) -> list[tuple[Normalised, Normalised]]:
     sides = [Question("", side) if isinstance(side, str) else side for a, b in pairs for side in (a, b)]
-    questions = list(map(Normalised.of, given_banks(sides)[1]))
+    questions = list(map(Normalised.of, normalised_records(sides)))
     return list(zip(questions[::2], questions[1::2], strict=True))
 
 

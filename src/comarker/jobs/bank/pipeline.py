@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from comarker.errors import ComarkerError
-from comarker.formats.banks import Bank as BankFile
+from comarker.formats.banks import BankFile
 from comarker.formats.banks.pair_sheet import Identity
 from comarker.jobs.bank.files import Cleaning, bank_ids, distinct_ids, renamed
 from comarker.jobs.bank.matchers import Matcher

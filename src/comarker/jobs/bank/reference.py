@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from comarker.formats.banks import Bank as BankFile
-from comarker.formats.banks import QuestionColumns, bank_digest, has_same_pictures
+from comarker.formats.banks import BankFile, QuestionColumns, has_same_pictures
 from comarker.formats.banks.pair_sheet import Identity, question_hash
-from comarker.jobs.bank.files import bank_ids, read_banks
+from comarker.jobs.bank.files import bank_ids, load_banks, read_banks
 from comarker.jobs.bank.matchers import Matcher
 from comarker.questions.candidates import Index, indexed
 from comarker.questions.cleaning import best_first
@@ -72,12 +71,15 @@ class ReferenceBank:
         matcher: Matcher,
         executor: Executor,
     ) -> "ReferenceBank":
-        seal = _seal([(path, bank_digest(path), columns) for path in paths], records, matcher, executor)
+        sources = load_banks(paths, columns)
+        seal = _seal(
+            [(source.path, source.digest(), columns) for source in sources], records, matcher, executor
+        )
         if data := executor.cache.get(seal):
             saved: ReferenceBank = pickle.loads(data)
             if all(map(has_same_pictures, saved.files)):
                 return saved
-        files = read_banks(paths, records, columns)
+        files = read_banks(sources, records)
         reference = cls.of(files, None)
         if questions := reference.questions:
             prepared, vectors = matcher.prepare(questions, executor)

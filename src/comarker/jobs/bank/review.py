@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats.banks import Bank as BankFile
+from comarker.formats.banks import BankFile
 from comarker.formats.banks.pair_sheet import Identity
 from comarker.jobs.bank.decisions import Locator
 from comarker.jobs.bank.files import gather_banks
@@ -114,6 +114,11 @@ class Review:
         copies = self.bank.cleaner.exact_copies(places)
         different = [place for place in places if place not in copies]
         return different if len(different) > 1 else list(places)
+
+    def is_chain(self, group: Group) -> bool:
+        """Whether close calls lead from one question to the next, so that its ends may be quite different."""
+        numbers = self.bank.cleaner.group_of
+        return len({numbers.get(place, -1 - place) for place in group.places}) > 2
 
     def after(self, group: Group) -> Group | None:
         """Where to go on from a group. Never to one that is decided, where a key would overwrite the decision."""

@@ -17,23 +17,22 @@ from comarker.web.routes.api import Body, Fast, Id, Text
 
 router = APIRouter()
 
+_KEY = "The letters of the right options, or the answer's text."  # not translated
+_AGAINST = "An existing bank, not compared with itself."  # not translated
+
 
 class QuestionIn(Body):
     id: Id
     stem: Text
     options: tuple[Text, ...] = ()
-    answer: Text = Field(
-        "", description="The letters of the right options, or the answer's text."
-    )  # not translated
+    answer: Text = Field("", description=_KEY)
     explanation: Text = ""
     subject: Text = ""
 
 
 class DedupeIn(Body):
     questions: list[QuestionIn]
-    against: list[QuestionIn] = Field(
-        [], description="An existing bank, not compared with itself."
-    )  # not translated
+    against: list[QuestionIn] = Field([], description=_AGAINST)
     fast: Fast = False
 
 

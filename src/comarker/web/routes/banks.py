@@ -11,8 +11,7 @@ from pydantic import BaseModel
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, zipped
-from comarker.formats.banks import Bank as BankFile
-from comarker.formats.banks import QuestionColumns, rows
+from comarker.formats.banks import BankFile, QuestionColumns, rows
 from comarker.formats.banks.pair_sheet import pair_table
 from comarker.formats.tables.writing import write_table
 from comarker.jobs.bank.decisions import Locator
