@@ -91,7 +91,7 @@ def _question(question: Element, kind: str) -> tuple[str, list[str], str]:
 
 
 def read(source: Source, bank: BankFile) -> None:
-    category, categories = "", []
+    category, categories = "", list[str]()
     drawn: Counter[tuple[str, bool]] = Counter()
     for position, question in enumerate(parse_xml(source.data).iterfind("question")):
         if (kind := question.get("type", "")) == "category":

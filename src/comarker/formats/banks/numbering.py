@@ -142,7 +142,7 @@ def _runs(drafts: Sequence[Draft]) -> list[list[Draft]]:
 def note_doubts(drafts: Sequence[Draft]) -> None:
     """A gap alone is no doubt, since every cleaned bank has gaps. Nor is a new start by whole questions."""
     whole = {id(draft) for draft in drafts if draft.is_whole()}
-    runs, sections = _runs(drafts), set()
+    runs, sections = _runs(drafts), set[str]()
     for before, run in pairwise(runs):
         sections.update(draft.section for draft in before)
         last, first = before[-1], run[0]

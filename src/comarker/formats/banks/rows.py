@@ -241,10 +241,11 @@ def normalised_records(records: Iterable[Question]) -> list[Question]:
         keys.append(json_cell(record.answer))
         typed = unlabelled([json_cell(option) for option in record.options or ()])
         stem, options, key = _as_typed(json_cell(record.stem), typed, keys[-1])
-        texts = {"explanation": record.explanation or "", "subject": record.subject or ""}
-        questions.append(
-            tidied(replace(record, stem=stem, options=tuple(options), answer=key, **texts), str(record.id))
+        explanation, subject = json_cell(record.explanation), json_cell(record.subject)
+        read = Question(
+            "", stem, tuple(options), key, explanation, record.place, subject, record.hidden, record.doubts
         )
+        questions.append(tidied(read, str(record.id)))
     _count_options(questions, keys)
     return questions
 

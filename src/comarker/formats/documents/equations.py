@@ -120,7 +120,7 @@ def _drawn(switches: list[str], elements: list[str]) -> str:
         case "o", layers:  # one over another: the one on the line first
             return "".join(sorted(layers, key=lambda layer: layer.startswith(("^", "_"))))
         case "x", [inside]:
-            shape = {("to",): "overline", ("bo",): "underline"}.get(tuple(options), "boxed")
+            shape = {"to": "overline", "bo": "underline"}.get("".join(options), "boxed")
             return f"\\{shape}{{{inside}}}"
         case "l" | "d", _:
             return ",".join(elements)
