@@ -26,7 +26,7 @@ class Cost(NamedTuple):
 
 
 def python(*arguments: str | Path) -> Cost:
-    start, peak, own = time.perf_counter(), 0, 0.0
+    start, peak, main_seconds = time.perf_counter(), 0, 0.0
     with tempfile.TemporaryFile() as errors:
         process = psutil.Popen([sys.executable, *arguments], stderr=errors)
         while True:
@@ -34,14 +34,14 @@ def python(*arguments: str | Path) -> Cost:
                 peak = max(
                     peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
                 )
-                own = sum(process.cpu_times()[:2])
+                main_seconds = sum(process.cpu_times()[:2])
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(SAMPLE_SECONDS)
                 break
         if status:
             errors.seek(0)
             raise SystemExit(errors.read().decode())
-    return Cost(time.perf_counter() - start, peak / 1e9, own)
+    return Cost(time.perf_counter() - start, peak / 1e9, main_seconds)
 
 
 def comarker(*arguments: str | Path, cold: bool = True) -> Cost:

@@ -86,20 +86,20 @@ def chance_precision(marked: Marked) -> str:
     """What marking every word would score."""
     words = (re.finditer(r"\w+", essay.text) for essay, _ in marked)
     marks = ([Mistake(*word.span(), "grammar", "", "") for word in found] for found in words)
-    return precision([(essay, own) for (essay, _), own in zip(marked, marks, strict=True)])
+    return precision([(essay, found) for (essay, _), found in zip(marked, marks, strict=True)])
 
 
 def print_tables(columns: dict[str, Marked]) -> None:
-    print_header(["Marks that overlap an error", *columns])
+    print_header(["Corrections that overlap an error", *columns])
     for kind in (None, "spelling", "punctuation", "grammar", "article", "number"):
-        print_row(kind or "All marks", [precision(marked, kind) for marked in columns.values()])
+        print_row(kind or "All corrections", [precision(marked, kind) for marked in columns.values()])
     print_row("Baseline: every word", map(chance_precision, columns.values()))
-    print_header(["Errors that a mark overlaps", *columns])
+    print_header(["Errors that a correction overlaps", *columns])
     types = Counter(error.type for essay, _ in list(columns.values())[-1] for error in essay.errors)
     for type_ in (None, *(type_ for type_, _ in types.most_common())):
         print_row(type_ or "All errors", [recall(marked, type_) for marked in columns.values()])
         if kind := OWN_KIND.get(type_ or ""):
-            print_row(f"{type_}, by `{kind}` marks", [recall(m, type_, kind) for m in columns.values()])
+            print_row(f"{type_}, by `{kind}` corrections", [recall(m, type_, kind) for m in columns.values()])
 
 
 def main() -> None:

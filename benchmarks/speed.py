@@ -37,7 +37,7 @@ def default(rows: Sequence[Row]) -> None:
     ]
     theirs.encode(windows[:4])
     write_class(rows)
-    own, other = comarker(*SCORE), seconds(lambda: theirs.encode(windows))
+    cost, other = comarker(*SCORE), seconds(lambda: theirs.encode(windows))
     Path("scores.csv").unlink()
     again = comarker(*SCORE, cold=False)
     print_header(["Essays", "sentence-transformers", "`score`", "Ratio", "Peak GB", "`score` again"])
@@ -45,9 +45,9 @@ def default(rows: Sequence[Row]) -> None:
         f"{len(rows):,}",
         [
             f"{other:.0f} s",
-            f"{own.seconds:.0f} s",
-            f"{other / own.seconds:.2f}",
-            f"{own.gigabytes:.1f}",
+            f"{cost.seconds:.0f} s",
+            f"{other / cost.seconds:.2f}",
+            f"{cost.gigabytes:.1f}",
             f"{again.seconds:.0f} s",
         ],
     )

@@ -46,32 +46,32 @@ def _is_prose(sentence: str) -> bool:
     return bool(whole) and not formula and len(sentence.split()) >= 6 and letters > 0.92 * len(sentence)
 
 
-def _prose(texts: Iterable[str], words: int, seen: set[str]) -> Iterator[str]:
+def _prose(texts: Iterable[str], words: int, used: set[str]) -> Iterator[str]:
     """The whole sentences of each text, each once and none with a masked name, up to so many words."""
     for text in texts:
         if words <= 0:
             return
-        sentences = [s for s in ENGLISH.sentences(Plain.of(text).text) if _is_prose(s) and s not in seen]
-        seen.update(sentences)
+        sentences = [s for s in ENGLISH.sentences(Plain.of(text).text) if _is_prose(s) and s not in used]
+        used.update(sentences)
         if sentences:
             words -= sum(len(sentence.split()) for sentence in sentences)
             yield " ".join(sentences)
 
 
 def good_texts(data: Path) -> list[str]:
-    seen: set[str] = set()
+    used: set[str] = set()
     folder = data / "essays" / "asap"
-    texts = list(_prose((row["source_text"] for row in corpora.rows(folder / "prompts.csv")), 10**6, seen))
+    texts = list(_prose((row["source_text"] for row in corpora.rows(folder / "prompts.csv")), 10**6, used))
     essays = sorted(corpora.rows(folder / "essays.csv"), key=lambda row: -float(row["domain1_score"]))
     for prompt, words in ESSAY_WORDS.items():
-        texts += _prose((row["essay"] for row in essays if row["essay_set"] == prompt), words, seen)
+        texts += _prose((row["essay"] for row in essays if row["essay_set"] == prompt), words, used)
     subjects = defaultdict(list)
     for bank in ("mmlu", "arc"):
         for row in corpora.rows(data / "questions" / "banks" / f"{bank}.csv"):
             question = "\n\n".join([row["stem"], *json.loads(row["options"] or "[]")])
             subjects[row["subject"] if bank == "mmlu" else bank].append(question)
     for subject, questions in subjects.items():
-        texts += _prose(questions, ARC_WORDS if subject == "arc" else SUBJECT_WORDS, seen)
+        texts += _prose(questions, ARC_WORDS if subject == "arc" else SUBJECT_WORDS, used)
     return texts
 
 
@@ -229,9 +229,9 @@ class Network(torch.nn.Module):
 
     def forward(self, vectors: torch.Tensor, opens_window: torch.Tensor) -> torch.Tensor:
         vectors = torch.dropout(vectors, DROPOUT, self.training)
-        own = torch.dropout(self.piece(vectors).relu(), DROPOUT, self.training)
-        before, after = own.roll(1, 0) * ~opens_window, (own * ~opens_window).roll(-1, 0)
-        return self.edit(self.context(torch.hstack([before, own, after])).relu()).log_softmax(1)
+        alone = torch.dropout(self.piece(vectors).relu(), DROPOUT, self.training)
+        before, after = alone.roll(1, 0) * ~opens_window, (alone * ~opens_window).roll(-1, 0)
+        return self.edit(self.context(torch.hstack([before, alone, after])).relu()).log_softmax(1)
 
 
 def fit(training: Sequence[Window]) -> dict[str, np.ndarray]:

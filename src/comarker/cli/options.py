@@ -63,12 +63,12 @@ def column_options(
 ) -> Options:
     from comarker.formats.essays.reading import Columns
 
-    named = [each.partition("=")[::2] for each in mark_column or ()]
+    named = [typed.partition("=")[::2] for typed in mark_column or ()]
     if len(dict(named)) < len(named):
         raise ComarkerError(Message("One --mark-column is given twice. Keep one."))
     mark, scale = named[0] if len(named) == 1 else ("", "")
     try:
-        weights = {name: float(value) for name, _, value in (each.rpartition("=") for each in weight or ())}
+        weights = {name: float(value) for name, _, value in (typed.rpartition("=") for typed in weight or ())}
     except ValueError:
         raise ComarkerError(Message("Write each --weight as NAME=NUMBER, such as content=2.")) from None
     given = {"scale": scale, "traits": dict(named) if len(named) > 1 else None, "weights": weights}
@@ -151,7 +151,7 @@ def with_options(*groups: Callable[..., Options]) -> Callable[[Command], Command
     """Give a command the parameters of each group. It receives their results as one `options` dict."""
 
     def decorate(command: Command) -> Command:
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+        direct = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
         shared = [inspect.signature(group).parameters for group in groups]
 
         @functools.wraps(command)
@@ -168,7 +168,7 @@ def with_options(*groups: Callable[..., Options]) -> Callable[[Command], Command
                         raise ComarkerError(twice, setting=name)
             command(options=options, **values)
 
-        parameters = [*own, *(parameter for group in shared for parameter in group.values())]
+        parameters = [*direct, *(parameter for group in shared for parameter in group.values())]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run

@@ -166,7 +166,7 @@ class Executor:
     def _for_worker(self, busy: int) -> "Executor":
         """With fewer chunks than cores, each gets several. A worker is out of a ledger's hearing, so it writes nothing."""
         writes = self.cache.writes and not self.cache.ledger and not self.cluster
-        threads = 1 if self.cluster else max(1, self.cores // max(busy, 1))
+        threads = 1 if self.cluster else math.ceil(self.cores / max(busy, 1))
         return Executor(threads, cache=replace(self.cache, ledger=None, writes=writes))
 
 

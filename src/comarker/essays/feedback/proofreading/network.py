@@ -67,6 +67,6 @@ def edit_probabilities(vectors: np.ndarray, weights: Mapping[str, np.ndarray]) -
         # Not `@`: BLAS would start its own threads inside each of the pool's.
         return np.einsum("pi,oi->po", inputs, weights[f"{name}.weight"]) + weights[f"{name}.bias"]
 
-    own = np.pad(np.maximum(layer("piece", vectors), 0), ((1, 1), (0, 0)))
-    together = np.maximum(layer("context", np.hstack([own[:-2], own[1:-1], own[2:]])), 0)
+    alone = np.pad(np.maximum(layer("piece", vectors), 0), ((1, 1), (0, 0)))
+    together = np.maximum(layer("context", np.hstack([alone[:-2], alone[1:-1], alone[2:]])), 0)
     return softmax(layer("edit", together), axis=1)

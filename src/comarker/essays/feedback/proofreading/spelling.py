@@ -74,30 +74,38 @@ def _letters(word: str) -> list[str]:
 def _cost(word: str, other: str) -> float:
     """Swapped letters, doubled ones and a lost apostrophe are the commonest slips, then wrong vowels."""
     if _letters(word) == _letters(other) or _DOUBLED.sub("", word) == _DOUBLED.sub("", other):
-        each = SLIP_COST
+        per_edit = SLIP_COST
     else:
-        each = VOWEL_COST if _VOWEL.sub("", word) == _VOWEL.sub("", other) else EDIT_COST
+        per_edit = VOWEL_COST if _VOWEL.sub("", word) == _VOWEL.sub("", other) else EDIT_COST
     possessive = other.endswith("'s")  # seldom meant, when the plural is as near
-    return each * OSA.distance(word, other) + (word[0] != other[0]) + possessive / 2
+    return per_edit * OSA.distance(word, other) + (word[0] != other[0]) + possessive / 2
 
 
 @lru_cache(maxsize=50_000)
 def _meant(word: str) -> str | None:
     """The likeliest word behind a misspelling: frequent, and few edits away."""
-    own = _frequency(word)
-    if own >= RAREST_SUGGESTION and is_word(word.capitalize()) and (own >= ESTABLISHED or len(word) > 5):
+    frequency = _frequency(word)
+    if (
+        frequency >= RAREST_SUGGESTION
+        and is_word(word.capitalize())
+        and (frequency >= ESTABLISHED or len(word) > 5)
+    ):
         return word.capitalize()
-    reach = 2 if len(word) >= LONG_WORD or own < RAREST_SUGGESTION else 1
+    reach = 2 if len(word) >= LONG_WORD or frequency < RAREST_SUGGESTION else 1
     near = process.extract(word, _vocabulary(), scorer=OSA.distance, score_cutoff=reach, limit=None)
     scores = {
         other: _frequency(other) - _cost(word, other)
         for other, _, _ in near
         if other != word
-        and (other.replace("'", "") == word or own < min(ESTABLISHED, _frequency(other) - MIN_GAIN))
+        and (other.replace("'", "") == word or frequency < min(ESTABLISHED, _frequency(other) - MIN_GAIN))
     }
     for first, second in ((word[:cut], word[cut:]) for cut in range(1, len(word) - 1)):
         rarer = min(_frequency(first), _frequency(second))
-        if rarer > max(own + MIN_GAIN, ESTABLISHED + 1) and len(second) > 2 and (first[1:] or first == "a"):
+        if (
+            rarer > max(frequency + MIN_GAIN, ESTABLISHED + 1)
+            and len(second) > 2
+            and (first[1:] or first == "a")
+        ):
             scores[f"{first} {second}"] = rarer - SPACE_COST
     for other in sorted(scores, key=lambda other: (-scores[other], other)):
         if other.startswith("i'"):
