@@ -9,6 +9,7 @@ from comarker.cli.options import (
     Out,
     column_options,
     essay_options,
+    mark_options,
     report_options,
     with_options,
     work_options,
@@ -16,7 +17,7 @@ from comarker.cli.options import (
 from comarker.cli.terminal import show_table, tell, tell_written
 
 
-@with_options(essay_options, report_options, work_options, column_options)
+@with_options(mark_options, essay_options, report_options, work_options, column_options)
 def evaluate(
     inputs: Essays,
     options: Options,

@@ -119,13 +119,18 @@ def report_options(
     return {"report": report, "report_language": report_language}
 
 
-def essay_options(
+def mark_options(
     scale: Annotated[
         str | None, typer.Option(help="0-15, 1-5:0.5, or labels from the lowest: F,D,C,B,A.")
     ] = None,
     marks: Annotated[
         Path | None, typer.Option(help="A table of `id` and `mark`, such as an earlier output.")
     ] = None,
+) -> Options:
+    return {name: value for name, value in {"scale": scale, "marks": marks}.items() if value}
+
+
+def essay_options(
     prompt: Annotated[str | None, typer.Option(help="The task's wording, with any passage.")] = None,
     prompt_file: Annotated[Path | None, typer.Option(help="A document that holds the prompt.")] = None,
     reference: Annotated[
@@ -136,8 +141,6 @@ def essay_options(
     fast: Fast = False,
 ) -> Options:
     given = {
-        "scale": scale,
-        "marks": marks,
         "prompt": prompt,
         "prompt_file": prompt_file,
         "references": reference,

@@ -10,6 +10,7 @@ from comarker.cli.options import (
     Out,
     column_options,
     essay_options,
+    mark_options,
     report_options,
     with_options,
     work_options,
@@ -20,7 +21,7 @@ from comarker.wording import system_language
 ON_TERMINAL = ("id", "mark", "score", "low", "high", "estimate", "basis", "flags", "review", "mark_next")
 
 
-@with_options(essay_options, report_options, work_options, column_options)
+@with_options(mark_options, essay_options, report_options, work_options, column_options)
 def score(
     inputs: Essays,
     options: Options,

@@ -11,6 +11,7 @@ from comarker.cli.options import (
     Options,
     column_options,
     essay_options,
+    mark_options,
     with_options,
     work_options,
 )
@@ -20,7 +21,7 @@ app = typer.Typer(no_args_is_help=True, help="Fit a model to your own data and s
 
 
 @app.command()
-@with_options(essay_options, work_options, column_options)
+@with_options(mark_options, essay_options, work_options, column_options)
 def scorer(
     inputs: Essays,
     options: Options,
