@@ -108,8 +108,7 @@ def upload(request: ForItem, files: Files) -> Response:
     app, item = request.app, request.item
     try:
         with app.scratch(item) as folder:
-            (trial := folder / "new").mkdir()
-            paths, columns = uploads.save(files, trial), item.columns
+            paths, columns = uploads.save(files, folder), item.columns
             try:
                 identified(_read(paths, columns))
             except ComarkerError:
