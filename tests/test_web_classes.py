@@ -8,6 +8,9 @@ import pytest
 from conftest import CLASS, EXAMPLES, read_csv, write_csv
 from served import serving
 
+from comarker.essays.scoring import features
+from comarker.jobs.assignment import screened
+
 PROMPT, MODEL = CLASS.parent / "prompt.txt", CLASS.parent / "model-essay.txt"
 
 
@@ -208,3 +211,12 @@ def test_a_saved_model_scores_another_class_as_the_command_line_does(user, cli, 
     assert [id_ for id_, row in user.sheet(here).items() if row["score"] != scored[id_]["score"]] == ["s30"]
     assert user.set_task(here, without_model="on").essay
     assert user.sheet(here)["s30"]["mark"] == "15" and not list(Path("data").rglob("*.comarker"))
+
+
+def test_a_class_is_screened_and_measured_once_however_much_follows(user, marked, monkeypatch):
+    monkeypatch.delattr(screened, "screen")
+    monkeypatch.delattr(features, "_measure")
+    user.mark(marked, {"s30": 9, "s31": "absent"})
+    for name in ("scores.xlsx", "report.html", "feedback.zip", "model.comarker"):
+        assert user.get(f"{marked}/downloads/{name}").status_code == 200
+    assert "Raised the estimate" in user.open(f"{marked}/essay?essay=s32").text

@@ -1,4 +1,5 @@
 import io
+import random
 import zipfile
 from pathlib import Path
 
@@ -111,3 +112,35 @@ def test_changing_the_rubric_loses_no_mark(user):
     assert boxes(user, here, "s01") == ["8", "4"]
     agreeing([])
     assert boxes(user, here, "s01") == ["12"]
+
+
+def test_criteria_may_have_the_names_of_the_sheets_own_columns(user):
+    here = user.new_class(FEW, criteria=[("score", "0-5", "2"), ("id", "0-5", "1"), ("flags", "0-5", "1")])
+    user.mark(here, {"s01": [3, 4, 5]})
+    row = user.sheet(here)["s01"]
+    assert (row["score"], row["flags"]) == ("15", "") and list(row.values())[1:4] == ["3", "4", "5"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_boxes_hold_the_last_marks_through_any_marking_and_renaming(user, seed):
+    chance, names = random.Random(seed), ["A", "B"]
+    here = user.new_class(FEW[:2], criteria=[(name, "0-9", "1") for name in names])
+    expected = {"s01": ["", ""], "s02": ["", ""]}
+    for _ in range(12):
+        essay, step = (
+            chance.choice(list(expected)),
+            chance.choice(["mark", "mark", "absent", "clear", "rename"]),
+        )
+        if step == "rename":
+            old, names = names, chance.sample("ABC", 2)
+            assert (
+                user.set_task(here, [(n, "0-9", "1", "", o) for n, o in zip(names, old, strict=True)]).status
+                == 200
+            )
+        else:
+            typed = [str(chance.randrange(10)) for _ in names]
+            user.submit(
+                user.open(f"{here}/mark?essay={essay}"), typed, **{step: "1"} if step != "mark" else {}
+            )
+            expected[essay] = typed if step == "mark" else ["", ""]
+        assert {essay: boxes(user, here, essay) for essay in expected} == expected

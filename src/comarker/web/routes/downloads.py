@@ -54,6 +54,7 @@ def _feedback(view: ClassView, path: Path) -> None:
     pages = {
         f"{s.number:03} {uploads.safe_name(s.name)}.html": template.render(s=s).encode(errors="replace")
         for s in view.with_feedback().students
+        if s.essay.id not in view.absent
     }
     path.write_bytes(zipped(pages))
 

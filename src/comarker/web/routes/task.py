@@ -10,7 +10,7 @@ from pydantic import BaseModel, field_validator
 
 from comarker.errors import ComarkerError
 from comarker.jobs.read import read_text
-from comarker.records import Rubric
+from comarker.records import Rubric, Scale
 from comarker.web import uploads
 from comarker.web.models import open_model
 from comarker.web.pages import ForItem, ItemRequest
@@ -61,8 +61,11 @@ def _tidied(typed: str) -> str:
 def _described(rubric: Rubric) -> str:
     if rubric.single:
         return str(rubric.total)
-    weighted = (f"{t.name} {t.scale}" + (f" ×{t.weight:g}" if t.weight else "") for t in rubric.traits)
-    return joined(weighted, "; ")
+    return joined((f"{trait.name} {trait.scale}" for trait in rubric.traits), "; ")
+
+
+def _scales(rubric: Rubric) -> dict[str, Scale]:
+    return {trait.name: trait.scale for trait in rubric.traits}
 
 
 def _with_rubric(item: Item, rows: list[Row], model: Path | None) -> Item:
@@ -75,7 +78,7 @@ def _with_rubric(item: Item, rows: list[Row], model: Path | None) -> Item:
         item = replace(item, scale=_described(wanted), criteria=criteria)
     elif not item.scale:
         raise ComarkerError(Message("Give a scale, or add criteria."), setting="scale")
-    if wanted and _described(wanted) != _described(item.rubric):
+    if wanted and _scales(wanted) != _scales(item.rubric):
         message = Message(
             "The saved model scores on {wanted}, which is not what this page says. To use it, choose the file "
             "again, with the scale empty and no criteria.",
