@@ -50,6 +50,7 @@ def test_a_copy_that_differs_only_in_presentation_goes(a, b):
         ("What does <p></p> make on a page?", "What does <div></div> make on a page?"),
         ("What is len('a  b')?", "What is len('a b')?"),
         ("What is printed?\nif x:\n    a()\n    b()", "What is printed?\nif x:\n    a()\nb()"),
+        ("Fill the gap: 2,      8, 16", "Fill the gap: 2, 8,      16"),
         ("What is the type of f()", "What is the type of f"),
         ("Name the cell $A$1 refers to.", "Name the cell A1 refers to."),
         ("1914. What began in this year?", "1939. What began in this year?"),

@@ -21,7 +21,7 @@ BLANK = "▁"
 
 # Characters
 _TYPED_ALIKE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "。−\u3000\xa0", ".-  "
+    {"。": ".", "−": "-", "\u3000": "  ", "\xa0": " "}
 )
 _QUOTATION_MARKS = str.maketrans("“”＂‘’＇", "\"\"\"'''")
 _QUOTED = re.compile(r"""("[^"\n]*"|(?<![A-Za-z0-9')])'[^'\n]*'(?![A-Za-z0-9])|「[^「」]*」|`[^`]*`)""")
@@ -76,7 +76,7 @@ _OPTION_LABEL = re.compile(r"\(?([A-Ja-j])[.、)]\s*")
 # Blanks, spaces and the ends of a sentence
 _BLANK = re.compile(
     r"(?<![A-Za-z_])_{2,}(?![A-Za-z_])|(?<![A-Za-z0-9_=])(?<!= )\(\)|\([\s~]+\)"
-    r"|~?\\u(?:nder)?line\{[\s~]+\}~?"
+    r"|~?\\u(?:nder)?line\{[\s~]+\}~?|(?<=\S) {4,}(?=\S)"
 )
 _INDENT = re.compile(r"\n([ \t]+)(?=[A-Za-z])")
 _IDLE_SPACE = re.compile(
