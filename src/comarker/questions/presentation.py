@@ -81,7 +81,7 @@ _BLANK = re.compile(
 _INDENT = re.compile(r"\n([ \t]+)(?=[A-Za-z])")
 _IDLE_SPACE = re.compile(
     rf"(?<=[{HAN}{BLANK}(\[{{,;:?、]) (?!\d{{3}})|(?<=[{HAN}{BLANK}]) | (?=[{HAN}{BLANK})\]}},;:?、]|\.(?!\w))"
-    r"|(?<=[\w)}]) (?=[-+*/=<>×÷·≤≥≠] )|(?<= [-+*/=<>×÷·≤≥≠]) (?=[\w(\\])"
+    r"|(?<=[\w)}]) (?=[-+*/=<>] )|(?<= [-+*/=<>]) (?=[\w(\\])|(?<=[×÷·≤≥≠]) | (?=[×÷·≤≥≠])"
 )
 _ASKING = r"(?i:what|which|who|whom|whose|when|where|why|how)\b"
 _OPENS_A_SENTENCE = re.compile(rf"{_ASKING}|(?:The|In|If|An?) (?=[a-z]{{2}})")
