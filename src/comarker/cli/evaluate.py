@@ -15,6 +15,7 @@ from comarker.cli.options import (
     work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
+from comarker.wording import system_language
 
 
 @with_options(mark_options, essay_options, report_options, work_options, column_options)
@@ -37,7 +38,13 @@ def evaluate(
     comarker evaluate marked.csv --scale 2-12 --rater first --rater second --group school --report validity.html
     """
     evaluation = comarker.evaluate(
-        inputs, method=method, raters=rater or (), groups=group or (), output=output, **options
+        inputs,
+        method=method,
+        raters=rater or (),
+        groups=group or (),
+        output=output,
+        output_language=system_language(),
+        **options,
     )
     if output is None:
         show_table(evaluation.table)

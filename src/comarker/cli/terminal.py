@@ -22,9 +22,6 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 SHOWN_CHARACTERS = 160
 
 
-language = system_language
-
-
 def tell(*lines: str) -> None:
     for line in lines:
         print(_CONTROLS.sub(" ", translated(line, system_language())), file=sys.stderr)

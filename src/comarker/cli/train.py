@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -73,5 +73,5 @@ def matcher(
 
     comarker train matcher pairs.csv -o biology.comarker
     """
-    tell(comarker.train_matcher(pairs, output, method=method, corpus=corpus, fast=fast))
+    tell(comarker.train_matcher(pairs, output, method=cast(Any, method), corpus=corpus, fast=fast))
     tell_written(output)

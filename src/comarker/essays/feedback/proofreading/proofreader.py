@@ -38,7 +38,7 @@ def _versions() -> str:
 
 
 def proofread(
-    texts: Sequence[str], language: Language, encoder: TextEncoder | None, executor: Executor | None = None
+    texts: Sequence[str], language: Language, encoder: TextEncoder | None, executor: Executor
 ) -> list[list[Mistake]]:
     """Each text's mistakes, in reading order and never overlapping. They depend on that text alone."""
     known = fitted_on(encoder)
@@ -46,7 +46,7 @@ def proofread(
     # A suggestion gives away a student's word, so each record is sealed.
     seals = [Seal(b"mistakes", method.encode(), text.encode(errors="surrogatepass")) for text in texts]
     check = _CHECKERS[language.code]
-    found = (executor or Executor()).each(
+    found = executor.each(
         lambda text: pickle.dumps(check(text, known)), texts, seals, Message("Proofreading")
     )
     return list(map(pickle.loads, found))

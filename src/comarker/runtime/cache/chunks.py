@@ -1,1 +1,0 @@
-from comarker.runtime.cache import Cache as ChunkCache  # noqa: F401
