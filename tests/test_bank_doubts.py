@@ -71,6 +71,7 @@ def test_numbered_points_stay_in_their_explanation(
         PAPER + "参考答案\n1-3 BAA\n试题详解\n1、甲说。\n2、乙说。\n3、丙说。",
         PAPER + "Answer key\n1.B 2.A 3.A\nExplanations\n1. 甲说。\n2. 乙说。\n3. 丙说。",
         PAPER + "答案：\n1.B\n2.A\n3.A\n解析：\n1.甲说。\n2.乙说。\n3.丙说。",
+        PAPER + "第二部分 答案\n1.B 2.A 3.A\n第三部分 解析\n1.甲说。\n2.乙说。\n3.丙说。",
         PAPER + "解析\n1.甲说。\n2.乙说。\n3.丙说。\n参考答案\n1.B 2.A 3.A",
         f"1.{WATER}答案：B\n2.{IRON}答案：A\n3.{AIR}答案：A\n答案解析\n1.甲说。\n2.乙说。\n3.丙说。",
         PAPER
@@ -124,6 +125,7 @@ def test_a_number_inside_a_line_stays_there_if_it_starts_a_later_one(typed):
     [
         (f"题库\n1.{WATER}5.{IRON}9.{AIR}", []),
         (PAPER + PAPER, []),
+        ("1. Define mass.\n2. Define work.\n\nFor markers\n1. One mark.\n2. One mark.", [2, 3, 4]),
         ("1. Define mass.\n2. Define work.\n1. Define mass.\n2. Define heat.", []),
         (f"1.{WATER}二、简答题\n1.什么是水？\n2.什么是铁？", []),
         (f"1.{WATER}见下页\n2.{IRON}3.{AIR}", [1, 2]),

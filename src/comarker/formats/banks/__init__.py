@@ -2,7 +2,6 @@
 
 from comarker.formats.banks.bank import BankFile, Problem, QuestionColumns, Source
 from comarker.formats.banks.reading import (
-    bank_digest,
     bank_paths,
     has_same_pictures,
     load,
@@ -12,15 +11,11 @@ from comarker.formats.banks.reading import (
 from comarker.formats.banks.rows import normalised, normalised_records
 from comarker.formats.banks.writing import check_cleanable, cleaned_content, write_cleaned, write_merged
 
-Bank = BankFile
-
 __all__ = [
-    "Bank",
     "BankFile",
     "Problem",
     "QuestionColumns",
     "Source",
-    "bank_digest",
     "bank_paths",
     "check_cleanable",
     "cleaned_content",

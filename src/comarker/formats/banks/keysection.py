@@ -10,14 +10,18 @@ from comarker.formats.banks.plaintext import Line
 from comarker.formats.splicing import Edit
 from comarker.wording import Message
 
+_DIVISION = (
+    r"[\W_]*(?:第.{1,3}部分|[一二三四五六七八九十]+[、.．]|附录?|(?:part|section|appendix) \w+)?[\W_]*"
+)
 _TITLE = re.compile(
-    r"[\W_]*(?:.{0,25}(?:参考|參考|标准|试题|习题|试卷|练习|题库))?答案(?:[与及和]\w{2,6}|解析|部分|速查)?[\W_]*"
-    r"|\W*(?:answers?(?: key| and explanations)?|key)\W*",
+    _DIVISION
+    + r"(?:(?:.{0,25}(?:参考|參考|标准|试题|习题|试卷|练习|题库))?答案(?:[与及和]\w{2,6}|解析|部分|速查)?[\W_]*"
+    r"|(?:answers?(?: key| and explanations)?|key)\W*)",
     re.IGNORECASE,
 )
 _EXPLANATIONS = re.compile(
-    r"[\W_]*(?:.{0,25}(?:答案|试题|题目|习题|试卷|详细|部分))?(?:解析|详解)[\W_]*"
-    r"|\W*(?:(?:answer|detailed|worked) )?(?:explanations|solutions|rationales)\W*",
+    _DIVISION + r"(?:(?:.{0,25}(?:答案|试题|题目|习题|试卷|详细|部分))?(?:解析|详解|讲解)[\W_]*"
+    r"|(?:(?:answer|detailed|worked) )?(?:explanations|solutions|rationales)\W*)",
     re.IGNORECASE,
 )
 _OPENS_WITH_KEY = re.compile(r"[(（]?[A-H]+(?![A-Za-z])|[√×]|(?:[对错]|正确|错误)(?!\w)")
@@ -29,7 +33,8 @@ _SHORT = re.compile(
     r"[(（]?(?:[A-H√×TF对错][,，、 ]?)+[)）]?[\s,，;；.。]*|(?:正确|错误|true|false)\W*", re.IGNORECASE
 )
 _KEYS_OF_SECTION = re.compile(rf"\A[一二三四五六七八九十]+\s*[、.．]\s*(?:(?:{KINDS})题?[:：]?\s*)?(?=\d)")
-_LONGEST_ENTRY = 40
+_LONGEST_ENTRY, _LONGEST_TITLE = 40, 100
+"""In lines, and in characters."""
 _UNMATCHED = Message("the answers at the end do not match the questions here")
 _TABLE = re.compile(r"题号\s+((?:\d+\s+)+)答案\s+")
 
@@ -79,7 +84,7 @@ def _table_at(text: str, offset: int) -> dict[Entry, Edit]:
 
 
 def is_title(text: str) -> bool:
-    return bool(_TITLE.fullmatch(text) or _EXPLANATIONS.fullmatch(text))
+    return len(text) <= _LONGEST_TITLE and bool(_TITLE.fullmatch(text) or _EXPLANATIONS.fullmatch(text))
 
 
 def starts_at(lines: Sequence[Line], position: int, drafts: Sequence[Draft], again: bool) -> bool:

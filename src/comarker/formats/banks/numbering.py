@@ -150,7 +150,7 @@ def note_doubts(drafts: Sequence[Draft]) -> None:
         like_before = first.style == last.style and 2 * sum(id(draft) in whole for draft in before) < len(
             before
         )
-        if first.section in sections and not (counted and like_before):
+        if first.section in sections and (first.text_above or not (counted and like_before)):
             # Perhaps a list inside the question before, or a section of explanations.
             for draft in (*run, *([] if id(first) in whole else [last])):
                 draft.doubts += [_OUT_OF_ORDER] * (draft is last or id(draft) not in whole)

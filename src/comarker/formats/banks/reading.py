@@ -156,11 +156,6 @@ def _reading(path: Path) -> Iterator[None]:
         raise ComarkerError(line) from error
 
 
-def bank_digest(path: Path) -> str:
-    """What `read_bank` would give as its `digest`."""
-    return load(path, QuestionColumns()).digest()
-
-
 def read_bank(path: Path, columns: QuestionColumns) -> BankFile:
     return read_source(load(path, columns))
 

@@ -55,7 +55,10 @@ _ONE_OPTION = re.compile(
     r"(?:option|opt|choice|answer|选项|選項|答案|备选项)([a-z]|\d\d?)|([a-j])(?:选项|選項|项)?"
 )
 _DISTRACTOR = re.compile(r"(?:distractor|(?:wrong|incorrect)(?:answer)?|干扰项|错误选项)(?:s|\d)?")
-_RUNNING_NUMBER = re.compile(r"\d{1,4}(?:[、．]\s*(?!.{1,3}、)|\.\s+|\.(?=[一-鿿]))(?=[^\d\s])")
+_RUNNING_NUMBER = re.compile(
+    r"(?!1\d{3}|20\d\d)\d{1,4}(?:[、．]\s*(?!.{1,3}、)|\.\s+|\.(?=[一-鿿]))(?=[^\d\s])"
+)
+"""Not one that may be a year."""
 NO_STEM = Message("no column holds the questions. Head one 'question' or '题干'")
 
 _TOO_WIDE = Message(

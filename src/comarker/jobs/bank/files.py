@@ -62,14 +62,9 @@ def load_banks(files: Sequence[Path], columns: QuestionColumns | None) -> list[S
     return [load(path, columns or QuestionColumns()) for path in files]
 
 
-def read_banks(
-    files: Sequence[Path | Source], records: list[Question], columns: QuestionColumns | None = None
-) -> list[BankFile]:
+def read_banks(sources: Sequence[Source], records: list[Question]) -> list[BankFile]:
     """Records make one more bank, which has no file."""
-    banks = [
-        read_source(load(file, columns or QuestionColumns()) if isinstance(file, Path) else file)
-        for file in tracked(files, Message("Reading banks"), len(files))
-    ]
+    banks = [read_source(source) for source in tracked(sources, Message("Reading banks"), len(sources))]
     banks += [BankFile(Path("questions"), "", records)] * bool(records)
     for q in (q for bank in banks for q in bank.questions):
         if (length := len(q.stem) + len(q.answer) + sum(map(len, q.options))) > MAX_QUESTION_CHARACTERS:
@@ -85,7 +80,8 @@ def read_banks(
 
 
 def gather_banks(source: BankSource | None, columns: QuestionColumns | None) -> list[BankFile]:
-    return read_banks(*given_banks(source), columns)
+    files, records = given_banks(source)
+    return read_banks(load_banks(files, columns), records)
 
 
 def distinct_ids(banks: Sequence[tuple[Path, Sequence[str]]]) -> list[str]:
