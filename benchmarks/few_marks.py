@@ -12,17 +12,13 @@ from benchmarks import corpora
 from benchmarks.harness import (
     arguments,
     interval_figures,
-    length_only,
     print_header,
     print_row,
     qwk,
     rounded,
 )
 from benchmarks.screened import ScreenedCorpus, screened
-from comarker.essays.scoring.keywords import keyword_estimates
-from comarker.essays.scoring.methods import marks_to_ask_for
 from comarker.essays.scoring.prior import Prior
-from comarker.text.languages import LANGUAGES
 from fitting.priors import english_moments, fit_prior
 
 CLASS_SIZE, CLASSES = 200, 20
@@ -44,14 +40,13 @@ def dropped_digit(marks: np.ndarray, item: ScreenedCorpus, random: np.random.Gen
     return np.where(np.arange(len(marks)) == row, typed, marks)
 
 
-def one_class(
-    item: ScreenedCorpus, prior: Prior, pool: np.ndarray, seed: int, baselines: bool
-) -> dict[str, float]:
+def one_class(item: ScreenedCorpus, prior: Prior, pool: np.ndarray, seed: int) -> dict[str, float]:
     corpus, random = item.corpus, np.random.default_rng(seed)
-    rows = item.in_run_order(random.choice(pool, CLASS_SIZE, replace=False))
+    rows = random.choice(pool, CLASS_SIZE, replace=False)
     truth, marks = corpus.marks[rows], np.full(CLASS_SIZE, np.nan)
     outside = np.setdiff1d(pool, rows)
-    best = outside[[np.argmax(corpus.marks[outside])]]
+    best = outside[np.argmax(corpus.marks[outside])]
+    sample, guided = item.sample(prior, rows), item.sample(prior, rows, best)
     figures: dict[str, float] = {}
     queue: list[int] = []
 
@@ -62,22 +57,20 @@ def one_class(
         while np.isfinite(marks).sum() < stage:
             row = queue.pop(0)
             marks[row] = truth[row]
-        scorer, estimates = item.fit(prior, rows, marks)
+        prediction, estimates = sample.predict(marks)
         rest = np.flatnonzero(np.isnan(marks))
-        open_ = rest[~item.withheld[rows[rest]]]
-        queue = queue or list(open_[scorer.choose(item.measures[rows[open_]], marks_to_ask_for(marks))])
+        queue = queue or sample.places(prediction.to_mark)
         figures[f"{stage} marks"] = accuracy(estimates.values)
         figures[f"inside at {stage}"], figures[f"width at {stage}"] = interval_figures(
             estimates, rest, truth[rest], corpus
         )
         if stage in (0, 20):
-            guided = item.fit(prior, rows, marks, item.measures[best])[1]
-            figures[f"{stage} with a reference"] = accuracy(guided.values)
+            figures[f"{stage} with a reference"] = accuracy(guided.predict(marks)[1].values)
         if stage != 20:
             continue
         error, told = (
             np.abs(rounded(estimates.values[rest], corpus.scale) - truth[rest]).mean(),
-            scorer.closeness_,
+            prediction.closeness,
         )
         figures["told error"], figures["true error"] = (
             told.error / corpus.scale.span,
@@ -85,16 +78,13 @@ def one_class(
         )
         figures["true above range"] = error > told.error_high
         figures["true below range"] = error < told.error_low
-        figures["calibrated"], figures["false slips"] = told.calibrated, scorer.slips_.sum()
+        figures["calibrated"], figures["false slips"] = told.calibrated, len(prediction.outliers)
         if (typed := dropped_digit(marks, item, random)) is not None:
-            slipped, after = item.fit(prior, rows, typed)
+            slipped, after = sample.predict(typed)
             figures["lost to a slip"] = figures["20 marks"] - accuracy(after.values)
-            figures["slip found"] = slipped.slips_[np.nanargmax(np.abs(typed - marks))]
-        if baselines:
-            figures["length only"] = accuracy(length_only(item, np.delete(rows, rest), rows))
-            texts, reference = [item.texts[row] for row in rows], [item.texts[best[0]]]
-            keywords, _ = keyword_estimates(texts, marks, reference, corpus.scale, LANGUAGES[corpus.language])
-            figures["keywords"] = accuracy(keywords.values)
+            figures["slip found"] = sample.rows[np.nanargmax(np.abs(typed - marks))] in slipped.outliers
+        figures["length only"] = accuracy(sample.length_only(marks))
+        figures["keywords"] = accuracy(item.sample(None, rows, best, "keywords").predict(marks)[1].values)
     return figures
 
 
@@ -114,11 +104,11 @@ def main() -> None:
         *([] if args.development else [corpora.ellipse_test(args.data)]),
     ]:
         item, name, fold = screened(corpus, args.data, args.fast), corpus.name, corpus.folds[0]
-        pool = np.arange(len(item.texts))
+        pool = np.arange(len(corpus.ids))
         if name != "ellipse":
             pool = fold["train"] if args.development else np.setdiff1d(pool, fold["train"])
         prior = fit_prior(sources, measuring=name)
-        results[name] = averaged([one_class(item, prior, pool, seed, True) for seed in range(CLASSES)])
+        results[name] = averaged([one_class(item, prior, pool, seed) for seed in range(CLASSES)])
     results["ASAP mean"] = averaged([figures for name, figures in results.items() if name != "ellipse"])
     for columns in (
         [

@@ -9,35 +9,28 @@ from benchmarks import corpora
 from benchmarks.harness import (
     arguments,
     interval_figures,
-    length_only,
     print_header,
     print_row,
     qwk,
 )
-from benchmarks.screened import ScreenedCorpus, screened
-from comarker.essays.scoring.keywords import keyword_estimates
+from benchmarks.screened import Sample, ScreenedCorpus, screened
 from comarker.essays.scoring.prior import Prior, builtin_prior
-from comarker.text.languages import LANGUAGES
 from fitting.priors import english_moments, fit_prior
 
 COLUMNS = ("QWK", "train only", "length only", "keywords", "inside interval", "width")
 
 
-def one_fold(item: ScreenedCorpus, prior: Prior, fold: dict[str, np.ndarray]) -> list[float]:
-    corpus, rows = item.corpus, item.in_run_order(np.arange(len(item.texts)))
-    tested = np.isin(rows, fold["test"])
-    test, known = rows[tested], rows[~tested]
-    marks = np.where(tested, np.nan, corpus.marks[rows])
-    estimates = from_train = item.fit(prior, rows, marks)[1]
-    if len(fold["dev"]):
-        train_marks = np.where(np.isin(rows, fold["train"]), marks, np.nan)
-        from_train = item.fit(prior, rows, train_marks)[1]
-    texts, best = [item.texts[row] for row in rows], item.texts[known[np.argmax(corpus.marks[known])]]
-    keywords, _ = keyword_estimates(texts, marks, [best], corpus.scale, LANGUAGES[corpus.language])
-    values = (estimates.values, from_train.values, length_only(item, known, rows), keywords.values)
+def one_fold(item: ScreenedCorpus, sample: Sample, fold: dict[str, np.ndarray]) -> list[float]:
+    corpus, test = item.corpus, fold["test"]
+    rows = np.arange(len(corpus.ids))
+    marks = np.where(np.isin(rows, test), np.nan, corpus.marks)
+    estimates = sample.predict(marks)[1]
+    from_train = sample.predict(np.where(np.isin(rows, fold["train"]), marks, np.nan))[1]
+    keywords = item.sample(None, reference=int(np.nanargmax(marks)), method="keywords").predict(marks)[1]
+    values = (estimates.values, from_train.values, sample.length_only(marks), keywords.values)
     return [
-        *(qwk(each[tested], test, corpus) for each in values),
-        *interval_figures(estimates, tested, corpus.marks[test], corpus),
+        *(qwk(scores[test], test, corpus) for scores in values),
+        *interval_figures(estimates, test, corpus.marks[test], corpus),
     ]
 
 
@@ -47,7 +40,8 @@ def main() -> None:
 
     def report(corpus: corpora.Corpus, prior: Prior) -> np.ndarray:
         item = screened(corpus, args.data, args.fast)
-        figures = np.mean([one_fold(item, prior, fold) for fold in corpus.folds], axis=0)
+        sample = item.sample(prior)
+        figures = np.mean([one_fold(item, sample, fold) for fold in corpus.folds], axis=0)
         print_row(corpus.name, figures)
         return figures
 

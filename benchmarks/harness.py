@@ -1,11 +1,9 @@
 """What the benchmarks share: arguments, measured corpora, and printing."""
 
 import argparse
-import hashlib
 import json
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +13,8 @@ from benchmarks.corpora import Corpus
 from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
 from comarker.essays.evaluation.metrics import rounded
 from comarker.essays.scoring.estimates import Estimates
-from comarker.essays.scoring.features import Measures, measure
+from comarker.essays.scoring.features import Texts
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
 
@@ -30,22 +29,11 @@ def arguments(description: str | None, *switches: str) -> argparse.Namespace:
     return parser.parse_args()
 
 
-@dataclass
-class Measured:
-    corpus: Corpus
-    texts: list[str]
-    measures: Measures
-
-    def in_run_order(self, rows: np.ndarray) -> np.ndarray:
-        """The order in which a run hands essays to the scorer."""
-        return np.array(sorted(rows, key=lambda row: hashlib.sha256(self.texts[row].encode()).digest()))
-
-
-def measured(corpus: Corpus, fast: bool, encoder: str | None = None) -> Measured:
-    language = LANGUAGES[corpus.language]
-    texts = [language.prepare(text) for text in corpus.texts]
-    model = None if fast else Encoder(encoder or language.essay_encoder)
-    return Measured(corpus, texts, measure(texts, language, model))
+def prepared(corpus: Corpus, fast: bool) -> Texts:
+    """A corpus's whole essays, unscreened."""
+    language, executor = LANGUAGES[corpus.language], Executor()
+    encoder = None if fast else Encoder(language.essay_encoder, executor)
+    return Texts(list(map(language.prepare, corpus.texts)), language, encoder, executor)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -66,13 +54,6 @@ def interval_figures(
         rounded((estimates.values + sign * estimates.margins)[where], corpus.scale) for sign in (-1, 1)
     )
     return [np.mean((low <= marks) & (marks <= high)), np.mean(high - low) / corpus.scale.span]
-
-
-def length_only(item: Measured, marked: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The baseline: a line through the log word count, stretched to the spread of the marks."""
-    length, marks = item.measures.surface[:, 0], item.corpus.marks[marked]
-    slope = np.sign(np.cov(length[marked], marks)[0, 1]) * marks.std() / length[marked].std()
-    return marks.mean() + slope * (length[rows] - length[marked].mean())
 
 
 def print_row(name: str, cells: Iterable[float | str]) -> None:

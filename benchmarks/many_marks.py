@@ -9,27 +9,29 @@ import numpy as np
 from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row, qwk
 from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
-from comarker.essays.scoring.features import measure
+from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.prior import builtin_prior
 from comarker.essays.scoring.scorer import MAX_SUPPORT, GpScorer
 from comarker.records import Scale
-from comarker.runtime.chunks import spread
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
 
 def compare(name: str, parts: list[corpora.Corpus], tested: list[np.ndarray], fast: bool) -> None:
     texts = [ENGLISH.prepare(text) for part in parts for text in part.texts]
-    with spread(len(texts)):
-        features = measure(texts, ENGLISH, None if fast else Encoder(ENGLISH.essay_encoder))
+    executor = Executor()
+    essays = Texts(texts, ENGLISH, None if fast else Encoder(ENGLISH.essay_encoder, executor), executor)
     shares = np.concatenate([(part.marks - part.scale.low) / part.scale.span for part in parts])
     starts = np.cumsum([0, *(len(part.texts) for part in parts)])
     tests = [start + rows for start, rows in zip(starts, tested, strict=False)]
     train = np.random.default_rng(0).permutation(np.delete(np.arange(len(texts)), np.concatenate(tests)))
     prior, figures = builtin_prior("en", None).without_opinion(), []
     for support in (len(train), MAX_SUPPORT):
-        scorer = GpScorer(Scale(0, 1, 0.01), prior, support).fit(features[train], shares[train])
-        values = [scorer.predict(features[test]).values for test in tests]
+        scorer = GpScorer(Scale(0, 1, 0.01), prior, max_support=support).fit(
+            essays.part(train), shares[train]
+        )
+        values = [scorer.predict(essays.part(test)).values for test in tests]
         kappas = [
             qwk(part.scale.low + part.scale.span * own, rows, part)
             for part, rows, own in zip(parts, tested, values, strict=True)

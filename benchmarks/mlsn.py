@@ -11,6 +11,7 @@ import torch
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
 from benchmarks.harness import arguments, print_header, print_row, qwk
+from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.mlsn.network import PARTS
 from comarker.essays.scoring.mlsn.scorer import WIDTH, Mlsn, tokenised
 from comarker.text.languages import ENGLISH
@@ -44,15 +45,11 @@ def trained(data: Path, corpus: Corpus, fold: int, parts: Sequence[str]) -> dict
     if not path.exists():
         split, texts = corpus.folds[fold], [ENGLISH.prepare(text) for text in corpus.texts]
         known = np.append(split["train"], split["dev"])
-        network = Mlsn(corpus.scale, ENGLISH, parts).fit(
-            [texts[row] for row in known],
-            corpus.marks[known],
-            np.isin(known, split["dev"]),
-            f"{corpus.prompts[0]} {corpus.passage}",
-            word_vectors(data, fold),
-        )
+        prompt, essays = f"{corpus.prompts[0]} {corpus.passage}", Texts(texts, ENGLISH)
+        network = Mlsn(corpus.scale, ENGLISH, prompt, word_vectors(data, fold), parts)
+        network.fit(essays.apart(known), corpus.marks[known], np.isin(known, split["dev"]))
         figures = {
-            name: qwk(network.predict([texts[row] for row in split[name]]).values, split[name], corpus)
+            name: qwk(network.predict(essays.apart(split[name])).values, split[name], corpus)
             for name in ("dev", "test")
         }
         RESULTS.mkdir(parents=True, exist_ok=True)

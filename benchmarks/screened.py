@@ -1,49 +1,90 @@
-"""Corpora as the scorer meets them in a run: after screening, with models that have not seen their prompts."""
+"""Corpora as assignments, screened by models that have not seen their prompts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.corpora import Corpus
-from benchmarks.harness import Measured
 from benchmarks.tasks import ACEA_FOLD, all_tasks
+from comarker.essays.checks import Screened
 from comarker.essays.scoring.estimates import Estimates
-from comarker.essays.scoring.features import Measures, measure
 from comarker.essays.scoring.prior import Prior
-from comarker.essays.scoring.scorer import Scorer
-from comarker.records import Essay
+from comarker.essays.scoring.results import Prediction
+from comarker.jobs.assignment import Assignment, Marks, ScreenedClass, Settings
+from comarker.records import MARK, Essay, Rubric
 from comarker.runtime.executor import Executor
-from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
-from fitting.checks import held_out_screen
+from fitting.checks import held_out_models
 
 
 @dataclass
-class ScreenedCorpus(Measured):
-    withheld: np.ndarray
+class Sample:
+    """Some of a corpus's essays as one class. Arrays have a value for each, in the order of `ids`."""
 
-    def in_run_order(self, rows: np.ndarray) -> np.ndarray:
-        rows = super().in_run_order(rows)
-        return rows[np.argsort(self.withheld[rows], kind="stable")]
+    assignment: Assignment
+    ids: list[str]
 
-    def fit(
-        self, prior: Prior, rows: np.ndarray, marks: np.ndarray, references: Measures | None = None
-    ) -> tuple[Scorer, Estimates]:
-        """`rows` are in run order. A withheld essay teaches nothing, but is estimated and counted."""
-        sound = int((~self.withheld[rows]).sum())
-        scorer = Scorer(self.corpus.scale, prior).fit(self.measures[rows[:sound]], marks[:sound], references)
-        return scorer, Estimates.joined([scorer.estimates_, scorer.predict(self.measures[rows[sound:]])])
+    @property
+    def rows(self) -> np.ndarray:
+        return np.array([self.assignment.rows[id_] for id_ in self.ids])
+
+    def marks(self, values: np.ndarray) -> Marks:
+        return Marks({MARK: {i: float(v) for i, v in zip(self.ids, values, strict=True) if not np.isnan(v)}})
+
+    def predict(self, marks: np.ndarray) -> tuple[Prediction, Estimates]:
+        """A withheld essay is estimated and counted like any other. One with no text gets the lowest mark."""
+        (prediction,), count = self.assignment.predict(self.marks(marks)), len(self.ids)
+        empty = Estimates(np.full(count, prediction.scale.low), np.zeros(count))
+        return prediction, Estimates.joined([prediction.estimates, empty])[self.rows]
+
+    def places(self, rows: Sequence[int]) -> list[int]:
+        """From the assignment's rows to places in `ids`."""
+        return np.argsort(self.rows)[list(rows)].tolist()
+
+    def length_only(self, marks: np.ndarray) -> np.ndarray:
+        """The baseline: a line through the log word count, stretched to the spread of the marks."""
+        length, marked = self.assignment.texts.features.surface[self.rows, 0], ~np.isnan(marks)
+        slope = (
+            np.sign(np.cov(length[marked], marks[marked])[0, 1]) * marks[marked].std() / length[marked].std()
+        )
+        return marks[marked].mean() + slope * (length - length[marked].mean())
+
+
+@dataclass
+class ScreenedCorpus:
+    corpus: Corpus
+    screened: dict[str, Screened]
+    fast: bool
+
+    def sample(
+        self,
+        prior: Prior | None,
+        rows: np.ndarray | None = None,
+        reference: int | None = None,
+        method: str = "auto",
+    ) -> Sample:
+        """`rows` and `reference`, the model essay, are places in the corpus."""
+        corpus = self.corpus
+        rows = np.arange(len(corpus.ids)) if rows is None else rows
+        essays = [Essay(corpus.ids[row], corpus.texts[row]) for row in rows]
+        references = [] if reference is None else [self.screened[corpus.ids[reference]].scored_text]
+        settings = Settings("", references, corpus.language, fast=self.fast, method=method, prior=prior)
+        assignment = Assignment(essays, Rubric.of(corpus.scale), settings, Executor(), keep_features=True)
+        assignment.screened = [self.screened[essay.id] for essay in assignment.essays]
+        return Sample(assignment, [essay.id for essay in essays])
 
 
 def screened(corpus: Corpus, data: Path, fast: bool) -> ScreenedCorpus:
-    """Each prompt's essays are one cohort, and its wording is not given."""
+    """Each prompt's essays are screened once, as one cohort, and its wording is not given."""
     language, texts = LANGUAGES[corpus.language], dict(zip(corpus.ids, corpus.texts, strict=True))
     cohorts = [(task.fold, task.ids) for task in all_tasks(data) if corpus.name in (task.name, task.corpus)]
     found = {}
     for fold, ids in cohorts or [(ACEA_FOLD, corpus.ids)]:
-        screen = held_out_screen(language, fold, fast)
-        found.update(zip(ids, screen([Essay(id_, texts[id_]) for id_ in ids]), strict=True))
-    scored = [found[id_].scored_text for id_ in corpus.ids]
-    measures = measure(scored, language, None if fast else Encoder(language.essay_encoder, Executor()))
-    return ScreenedCorpus(corpus, scored, measures, np.array([found[id_].withheld for id_ in corpus.ids]))
+        settings = Settings(
+            language=language.code, fast=fast, checks=held_out_models(language, fold, not fast)
+        )
+        cohort = ScreenedClass([Essay(id_, texts[id_]) for id_ in ids], settings, Executor())
+        found.update(zip((essay.id for essay in cohort.essays), cohort.screened, strict=True))
+    return ScreenedCorpus(corpus, found, fast)

@@ -17,18 +17,15 @@ ASAP_SCALES = {"1": "1-6", "2": "1-6", "3": "0-3", "4": "0-3", "5": "0-4", "6": 
 
 
 def held_out(item: ScreenedCorpus, prior: Prior, trait: Corpus) -> tuple[float, float, float]:
-    """QWK, averaged over the folds, and the RMSE of `estimate` with and without its stretch."""
-    rows, kappas, misses = item.in_run_order(np.arange(len(item.texts))), [], []
+    """QWK, averaged over the folds, and the RMSE of `estimate` with and without variance matching."""
+    sample, kappas, misses = replace(item, corpus=trait).sample(prior), [], []
     for fold in trait.folds:
-        tested = np.isin(rows, fold["test"]) & ~np.isnan(trait.marks[rows])
-        scorer, estimates = replace(item, corpus=trait).fit(
-            prior, rows, np.where(tested, np.nan, trait.marks[rows])
-        )
-        values, centre = estimates.values[tested], trait.scale.low + trait.scale.span * scorer.centre_
-        kappas.append(qwk(values, rows[tested], trait))
-        misses.append(
-            np.array([values, centre + (values - centre) / scorer.stretch_]) - trait.marks[rows[tested]]
-        )
+        tested = np.isin(np.arange(len(trait.ids)), fold["test"]) & ~np.isnan(trait.marks)
+        prediction, estimates = sample.predict(np.where(tested, np.nan, trait.marks))
+        scorer, values = prediction.method, estimates.values[tested]
+        centre = trait.scale.low + trait.scale.span * scorer.centre_
+        kappas.append(qwk(values, np.flatnonzero(tested), trait))
+        misses.append(np.array([values, centre + (values - centre) / scorer.widening_]) - trait.marks[tested])
     return float(np.mean(kappas)), *np.sqrt(np.mean(np.hstack(misses) ** 2, axis=1))
 
 
@@ -58,7 +55,7 @@ def main() -> None:
 
     corpus, table = corpora.ellipse_train(data), corpora.rows(data / "essays" / "ellipse" / "train.csv")
     item, prior, figures = screened(corpus, data, False), fit_prior(sources, "ellipse"), []
-    print_header(["ELLIPSE", "QWK", "RMSE", "RMSE without the stretch"])
+    print_header(["ELLIPSE", "QWK", "RMSE", "RMSE without variance matching"])
     for name in corpora.ELLIPSE_TRAITS:
         figures.append(
             held_out(item, prior, replace(corpus, marks=np.array([float(row[name]) for row in table])))

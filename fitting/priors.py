@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.harness import Measured, arguments, measured, write_fitted
+from benchmarks.harness import arguments, prepared, write_fitted
+from comarker.essays.scoring.features import Features
 from comarker.essays.scoring.gp import Hyperparameters
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.surface import feature_names
+from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
@@ -35,10 +37,10 @@ class Moments:
     spread: float
 
     @classmethod
-    def of(cls, item: Measured) -> "Moments":
-        inputs = np.hstack([item.measures.surface, item.measures.vectors])
-        mean, scale = inputs.mean(axis=0), item.corpus.scale
-        centred, shares = inputs - mean, (item.corpus.marks - scale.low) / scale.span
+    def of(cls, corpus: corpora.Corpus, features: Features) -> "Moments":
+        inputs = np.hstack([features.surface, features.vectors])
+        mean, scale = inputs.mean(axis=0), corpus.scale
+        centred, shares = inputs - mean, (corpus.marks - scale.low) / scale.span
         marks = (shares - shares.mean()) / shares.std()
         return cls(
             mean,
@@ -79,12 +81,15 @@ def fit_prior(sources: dict[str, Moments], measuring: str = "") -> Prior:
 
 def english_moments(data: Path, fast: bool) -> dict[str, Moments]:
     """What the priors are fitted from: the ASAP prompts and ELLIPSE's training part."""
-    return {c.name: Moments.of(measured(c, fast)) for c in (*corpora.asap(data), corpora.ellipse_train(data))}
+    return {
+        c.name: Moments.of(c, prepared(c, fast).features)
+        for c in (*corpora.asap(data), corpora.ellipse_train(data))
+    }
 
 
 def main() -> None:
     data = arguments(__doc__).data
-    stored = {"language": ENGLISH.code, "fingerprint": Encoder(ENGLISH.essay_encoder).fingerprint}
+    stored = {"language": ENGLISH.code, "fingerprint": Encoder(ENGLISH.essay_encoder, Executor()).fingerprint}
     for name, fast in (("surface", True), ("encoder", False)):
         prior = fit_prior(english_moments(data, fast))
         short = np.vectorize(lambda value: float(f"{value:.7g}"))

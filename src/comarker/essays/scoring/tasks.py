@@ -20,13 +20,14 @@ from scipy import sparse
 
 from comarker.essays.scoring.features import CHUNK, Texts
 from comarker.essays.scoring.kernels import MIN_ESSAYS_PER_NGRAM
+from comarker.essays.scoring.methods import FIRST_MARKS
 from comarker.runtime.chunks import cut
 from comarker.text.languages import Language
 from comarker.text.tfidf import general_idf, unit_rows
 from comarker.wording import Message
 
 # These were set with `benchmarks.two_tasks --development`.
-SAME_TASK = 0.45
+SAME_TASK, SAME_TASK_ALONE = 0.55, 0.3
 MARKS_PER_TASK, ESSAYS_PER_MARK = 5, 4
 
 WIDTH = 1 << 15
@@ -112,11 +113,6 @@ class Task:
     vectors: sparse.csr_array
     """Of the sample."""
 
-    @property
-    def marks_needed(self) -> int:
-        """To fix its level, where other tasks' marks show the rest of the standard."""
-        return min(MARKS_PER_TASK, math.ceil(len(self.rows) / ESSAYS_PER_MARK))
-
     def signature(self) -> np.ndarray:
         """What a saved model remembers of it: the mean weight of each hashed word that several essays share."""
         shared = np.bincount(self.vectors.indices, minlength=WIDTH) >= MIN_ESSAYS_PER_NGRAM
@@ -125,8 +121,9 @@ class Task:
     def is_among(self, signatures: np.ndarray) -> bool:
         mean, length = _centre(self.vectors)
         theirs = np.maximum(np.linalg.norm(signatures, axis=1), 1e-9)
-        likeness = signatures @ mean / theirs / (length if len(self.rows) >= MIN_GROUP else theirs)
-        return bool((likeness >= SAME_TASK).any())
+        if len(self.rows) < MIN_GROUP:  # too few to show their own length, and one essay may stray far
+            return bool((signatures @ mean / theirs**2 >= SAME_TASK_ALONE).any())
+        return bool((signatures @ mean / theirs / length >= SAME_TASK).any())
 
     def is_told_in(self, knows: Callable[[str, Language], bool], language: Language) -> bool:
         """Whether a model with no signature knows enough of the task's words. Likeness cannot be higher than this."""
@@ -137,6 +134,13 @@ class Task:
         known[[_column(word, language) for word in words if knows(word, language)]] = 1
         among_known = sparse.csr_array(self.vectors.multiply(known))
         return _centre(among_known)[1] / _centre(self.vectors)[1] >= SAME_TASK
+
+
+def marks_lacking(tasks: Sequence[Task], marked: np.ndarray) -> list[tuple[Task, int]]:
+    """The tasks that need more marks to fix their level, and how many. Other tasks' marks show the rest."""
+    most = min(MARKS_PER_TASK, max(1, FIRST_MARKS // max(len(tasks), 1)))
+    lacking = (min(most, math.ceil(len(t.rows) / ESSAYS_PER_MARK)) - marked[t.rows].sum() for t in tasks)
+    return [(task, int(count)) for task, count in zip(tasks, lacking, strict=True) if count > 0]
 
 
 def _nearest(centres: sparse.csr_array, language: Language, texts: Sequence[str]) -> np.ndarray:

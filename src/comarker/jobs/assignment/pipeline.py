@@ -20,12 +20,18 @@ from comarker.essays.scoring.estimates import Estimates, too_far
 from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.gp import LEVEL_SD
 from comarker.essays.scoring.keywords import KeywordScorer
-from comarker.essays.scoring.methods import Method, marks_to_ask_for, predict_in_chunks, rows_to_fit
+from comarker.essays.scoring.methods import (
+    FIRST_MARKS,
+    Method,
+    marks_to_ask_for,
+    predict_in_chunks,
+    rows_to_fit,
+)
 from comarker.essays.scoring.prior import Prior, builtin_prior
 from comarker.essays.scoring.results import Entry, Prediction, result_of
 from comarker.essays.scoring.saved import ScoringModel, network_class
 from comarker.essays.scoring.scorer import GpScorer
-from comarker.essays.scoring.tasks import WIDTH, Task, find_tasks
+from comarker.essays.scoring.tasks import WIDTH, Task, find_tasks, marks_lacking
 from comarker.essays.scoring.totals import combined
 from comarker.jobs.assignment.marks import Marks
 from comarker.jobs.assignment.results import Marking
@@ -81,7 +87,7 @@ class Assignment(ScreenedClass):
         return {key[-1]: row for row, key in enumerate(keys)}
 
     @cached_property
-    def _texts(self) -> Texts:
+    def texts(self) -> Texts:
         texts = {essay.id: found.scored_text for essay, found in zip(self.essays, self.screened, strict=True)}
         return Texts([texts[id_] for id_ in self.rows], self.language, self.encoder, self.executor)
 
@@ -97,7 +103,7 @@ class Assignment(ScreenedClass):
     def tasks(self) -> list[Task]:
         prompts = {essay.id: essay.prompt for essay in self.essays}
         stated = [prompts[id_] for id_ in self.rows][: self._sound]
-        return find_tasks(self._texts.apart(slice(self._sound)), stated) if stated else []
+        return find_tasks(self.texts.apart(slice(self._sound)), stated) if stated else []
 
     @cached_property
     def _prior(self) -> Prior:
@@ -113,7 +119,7 @@ class Assignment(ScreenedClass):
             if not self.references:
                 cause = Message("The keyword method compares essays with a model essay.")
                 raise ComarkerError(cause, Message("Add --reference FILE."), "references")
-            return KeywordScorer(scale, self._references, self._texts[: self._with_text])
+            return KeywordScorer(scale, self._references, self.texts[: self._with_text])
         if name == "mlsn":
             prompt = Counter(essay.prompt for essay in self.essays).most_common(1)[0][0]
             wording = self.language.prepare(prompt) if names_a_topic(prompt) else ""
@@ -123,7 +129,7 @@ class Assignment(ScreenedClass):
     def score(self, marks: Marks, feedback: bool | Collection[str] = False) -> Marking:
         """`feedback` may be the ids of the only essays whose estimates are to be explained."""
         traits = {}
-        for trait, prediction in zip(self.rubric.traits, self._predicted(marks), strict=True):
+        for trait, prediction in zip(self.rubric.traits, self.predict(marks), strict=True):
             given = marks.given.get(trait.name, {})
             results = [
                 result_of(self._entry(place, given, marks), prediction) for place in range(len(self.essays))
@@ -152,7 +158,8 @@ class Assignment(ScreenedClass):
         given = marks.given.get(trait.name, {})
         return np.array([math.nan if id_ in marks.changed else given.get(id_, math.nan) for id_ in self.rows])
 
-    def _predicted(self, marks: Marks) -> list[Prediction]:
+    def predict(self, marks: Marks) -> list[Prediction]:
+        """For each trait."""
         for given in marks.given.values():
             if len(given) > MAX_MARKS and not self.settings.model:
                 cause = Message(
@@ -165,7 +172,7 @@ class Assignment(ScreenedClass):
         return self._predictions(columns, frozenset(unwanted))
 
     def _texts_of(self, rows: bytes) -> Texts:
-        return (self._texts.part if self._keeps else self._texts.apart)(np.frombuffer(rows, int))
+        return (self.texts.part if self._keeps else self.texts.apart)(np.frombuffer(rows, int))
 
     def _fit(self, scale: Scale, rows: bytes, marks: bytes) -> Method:
         sample = np.frombuffer(rows, int)
@@ -192,7 +199,7 @@ class Assignment(ScreenedClass):
             outliers = frozenset(sample[method.outliers_].tolist())
             to_mark = self._to_mark(method, sample, given, unwanted)
             prediction = Prediction(method.scale, method, estimates, method.closeness_, outliers, (), to_mark)
-            short = [task for task in self.tasks if _marks_lacking(task, given) > 0]
+            short = [task for task, _ in marks_lacking(self.tasks, np.isfinite(given))]
             predictions.append(self._uncalibrated_on(short, prediction))
         return predictions
 
@@ -200,9 +207,9 @@ class Assignment(ScreenedClass):
         if not len(rows):
             return [Estimates.joined([])] * len(fitted)
         if self._keeps or not fitted[0].reads_features:
-            essays = self._texts.part(rows)
+            essays = self.texts.part(rows)
             return [method.predict(essays) for method in fitted]
-        return predict_in_chunks(fitted, self._texts.apart(rows))
+        return predict_in_chunks(fitted, self.texts.apart(rows))
 
     @cached_property
     def _by_model(self) -> list[Estimates]:
@@ -239,21 +246,25 @@ class Assignment(ScreenedClass):
     def _to_mark(
         self, method: Method, sample: np.ndarray, marks: np.ndarray, unwanted: Collection[int]
     ) -> tuple[int, ...]:
-        """With several tasks, each first gets the marks that it lacks."""
-        essays = self._sample(sample.tobytes())
-        free = np.isnan(marks[sample]) & ~np.isin(sample, list(unwanted))
-        chosen: list[int] = []
+        """A round of marks, and any more that a task needs. Once there is a standard, such tasks come first."""
+        essays, marked = self._sample(sample.tobytes()), np.isfinite(marks)
+        free = ~marked[sample] & ~np.isin(sample, list(unwanted))
 
-        def choose(among: np.ndarray, count: int) -> None:
-            if (count := min(count, int(among.sum()))) > 0:
-                places = method.choose(essays, np.flatnonzero(among), count)
-                free[places] = False
-                chosen.extend(sample[places].tolist())
+        def choose(among: np.ndarray, count: int) -> list[int]:
+            count = min(count, int(among.sum()))
+            places = method.choose(essays, np.flatnonzero(among), count) if count > 0 else np.zeros(0, int)
+            free[places], marked[sample[places]] = False, True
+            return sample[places].tolist()
 
-        for task in self.tasks if len(self.tasks) > 1 else ():
-            choose(free & np.isin(sample, task.rows), _marks_lacking(task, marks))
-        choose(free, marks_to_ask_for(int(np.isfinite(marks).sum())) - len(chosen))
-        return tuple(chosen)
+        def for_tasks() -> list[int]:
+            lacking = marks_lacking(self.tasks, marked)
+            return [
+                row for task, count in lacking for row in choose(free & np.isin(sample, task.rows), count)
+            ]
+
+        count = marks_to_ask_for(int(marked.sum()))
+        first = for_tasks() if marked.sum() >= FIRST_MARKS else []
+        return (*first, *choose(free, count - len(first)), *for_tasks())
 
     @cached_property
     def comments(self) -> Mapping[str, Feedback]:
@@ -268,7 +279,7 @@ class Assignment(ScreenedClass):
         sound = [essay.id for essay in self.essays if self.rows[essay.id] < self._sound]
         if isinstance(prediction.method, GpScorer) and prediction.estimates:
             ids = [id_ for id_ in sound if id_ in wanted or id_ in given]
-            features = self._texts.part(np.array([self.rows[id_] for id_ in ids], int)).features
+            features = self.texts.part(np.array([self.rows[id_] for id_ in ids], int)).features
             marked = [place for place, id_ in enumerate(ids) if id_ in given]
             for id_, why in zip(ids, explain(prediction.method, features, marked), strict=True):
                 most_like = tuple(ids[place] for place in why.nearest)
@@ -279,11 +290,11 @@ class Assignment(ScreenedClass):
         given = self.learnable(marks, trait)
         marked = np.flatnonzero(np.isfinite(given)).tolist()
         rows = np.array(
-            sorted(marked, key=lambda row: hashlib.sha256(self._texts[row].encode()).digest()), int
+            sorted(marked, key=lambda row: hashlib.sha256(self.texts[row].encode()).digest()), int
         )
-        sound = self._texts.part(slice(self._sound))
+        sound = self.texts.part(slice(self._sound))
         return CrossValidation(
-            partial(self.new_method, trait.scale, method), self._texts, sound, rows, given[rows]
+            partial(self.new_method, trait.scale, method), self.texts, sound, rows, given[rows]
         )
 
     def trained(self, marks: Marks) -> ScoringModel:
@@ -296,7 +307,7 @@ class Assignment(ScreenedClass):
                 "There is no mark to train on: an essay that is empty or flagged teaches nothing."
             )
             raise ComarkerError(cause, setting="marks")
-        predictions = dict(zip((t.name for t in self.rubric.traits), self._predicted(marks), strict=True))
+        predictions = dict(zip((t.name for t in self.rubric.traits), self.predict(marks), strict=True))
         unlearnt = {row for prediction in predictions.values() for row in prediction.other_task}
         signatures = [task.signature() for task in self.tasks if task.rows[0] not in unlearnt]
         return ScoringModel(
@@ -307,10 +318,6 @@ class Assignment(ScreenedClass):
             self.encoder.fingerprint if self.encoder else None,
             np.array(signatures, np.float32).reshape(-1, WIDTH),
         )
-
-
-def _marks_lacking(task: Task, marks: np.ndarray) -> int:
-    return task.marks_needed - int(np.isfinite(marks[task.rows]).sum())
 
 
 def _scales(rubric: Rubric) -> dict[str, Scale]:
