@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import CLASS, write_csv
+from conftest import CLASS, read_csv, write_csv
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
@@ -129,3 +129,27 @@ def test_what_cannot_be_evaluated_is_refused(cli, office):
     cli("evaluate", office, *options, "--group", "gender").refused("gender")
     cli("evaluate", office, *options, "--rater", "first", "--rater", "school").refused("row 2")
     cli("evaluate", office, *options, "-o", office).refused("input")
+
+
+def test_a_published_method_is_compared_with_the_default(cli, office):
+    command = (
+        "evaluate",
+        office,
+        "--scale",
+        "0-15",
+        "--fast",
+        "--reference",
+        CLASS.parent / "model-essay.txt",
+    )
+    run = cli(*command, "--method", "keywords")
+    keywords, default = ({row["metric"]: float(row["value"]) for row in r.rows} for r in (run, cli(*command)))
+    assert keywords["default_qwk"] == default["qwk"] > keywords["qwk"] and "default method" in run.err
+    assert keywords["qwk_over_default"] == pytest.approx(keywords["qwk"] - default["qwk"], abs=2e-4)
+
+
+def test_a_mark_for_an_earlier_text_is_left_out_as_it_is_in_scoring(cli, office, marks):
+    cli("score", office, "--scale", "0-15", "--fast", "-o", "sheet.csv")
+    rows = [{"id": row["id"], "text": row["text"]} for row in read_csv(office)]
+    rows[0]["text"] = rows[1]["text"][:200] + " I have written it all again since then."
+    run = cli("evaluate", write_csv("later.csv", rows), "--marks", "sheet.csv", "--scale", "0-15", "--fast")
+    assert run.rows[0]["essays"] == str(len(marks) - 1) and "changed" in run.err

@@ -8,6 +8,7 @@ from conftest import CLASS, make_encoder
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from large import many_essays
+from other_topics import FOOTBALL
 
 import comarker
 from comarker import ComarkerError, Essay, Scale
@@ -19,6 +20,7 @@ from comarker.records import Rubric
 from comarker.text.languages import ENGLISH
 from comarker.text.ngrams import character_ngrams
 
+RELEASED = Path(__file__).parent / "released" / "models"
 SECRET = "Zyxquovia"
 
 
@@ -116,3 +118,31 @@ def test_a_low_rank_model_is_near_the_exact_one_finds_a_slip_and_is_saved_whole(
     assert np.array([*vars(later).values()]) == pytest.approx(
         np.array([*vars(low.estimates_[250:]).values()]), abs=1e-4
     )
+
+
+@pytest.mark.parametrize("name", ["one-mark", "traits"])
+def test_a_model_of_the_first_release_gives_the_scores_that_it_gave(name):
+    """These files are from the synthetic example class."""
+    then = json.loads((RELEASED / "scores.json").read_bytes())[name]
+    now = {r.id: r for r in comarker.score(CLASS, model=RELEASED / f"{name}.comarker").results}
+    assert len(then) > 8
+    for id_, (estimate, *rest) in then.items():
+        assert now[id_].estimate == pytest.approx(estimate, abs=1e-3)
+        assert [now[id_].low, now[id_].high, now[id_].basis] == rest
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_model_claims_no_accuracy_on_another_task(trained, released):
+    model = RELEASED / "one-mark.comarker" if released else trained[0]
+    marking = comarker.score([Essay(f"f{n}", text) for n, text in enumerate(FOOTBALL)], model=model)
+    assert {(r.basis, r.review) for r in marking.results} == {("provisional", True)}
+    assert marking.closeness is None and "Calibrated" not in marking.summary and "task" in marking.summary
+
+
+def test_a_model_is_trained_and_used_without_a_file(essays, twenty):
+    first = comarker.train_scorer(essays, scale="0-15", marks=twenty, fast=True)
+    first.model.save("later.comarker")
+    in_memory, from_file = (
+        comarker.score(essays[20:], model=m).results for m in (first.model, "later.comarker")
+    )
+    assert in_memory == from_file and [r.score for r in in_memory] == [r.score for r in first.results[20:]]

@@ -17,7 +17,7 @@ from comarker.jobs.assignment.options import MarkOptions, executor_for, read_ass
 from comarker.jobs.assignment.settings import DEFAULT_METHOD, check_method
 from comarker.jobs.read import EssaySource, File, check_replaces_own_table, paths
 from comarker.records import MARK, Trait
-from comarker.reports.pages import check_report, write_page
+from comarker.reports.pages import check_report, check_report_language, write_page
 from comarker.reports.summary import under_trait
 from comarker.reports.validity_report import validity_report, verdict
 from comarker.text.languages import language_named
@@ -61,6 +61,7 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate a scoring method on marked essays. A published one is compared with the default."""
     check_method(method, (*DEFAULT_METHOD, "keywords", "mlsn"))
+    check_report_language(report_language, bool(report))
     with executor_for(options, MarkOptions) as executor:
         read = read_assignment(essays, options, executor, paths(report), keep_features=True)
         class_, marks, rubric = read.assignment, read.marks, read.assignment.rubric

@@ -15,7 +15,7 @@ from comarker.jobs.gradebook import check_gradebook, fill_gradebook
 from comarker.jobs.read import EssaySource, File, paths
 from comarker.records import Rubric, Scale
 from comarker.reports.class_report import check_report_size
-from comarker.reports.pages import check_report, write_page
+from comarker.reports.pages import check_report, check_report_language, write_page
 from comarker.text.languages import language_named
 from comarker.wording import Message
 
@@ -43,6 +43,7 @@ def score(
     if (assignment or convert) and not gradebook:
         cause = Message("An assignment and a conversion concern a gradebook, and there is none.")
         raise ComarkerError(cause, Message("Add --gradebook SHEET OUT."), "gradebook")
+    check_report_language(report_language, bool(report or gradebook))
     model_files = [] if isinstance(model, ScoringModel) else paths(model)
     saved = model if isinstance(model, ScoringModel) else ScoringModel.load(model) if model else None
     output_language = language_named(output_language).code

@@ -39,6 +39,14 @@ def check_report(path: Path, others: Sequence[Path]) -> None:
         )
 
 
+def check_report_language(language: str | None, has_use: bool) -> None:
+    if language and not has_use:
+        cause = Message("A language is given for a report, and no report is asked for.")
+        raise ComarkerError(
+            cause, Message("Add --report, or leave out --report-language."), "report_language"
+        )
+
+
 def render(template: str, language: str, **values: Any) -> str:
     return environment(language).get_template(template).render(values)
 

@@ -25,6 +25,8 @@ class Student:
     like: Sequence[str]
     """The marked essays most like this one, each named with its mark."""
     traits: Mapping[str, "Student"] = field(default_factory=dict)
+    level: str = ""
+    """The rubric's words for the score."""
 
     @property
     def name(self) -> str:
@@ -45,7 +47,11 @@ class Student:
 
     @property
     def trait_grades(self) -> list[str]:
-        return [f"{name}: {own.grade}" for name, own in self.traits.items() if own.grade]
+        return [
+            f"{name}: {part.grade}" + f" ({part.level})" * bool(part.level)
+            for name, part in self.traits.items()
+            if part.grade
+        ]
 
     @property
     def standing(self) -> str:
@@ -112,7 +118,11 @@ class Student:
 
 
 def students(
-    essays: Sequence[Essay], results: Sequence[Result], feedback: Mapping[str, Feedback], scale: Scale
+    essays: Sequence[Essay],
+    results: Sequence[Result],
+    feedback: Mapping[str, Feedback],
+    scale: Scale,
+    levels: Mapping[float, str],
 ) -> list[Student]:
     marked = {
         e.id: f"{display_name(e)}: {scale.show(r.mark)}"
@@ -120,7 +130,8 @@ def students(
         if r.mark is not None
     }
     return [
-        Student(number, essay, result, own, scale, [marked[id_] for id_ in own.most_like])
+        Student(number, essay, result, said, scale, [marked[id_] for id_ in said.most_like], level=level)
         for number, (essay, result) in enumerate(zip(essays, results, strict=True), 1)
-        for own in [feedback.get(essay.id, Feedback())]
+        for said in [feedback.get(essay.id, Feedback())]
+        for level in ["" if result.score is None else levels.get(result.score, "")]
     ]

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from comarker.errors import ComarkerError
 from comarker.essays.scoring.estimates import Closeness
 from comarker.essays.scoring.gp import Hyperparameters, Posterior
 from comarker.essays.scoring.kernels import ScaledFeatures, Scaler
+from comarker.essays.scoring.keywords import KeywordScorer
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.scorer import GpScorer
 from comarker.essays.scoring.tasks import WIDTH, Task
@@ -58,6 +60,10 @@ class ScoringModel:
         arrays = {} if self.tasks is None else {"tasks": self.tasks}
         for number, trait in enumerate(self.rubric.traits):
             scorer = self.scorers[trait.name]
+            if isinstance(scorer, KeywordScorer):
+                raise ComarkerError(
+                    Message("The keyword method needs its model essays, so it cannot be saved.")
+                )
             method, (settings, parts) = (
                 ("gp", _parts(scorer)) if isinstance(scorer, GpScorer) else ("mlsn", scorer.saved())
             )

@@ -138,7 +138,7 @@ class Assignment(ScreenedClass):
             comments = self._explained(prediction, given, wanted) if wanted else {}
             others = len(prediction.other_task)
             traits[trait.name] = Marking(
-                results, trait.scale, prediction.closeness, self, marks, others, comments
+                results, trait.scale, prediction.closeness, self, marks, others, comments, levels=trait.levels
             )
         first = next(iter(traits.values()))
         if self.rubric.single:

@@ -32,6 +32,7 @@ class Marking:
     feedback: Mapping[str, Feedback] = field(default_factory=dict, repr=False)
     """By id, if it was asked for."""
     traits: Mapping[str, "Marking"] = field(default_factory=dict, repr=False)
+    levels: Mapping[float, str] = field(default_factory=dict, repr=False)
     gradebook: Filling | None = None
     model: ScoringModel | None = field(default=None, repr=False, compare=False)
     """From `train_scorer`."""
@@ -43,7 +44,7 @@ class Marking:
 
     @property
     def students(self) -> list[Student]:
-        whole = students(self.essays, self.results, self.feedback, self.scale)
+        whole = students(self.essays, self.results, self.feedback, self.scale, self.levels)
         traits = {name: marking.students for name, marking in self.traits.items()}
         return [
             replace(student, traits={name: parts[row] for name, parts in traits.items()})
