@@ -50,7 +50,8 @@ def test_a_student_reads_the_rubrics_words_for_their_score(essays, twenty):
 
 @pytest.mark.parametrize("column", [{"prompt": "Write about a sport."}, {"cohort": "7B"}])
 def test_marks_on_one_task_do_not_calibrate_another_until_it_has_its_own(essays, twenty, column):
-    class_ = assignment([*essays, *football(**column)])
+    stated = "Should schools have gardens?" * ("prompt" in column)
+    class_ = assignment([*(replace(essay, prompt=stated) for essay in essays), *football(**column)])
     marking = class_.score(Marks({"mark": twenty}))
     first, second = marking.results[20:36], marking.results[36:]
     assert {r.basis for r in first} == {"calibrated"} and marking.on_other_task == len(FOOTBALL)
