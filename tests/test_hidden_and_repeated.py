@@ -46,6 +46,8 @@ def test_a_web_pages_visible_words_all_stay(page):
 def test_a_page_nested_without_end_is_refused():
     with pytest.raises(ValueError, match="damaged"):
         html_text("<b>" * 5000 + "Words.")
+    with pytest.raises(ValueError, match="more than 500,000 tags"):
+        html_text("</i>" * 500_001)
 
 
 SENTENCE = "A garden would give every one of us somewhere quiet to sit at lunch."

@@ -9,7 +9,7 @@ import pytest
 from conftest import CLASS, read_csv, write_csv
 from openpyxl.comments import Comment
 
-from comarker.jobs import score as scoring
+from comarker.jobs.assignment import Assignment
 
 
 @pytest.fixture
@@ -172,8 +172,8 @@ def test_an_open_workbook_must_be_closed_first(score):
 
 def test_marks_saved_during_a_run_are_not_overwritten(score, monkeypatch):
     score("-o", "class.csv")
-    work = scoring.mark_traits
-    monkeypatch.setattr(scoring, "mark_traits", lambda *given: typed("class.csv", mark="11") and work(*given))
+    work = Assignment.score
+    monkeypatch.setattr(Assignment, "score", lambda *given: typed("class.csv", mark="11") and work(*given))
     score(*LOOP).refused("saved while")
     assert read_csv("class.csv")[0]["mark"] == "11"
 

@@ -10,7 +10,8 @@ from lxml import etree
 
 from comarker.wording import Message
 
-MAX_DEPTH = 2_000
+MAX_DEPTH, MAX_TAGS = 2_000, 500_000
+"""A stray end tag costs a look at every open element."""
 _BLOCKS = frozenset(
     "address article aside blockquote br caption dd div dt figcaption footer h1 h2 h3 h4 h5 h6 header hr li main ol p pre "
     "section table td th tr ul".split()
@@ -154,6 +155,8 @@ def html_text(markup: str) -> str:
     """Raises ValueError with the cause."""
     if not markup.strip():
         return ""
+    if markup.count("<") > MAX_TAGS:
+        raise ValueError(Message("its HTML has more than {count:,} tags", count=MAX_TAGS))
     # Browsers show what follows the end of the document, and libxml2 may not.
     markup = re.sub(r"(?i)</(?:body|html)\s*>", "", markup)
     parser = etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True, no_network=True)

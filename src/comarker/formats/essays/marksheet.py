@@ -182,7 +182,7 @@ def result_sheet(
         row = _result_cells(result, scale) | {
             "id": result.id,
             "basis": result.basis,
-            "flags": ";".join(result.flags),
+            "flags": ";".join(result.open_flags),
             "review": "yes" if result.review else "no",
             "mark_next": result.mark_next,
             "reason": translated(reason, language),
@@ -307,9 +307,6 @@ def check_own_sheet(output: Path) -> None:
         )
     if tables and not any(is_result_sheet(under_english_headers(table)) for table in tables):
         raise not_a_result_sheet(output)
-
-
-check_not_gradebook = check_own_sheet
 
 
 def not_a_result_sheet(path: Path) -> ComarkerError:

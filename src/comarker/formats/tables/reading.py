@@ -12,7 +12,6 @@ from comarker.errors import ComarkerError, cause_of
 from comarker.formats.decoding import decode
 from comarker.formats.tables.columns import Role
 from comarker.formats.tables.sheets import Line, read_sheets
-from comarker.formats.tables.sheets import sheet_cell as sheet_cell
 from comarker.wording import Message
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
