@@ -8,15 +8,16 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Annotated
 
-from fastapi import UploadFile
+from fastapi import File, UploadFile
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import is_clutter
 from comarker.formats.tables.columns import Role
 from comarker.formats.tables.reading import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_tables
-from comarker.web.desk import Desk
-from comarker.web.store.database import Item
+from comarker.web.state import AppState
+from comarker.web.store.core import Item
 from comarker.wording import Message
 
 MAX_UPLOAD_BYTES = MAX_TABLE_BYTES
@@ -25,6 +26,8 @@ ONE_READER = threading.Lock()
 """PDFium must never run on two threads at once."""
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
 _DEVICE = re.compile(r"(?i)(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
+
+Files = Annotated[list[UploadFile], File(default_factory=list)]
 
 
 def safe_name(name: str) -> str:
@@ -60,31 +63,34 @@ def save(files: Sequence[UploadFile], folder: Path) -> list[Path]:
     return paths
 
 
-def receive(desk: Desk, item: Item, files: Sequence[UploadFile], **changes: object) -> None:
+def receive(app: AppState, item: Item, files: Sequence[UploadFile], **changes: object) -> Item:
     """Make these the item's upload, in place of any earlier one."""
     name = secrets.token_hex(4)
-    with desk.scratch(item) as scratch:
+    with app.scratch(item) as scratch:
         (scratch / name).mkdir()
         save(files, scratch / name)
-        (scratch / name).rename(desk.folder_of(item) / name)
-    with desk.store.tables() as tables:
-        tables.update(item.id, upload=name, **changes)
-    discard(desk, item)
+        (scratch / name).rename(app.folder_of(item) / name)
+    with app.store.tables() as tables:
+        earlier = tables.item(item.id)
+        item = tables.update(item.id, upload=name, **changes)
+    discard(app, earlier)
+    return item
 
 
-def discard(desk: Desk, item: Item) -> None:
+def discard(app: AppState, item: Item) -> None:
     if item.upload:
-        shutil.rmtree(desk.folder_of(item) / item.upload, ignore_errors=True)
+        shutil.rmtree(app.folder_of(item) / item.upload, ignore_errors=True)
 
 
-def uploaded(desk: Desk, item: Item) -> list[Path]:
-    return sorted((desk.folder_of(item) / item.upload).glob("*")) if item.upload else []
+def uploaded(app: AppState, item: Item) -> list[Path]:
+    return sorted((app.folder_of(item) / item.upload).glob("*")) if item.upload else []
 
 
-def headers(files: Sequence[Path], roles: Sequence[Role]) -> list[str]:
+def headers(files: Sequence[Path], roles: Sequence[Role], header_row: int | None = None) -> list[str]:
     """The columns to choose from. A table that cannot be read has none, and reading it says why."""
     found: list[str] = []
     for path in (path for path in files if path.suffix.lower() in TABLE_SUFFIXES):
         with suppress(ComarkerError):
-            found += (header for table in read_tables(path, roles) for header in table.headers)
+            tables = read_tables(path, roles, header_row)
+            found += (header for table in tables if not table.hidden for header in table.headers)
     return list(dict.fromkeys(found))

@@ -1,141 +1,267 @@
-"""Making a class and adding to it: the upload, and what was read from it."""
+"""Making a class and adding to it: the upload, its columns, and whose each essay is."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Request, Response, UploadFile
-from pydantic import BaseModel
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel, Field
 
 from comarker.errors import ComarkerError
+from comarker.formats.essays.headers import NO_COLUMN
 from comarker.formats.essays.marksheet import short_hash
-from comarker.formats.essays.reading import Columns
-from comarker.formats.tables import columns
-from comarker.jobs.assignment.mark_sheet import MarkSheet
-from comarker.jobs.assignment.sitting import Given
-from comarker.jobs.read import gather, in_id_order
-from comarker.records import Essay, Rubric, Scale
+from comarker.jobs.assignment.admission.matching import Choice, Row, propose
+from comarker.jobs.assignment.admission.roster import Roster, versions_of
+from comarker.jobs.assignment.admission.sheet_marks import SheetMarks
+from comarker.records import Rubric
+from comarker.reports.students import display_name
 from comarker.web import uploads
-from comarker.web.store.database import Tables
-from comarker.web.visits import TheDesk, Visit, Visiting, for_the_app
+from comarker.web.pages import ForItem, ItemRequest, TheApp
+from comarker.web.routes import roster as roster_pages
+from comarker.web.routes.intake_reading import Reading, fitting_columns, read_upload
+from comarker.web.store import essays, marks
+from comarker.web.store.core import Item, Tables
+from comarker.web.store.essays_changes import (
+    CHANGED_MEANWHILE,
+    ClassChange,
+    brought_in,
+    carries_marks,
+    in_words,
+)
+from comarker.web.store.marks import Entry
+from comarker.web.uploads import Files
 from comarker.wording import Message
 
 router = APIRouter(prefix="/classes")
+router.include_router(roster_pages.router)
 
-ROLES = (columns.ID, columns.TEXT, columns.MARK, columns.COHORT, columns.PROMPT)
-NO_COLUMN = "(no column)"
-
-Files = Annotated[list[UploadFile], File(default_factory=list)]
-
-
-@dataclass(frozen=True)
-class Reading:
-    headers: list[str]
-    essays: list[Essay] = field(default_factory=list)
-    notices: Sequence[str] = ()
-    error: str = ""
-
-
-def _reading(visit: Visit) -> Reading:
-    desk, item = visit.desk, visit.item
-    unwanted: dict[str, Any] = {role: "" for role, header in item.columns.items() if header == NO_COLUMN}
-    # A column of marks that is not there is passed over, which also settles a doubt between two.
-    chosen = {role: h for role, h in item.columns.items() if h and (role == "mark" or role not in unwanted)}
-
-    def read() -> Reading:
-        files = uploads.uploaded(desk, item)
-        headers = uploads.headers(files, ROLES)
-        try:
-            with uploads.ONE_READER:
-                gathered = gather(files, Columns(**chosen, only_that_mark=False))
-        except ComarkerError as error:
-            if headers and "text" not in chosen and not columns.TEXT.candidates(headers):
-                return Reading(headers, error=Message("Which column holds the essays? Choose it below."))
-            return Reading(headers, error=for_the_app(error, desk))
-        essays = (replace(e, place=for_the_app(e.place, desk), **unwanted) for e in gathered.essays)
-        return Reading(headers, in_id_order(essays), gathered.notices)
-
-    return visit.result("reading", (item.upload, item.columns), read)
-
-
-def _admit(tables: Tables, visit: Visit, essays: Sequence[Essay], scale: Scale, replacing: bool) -> None:
-    """A mark that comes in a file never takes the place of one that was given or taken back here."""
-    id_ = visit.item.id
-    item = tables.item(id_)
-    if item.upload != visit.item.upload:
-        raise ComarkerError(Message("It was changed in another tab meanwhile. Try again."))
-    known = {essay.id: short_hash(essay.text) for essay in tables.essays(id_)}
-    fresh = {e.id for e in essays if e.id not in known or (replacing and e.text)}
-    marks, judged = MarkSheet(essays, scale).marks, {change.given.essay for change in tables.changes(id_)}
-    tables.put_essays(id_, (replace(essay, mark="") for essay in essays if essay.id in fresh))
-    given = (Given(e.id, scale.show(marks[e.id]), short_hash(e.text)) for e in essays if e.id in marks)
-    tables.add_marks(id_, (each for each in given if each.essay not in judged))
-    tables.update(id_, upload="", edition=item.edition + 1)
+SHOWN_ROWS = 900
+"""A form takes 1,000 fields. The rows that need a look come first."""
 
 
 @router.post("")
-def create(request: Request, desk: TheDesk, files: Files) -> Response:
-    with desk.creating("classes", uploads.title(files)) as item:
-        uploads.receive(desk, item, files)
-    return Visit(request, desk, item).go("read")
+def create(http: Request, app: TheApp, files: Files) -> Response:
+    with app.creating("classes", uploads.title(files)) as item:
+        uploads.receive(app, item, files)
+    return ItemRequest(http, app, item).go("read")
 
 
 @router.get("/{id}")
-def resume(visit: Visiting) -> Response:
-    return visit.go("mark" if visit.item.scale else "read")
+def resume(request: ForItem) -> Response:
+    return request.go("mark" if request.item.scale else "read")
 
 
 @router.post("/{id}/upload")
-def upload(visit: Visiting, files: Files) -> Response:
-    uploads.receive(visit.desk, visit.item, files, columns={})
-    return visit.go("read")
+def upload(request: ForItem, files: Files) -> Response:
+    app = request.app
+    with app.store.tables() as tables:
+        chosen = essays.class_columns(tables, request.item.id)
+    item = uploads.receive(app, request.item, files, columns=chosen)
+    request.update(columns=fitting_columns(uploads.uploaded(app, item), chosen))
+    return request.go("read")
 
 
-def _reading_page(visit: Visit, status: int = 200, error: object = None) -> Response:
-    reading = _reading(visit)
-    with visit.desk.store.tables() as tables:
-        known = {essay.id: short_hash(essay.text) for essay in tables.essays(visit.item.id)}
-    changed = {e.id for e in reading.essays if e.id in known and known[e.id] != short_hash(e.text)}
-    values = {"reading": reading, "known": known, "changed": changed, "no_column": NO_COLUMN}
-    return visit.page("read.html", status, **values, error=error or reading.error)
+def _fingerprint(item: Item) -> str:
+    """Of all that decides what a preview shows, so that a form is never applied to another."""
+    basis = (item.upload, sorted(item.columns.items()), item.edition, item.scale)
+    return hashlib.sha256(repr(basis).encode()).hexdigest()[:16]
 
 
-@router.get("/{id}/read")
-def read(visit: Visiting) -> Response:
-    return _reading_page(visit) if visit.item.upload else visit.go("task")
+def _check_current(tables: Tables, item: Item, fingerprint: str) -> None:
+    if _fingerprint(tables.item(item.id)) != fingerprint:
+        raise ComarkerError(CHANGED_MEANWHILE, setting="edition")
 
 
 class ChosenColumns(BaseModel):
     id: str = ""
+    name: str = ""
     text: str = ""
     mark: str = ""
     cohort: str = ""
     prompt: str = ""
+    header_row: str = Field("", pattern=r"^([1-9][0-9]{0,5})?$")
+    fingerprint: str = Field(exclude=True)
 
 
 @router.post("/{id}/columns")
-def choose_columns(visit: Visiting, chosen: Annotated[ChosenColumns, Form()]) -> Response:
-    visit.update(columns=chosen.model_dump())
-    return visit.go("read")
+def choose_columns(request: ForItem, form: Annotated[ChosenColumns, Form()]) -> Response:
+    """A role that the form leaves out keeps its column."""
+    item = request.item
+    chosen = item.columns | form.model_dump(exclude_unset=True)
+    if chosen.get("header_row", "") != item.columns.get("header_row", ""):  # which has other headers
+        kept = ("header_row", *(role for role, header in chosen.items() if header == NO_COLUMN))
+        chosen = {role: chosen[role] for role in kept}
+    try:
+        with request.app.store.tables() as tables:
+            _check_current(tables, item, form.fingerprint)
+            tables.update(item.id, columns=chosen)
+    except ComarkerError:
+        return _out_of_date(request)
+    return request.go("read")
+
+
+def _out_of_date(request: ItemRequest) -> Response:
+    return request.go("read", outdated=1)
+
+
+def _rows(request: ItemRequest, reading: Reading, roster: Roster) -> list[Row]:
+    return request.result("rows", _fingerprint(request.item), lambda: propose(reading.essays, roster))
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row as the preview shows it."""
+
+    number: int
+    row: Row
+    mark: str
+    notes: Sequence[str]
+
+
+def _notes(row: Row, roster: Roster, sheet: SheetMarks, standing: Mapping[str, Entry]) -> list[str]:
+    """What the proposed choice means for this row."""
+    essay, (action, id_) = row.essay, row.choice
+    if not (student := roster.get(id_)):
+        return []
+    after, entry, notes = student.receiving(essay, action == "replace"), standing.get(id_), list[str]()
+    given = in_words(entry.marks) if entry else ""
+    if student.removed:
+        gone = Message("You removed this student, who stays out.")
+        notes.append(gone if after.removed else Message("You removed this student, who comes back."))
+    elif action == "replace" and student.essay.text:
+        notes.append(Message("The earlier essay is kept, and you can restore it under Students."))
+    elif action == "join":
+        beside = Message("This text differs. It is kept, and waits for you under Review.")
+        notes.append(beside if student.lacks(versions_of(essay)) else Message("Already in the class."))
+    if entry and given and entry.text_hash != short_hash(after.essay.text):
+        notes.append(Message("The mark {mark} stands, and goes to Review for you to confirm.", mark=given))
+    brought = Entry(id_, short_hash(essay.text), sheet.marks.get(essay.id, {}), essay.id in sheet.absent)
+    if (words := in_words(brought.marks, brought.absent)) and brought != entry and not after.removed:
+        counted = carries_marks(row, after, sheet) and brought_in(entry, brought)
+        notes += [] if counted else [Message("This row's {mark} is not used.", mark=words)]
+    return notes
+
+
+def _lines(
+    rows: Sequence[Row], roster: Roster, sheet: SheetMarks | None, standing: Mapping[str, Entry]
+) -> list[Line]:
+    def line(number: int, row: Row) -> Line:
+        id_ = row.essay.id
+        if sheet is None:
+            return Line(number, row, row.essay.mark, ())
+        mark = in_words(sheet.marks.get(id_, {}), id_ in sheet.absent)
+        return Line(number, row, mark, _notes(row, roster, sheet, standing))
+
+    def routine(row: Row) -> tuple[bool, ...]:
+        action = row.choice.action
+        return not row.doubt, action != "replace", bool(row.essay.text), action != "add"
+
+    return [line(*numbered) for numbered in sorted(enumerate(rows), key=lambda n: routine(n[1]))[:SHOWN_ROWS]]
+
+
+@router.get("/{id}/read")
+def preview(request: ForItem, outdated: bool = False) -> Response:
+    item = request.item
+    if not item.upload:
+        return request.go("roster", outdated=1) if outdated else request.go("task")
+    reading, sheet = read_upload(request), None
+    with request.app.store.tables() as tables:
+        roster, standing = essays.roster(tables, item.id), marks.current(tables, item.id)
+    error = reading.error
+    try:
+        if item.scale:
+            reading, sheet = reading.on(item.rubric)
+    except ComarkerError as refusal:
+        error = error or refusal
+    return request.page(
+        "read.html",
+        error=error,
+        outdated=CHANGED_MEANWHILE if outdated else "",
+        reading=reading,
+        lines=_lines(_rows(request, reading, roster), roster, sheet, standing),
+        criteria_headers=sheet.headers if sheet else [],
+        names={id_: display_name(student.essay) for id_, student in roster.items()},
+        fingerprint=_fingerprint(item),
+        no_column=NO_COLUMN,
+    )
+
+
+def _chosen(rows: Sequence[Row], sent: Sequence[str], roster: Roster) -> list[Row]:
+    """Each of `sent` is a row's number and a Choice. A row that is not among them keeps what was proposed."""
+    chosen = {str(number): row for number, row in enumerate(rows)}
+    for value in sent:
+        match value.split(":", 2):
+            case [number, "add" | "skip" as action, ""] if number in chosen:
+                chosen[number] = replace(chosen[number], choice=Choice(action))
+            case [number, "join" | "replace" as action, id_] if number in chosen and id_ in roster:
+                chosen[number] = replace(chosen[number], choice=Choice(action, id_))
+            case _:
+                raise ComarkerError(CHANGED_MEANWHILE, setting="edition")
+    return list(chosen.values())
+
+
+def _admit(tables: Tables, item: Item, rows: Sequence[Row], sent: Sequence[str], sheet: SheetMarks) -> None:
+    _check_current(tables, item, _fingerprint(item))
+    change = ClassChange(tables, item.id, item.edition)
+    change.admit(_chosen(rows, sent, change.roster), sheet)
+    essays.keep_columns(tables, item.id, item.columns)
+    tables.update(item.id, upload="", columns={})
+
+
+class Admission(BaseModel):
+    fingerprint: str
+    choice: list[str] = []
 
 
 @router.post("/{id}/read")
-def add_late(visit: Visiting, replacing: Annotated[bool, Form()] = False) -> Response:
-    if not (visit.item.scale and visit.item.upload):
-        return visit.go("task")
-    if (reading := _reading(visit)).error:
-        return _reading_page(visit, 400)
+def add_late(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
+    item = request.item
+    if not (item.scale and item.upload and form.fingerprint == _fingerprint(item)):
+        return _out_of_date(request)
+    if (reading := read_upload(request)).error:
+        return request.go("read")
+    with request.app.store.tables() as tables:
+        roster = essays.roster(tables, item.id)
     try:
-        with visit.desk.store.tables() as tables:
-            _admit(tables, visit, reading.essays, Scale.parse(tables.item(visit.item.id).scale), replacing)
+        reading, sheet = reading.on(item.rubric)
+        rows = _rows(request, reading, roster)
+        with request.app.store.tables() as tables:
+            _admit(tables, item, rows, form.choice, sheet)
     except ComarkerError as error:
-        return _reading_page(visit, 400, error)
-    uploads.discard(visit.desk, visit.item)
-    return visit.go("scores")
+        return _out_of_date(request) if error.setting == "edition" else request.go("read")
+    uploads.discard(request.app, item)
+    return request.go("roster", added=1)
 
 
-def first_admission(visit: Visit) -> Callable[[Tables, Rubric], None] | None:
+@router.post("/{id}/read/cancel")
+def cancel(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
+    try:
+        with request.app.store.tables() as tables:
+            _check_current(tables, request.item, form.fingerprint)
+            if not request.item.scale:
+                return request.go("read")
+            tables.update(request.item.id, upload="", columns={})
+    except ComarkerError:
+        return _out_of_date(request)
+    uploads.discard(request.app, request.item)
+    return request.go("roster")
+
+
+def first_admission(request: ItemRequest) -> Callable[[Tables, Rubric], None] | None:
     """What puts a new class's upload into it, once its rubric is known. None if the upload cannot be read."""
-    if (reading := _reading(visit)).error:
+    if (reading := read_upload(request)).error:
         return None
-    return lambda tables, rubric: _admit(tables, visit, reading.essays, rubric.traits[0].scale, False)
+
+    def admit(tables: Tables, rubric: Rubric) -> None:
+        read, sheet = reading.on(rubric)
+        if not (rubric.single or sheet.headers) and any(essay.mark for essay in reading.essays):
+            cause = Message(
+                "The marks under {header!r} would be lost, as no column is named for a criterion. Name the criteria as "
+                "the columns are named, or go back to Essays and choose no column for the marks.",
+                header=reading.used.get("mark", ""),
+            )
+            raise ComarkerError(cause, setting="traits")
+        _admit(tables, request.item, propose(read.essays, {}), (), sheet)
+
+    return admit
