@@ -102,8 +102,8 @@ class ClassChange:
 
     def remove(self, id_: str) -> None:
         self._put(replace(self._student(id_), removed=True))
-        if all(student.removed for student in self.roster.values()):
-            raise ComarkerError(Message("This is the class's last essay. Delete the class instead."))
+        if not any(student.essay.text for student in self.roster.values() if not student.removed):
+            raise ComarkerError(Message("No essay with any text would be left. Delete the class instead."))
 
     def put_back(self, id_: str) -> None:
         self._put(replace(self._student(id_), removed=False))

@@ -14,7 +14,7 @@ SEVERAL = "several_files"
 
 def version_key(version: Essay) -> str:
     """The same for one text however it was saved, and for one file that gave none."""
-    return text_hash(version.text or version.unreadable and version.place)
+    return text_hash(version.text or (version.place if version.unreadable else ""))
 
 
 def versions_of(essay: Essay) -> list[Essay]:
