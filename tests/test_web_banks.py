@@ -113,6 +113,12 @@ def test_a_decision_survives_reordering_and_lapses_when_its_question_changes(use
     assert "E1" not in gone(upload(user, here, edited))
 
 
+def test_a_removal_does_not_pass_to_a_copy_that_was_kept_on_purpose(user, here):
+    decide(user, here, "V2", "all")
+    assert gone(decide(user, here, "V3", "V3")) & {"V1", "V2"} == {"V1"}
+    assert "V2" not in gone(upload(user, here, [row for row in ROWS if row["id"] != "V1"]))
+
+
 def test_decisions_follow_questions_that_have_no_ids(user):
     rows = [{key: cell for key, cell in row.items() if key != "id"} for row in ROWS[5:10]]
     here = user.upload("banks", [write_csv("q.csv", rows)], fast="on")

@@ -64,6 +64,7 @@ class Cleaner:
     def __init__(self, questions: Sequence[Question], grouping: Grouping, old: int, unasked: bool) -> None:
         self.questions, self.grouping, self.old, self.unasked = questions, grouping, old, unasked
         self.wording = cache(lambda place: Wording.of(questions[place]))
+        self._lacks_something = cache(lambda place: bool(grouping.scorer.prepared[place].absent))
         self.group_of = {place: number for number, group in enumerate(grouping.groups) for place in group}
 
     def exact_copies(self, places: Sequence[int], first: Sequence[int] = ()) -> dict[int, int]:
@@ -76,7 +77,7 @@ class Cleaner:
         copies, fixed = {}, set(first)
         for place in [*first, *sorted(places, key=merit)] if self.unasked else ():
             question, wording = self.questions[place], self.wording(place)
-            if question.doubts or self.grouping.scorer.prepared[place].absent:
+            if question.doubts or self._lacks_something(place):
                 continue
             alike = stand_ins[wording.stem, wording.options]
             covering = (

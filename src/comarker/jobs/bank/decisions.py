@@ -1,5 +1,6 @@
 """Finding the questions that earlier decisions were about, in a bank that may have been edited since."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from comarker.questions.cleaning import Decision
 from comarker.questions.pair_scorer import Link, link
 from comarker.records import Question
 from comarker.wording import Message
+
+_BY_PLACE = re.compile(r":\d+$")
 
 
 class Locator:
@@ -37,7 +40,9 @@ class Locator:
         for (text, rest), identities in moved.items():
             copies = [p for p in self.by_text.get(text, ()) if identities[0].fits(self.identities[p])]
             if len(copies) == 1:
-                found |= dict.fromkeys(identities, copies[0])
+                # If another id has claimed it, this one was a second copy that has gone, unless ids are only places.
+                same = (i for i in identities if copies[0] not in taken or _BY_PLACE.search(i.id))
+                found |= dict.fromkeys(same, copies[0])
             elif rest:
                 found |= zip(identities, (place for place in copies if place not in taken), strict=False)
         return found

@@ -144,8 +144,8 @@ class Matcher:
         folds[np.argsort(labels, kind="stable")] = np.arange(len(pairs)) % FOLDS
         for fold in tracked(range(FOLDS), Message("Cross-validating"), FOLDS):
             train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            model = built_in.fit([pairs[row] for row in train], labels[train])
-            held_out[test] = _says_same(model, [pairs[row] for row in test])
+            model = built_in.fit([pairs[row] for row in train.tolist()], labels[train])
+            held_out[test] = _says_same(model, [pairs[row] for row in test.tolist()])
         self.trained = built_in.fit(pairs, labels)
         self.summary = Message(
             "Trained on {count:,} pairs. Cross-validated F1: {f1:.2f}. The built-in matcher gets {before:.2f} on them.",

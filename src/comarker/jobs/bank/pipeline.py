@@ -88,6 +88,7 @@ class Bank:
         self.scorer = PairScorer(prepared, vectors, matcher.model)
         grouping = group(self.scorer, self.index, self.candidates, ranked, self.old, executor)
         self.cleaner = Cleaner(self.questions, grouping, self.old, matcher.model.tells_variants)
+        self._reasons: dict[Link, str] = {}
 
     @property
     def groups(self) -> list[list[Question]]:
@@ -132,6 +133,8 @@ class Bank:
     def _pair(self, link: Link, resolution: Resolution, typed: Mapping[Link, str]) -> Pair:
         (a, b), gone, rulings = link, resolution.removed, resolution.rulings
         judgement = self.cleaner.grouping.links.get(link) or self.scorer(a, b)
+        if link not in self._reasons:
+            self._reasons[link] = full_reason(judgement, link, self.cleaner)
         number, other = map(self.cleaner.group_of.get, link)
         ruled = {None: "keep both", b: "keep a", a: "keep b"}[rulings[link]] if link in rulings else ""
         return Pair(
@@ -140,7 +143,7 @@ class Bank:
             judgement.verdict or "variant",
             round(judgement.probability, 3),
             number + 1 if number is not None and number == other else None,
-            full_reason(judgement, link, self.cleaner),
+            self._reasons[link],
             typed.get(link, ruled),
             self.questions[b if b in gone else a].id if gone.get(a, a) == gone.get(b, b) else "",
         )

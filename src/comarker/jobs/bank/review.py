@@ -65,12 +65,11 @@ class Review:
     def __init__(self, bank: Bank, locator: Locator, choices: Sequence[Choice]) -> None:
         self.bank, self._locator, self.choices = bank, locator, applicable(choices, locator)
         last = {place: n for n, (_, d) in enumerate(self.choices) for place in (*d.kept, *d.removed)}
-        self.outcome: Outcome = bank.outcome(
-            [
-                Decision(decision.kept, tuple(place for place in decision.removed if last[place] == number))
-                for number, (_, decision) in enumerate(self.choices)
-            ]
+        standing = (
+            Decision(decision.kept, tuple(place for place in decision.removed if last[place] == number))
+            for number, (_, decision) in enumerate(self.choices)
         )
+        self.outcome: Outcome = bank.outcome([d for d in standing if d.removed or len(d.kept) > 1])
         self.groups = self._groups()
 
     def _groups(self) -> list[Group]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel
 
 from comarker.errors import ComarkerError
@@ -34,8 +34,6 @@ router = APIRouter(prefix="/banks")
 
 GROUPS_ON_A_PAGE = 30
 ROLES = (rows.ID, rows.STEM, rows.OPTIONS, rows.ANSWER)
-
-Files = Annotated[list[UploadFile], File()]
 
 
 def _read(paths: Sequence[Path], columns: dict[str, str]) -> list[BankFile]:
@@ -91,7 +89,9 @@ def _review(request: ItemRequest, wait: bool = False) -> Review:
 
 
 @router.post("")
-def create(http: Request, app: TheApp, files: Files, fast: Annotated[bool, Form()] = False) -> Response:
+def create(
+    http: Request, app: TheApp, files: uploads.Files, fast: Annotated[bool, Form()] = False
+) -> Response:
     with app.creating("banks", uploads.title(files)) as item:
         uploads.receive(app, item, files, fast=fast)
     return ItemRequest(http, app, item).go("pairs")
@@ -103,7 +103,7 @@ def resume(request: ForItem) -> Response:
 
 
 @router.post("/{id}/upload")
-def upload(request: ForItem, files: Files) -> Response:
+def upload(request: ForItem, files: uploads.Files) -> Response:
     """The stored bank stays until the new one has been read."""
     app, item = request.app, request.item
     try:
