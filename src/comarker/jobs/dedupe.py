@@ -19,7 +19,7 @@ from comarker.jobs.read import File, check_replaces_own_table, paths
 from comarker.records import Pair, Problem, Question
 from comarker.reports.bank_report import bank_report
 from comarker.reports.banks import HOW_TO_DECIDE, findings, reading_summary, removals_summary
-from comarker.reports.pages import check_report, write_page
+from comarker.reports.pages import check_report, check_report_language, write_page
 from comarker.runtime.executor import Executor
 from comarker.text.languages import language_named
 from comarker.wording import Message, counted, joined
@@ -69,11 +69,7 @@ def dedupe(
     cluster: str | None = None,
 ) -> Duplicates:
     """Find the duplicates, conflicts and variants in banks, and between them and the banks `against`."""
-    if report_language and not report:
-        unused = Message("A language is given for a report, but no report is asked for.")
-        raise ComarkerError(
-            unused, Message("Give --report too, or leave out --report-language."), "report_language"
-        )
+    check_report_language(report_language, bool(report))
     sheet_language = language_named(output_language).code
     language = language_named(report_language).code if report_language else None
     matcher, columns = chosen_matcher(method, model, fast), columns or QuestionColumns()
