@@ -28,6 +28,7 @@ from comarker.wording import Message
 
 # These were set with `benchmarks.two_tasks --development`.
 SAME_TASK, SAME_TASK_ALONE = 0.55, 0.3
+SMALL_CLUSTER, SMALL_SHARE = 8, 0.05
 MARKS_PER_TASK, ESSAYS_PER_MARK = 5, 4
 
 WIDTH = 1 << 15
@@ -83,7 +84,10 @@ def _clusters(vectors: sparse.csr_array) -> np.ndarray:
         members = np.eye(len(names))[labels]
         means = members.T @ products @ members / np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1)
         lengths = np.sqrt(np.maximum(np.diag(means), 1e-9))
-        likeness = means / np.outer(lengths, lengths)
+        # A small cluster was picked for what it shares, such as one anecdote, which overstates its length.
+        small = (sizes < max(SMALL_CLUSTER, SMALL_SHARE * count))[:, None] & (sizes[:, None] < sizes)
+        own = np.where(small, np.minimum.outer(lengths, lengths), lengths[:, None])
+        likeness = means / (own * own.T)
         np.fill_diagonal(likeness, -1)
         if len(names) > 1 and sizes.min() < MIN_GROUP:
             first = sizes.argmin()
