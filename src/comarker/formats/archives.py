@@ -157,7 +157,11 @@ def relationships(files: Mapping[str, bytes], part: str) -> dict[str, tuple[str,
 
 
 def related(files: Mapping[str, bytes], part: str, kind: str) -> list[str]:
-    return [name for own, name in relationships(files, part).values() if own == kind and name in files]
+    return [
+        name
+        for linked_kind, name in relationships(files, part).values()
+        if linked_kind == kind and name in files
+    ]
 
 
 def parse_xml(data: bytes) -> Element:

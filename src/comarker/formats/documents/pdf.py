@@ -185,7 +185,7 @@ def _bodies(pages: Sequence[_Page]) -> list[list[_Line]]:
         return re.sub(r"\d+", "0", line.text), round(line.top / 5)
 
     lines = [line for page in pages for line in page.lines]
-    seen = Counter(key for page in pages for key in set(map(pattern, page.lines)))
+    pages_with = Counter(key for page in pages for key in set(map(pattern, page.lines)))
     height = median([line.height for line in lines] or [0])
     tagged = not all(line.artifact for line in lines)
 
@@ -194,7 +194,7 @@ def _bodies(pages: Sequence[_Page]) -> list[list[_Line]]:
         if inward and _PAGE_NUMBER.fullmatch(inward[0][1].text):
             yield inward[0][1]
         near = [line for distance, line in inward[:HEADER_LINES] if distance < HEADER_WITHIN]
-        yield from (line for line in near if (tagged and line.artifact) or seen[pattern(line)] > 1)
+        yield from (line for line in near if (tagged and line.artifact) or pages_with[pattern(line)] > 1)
         for line, (distance, _), (following, _) in zip(near, inward, inward[1:], strict=False):
             prose = len(line.text.encode()) > HEADER_BYTES or _SENTENCE_END.search(line.text)
             if prose or line.height > 1.1 * height:

@@ -104,7 +104,7 @@ class _Reader:
         if len(self._looks) > MAX_DEPTH:
             raise ValueError(_DAMAGED)
         classes = [
-            f"{own}.{name}" for name in attributes.get("class", "").lower().split() for own in ("", tag)
+            f"{prefix}.{name}" for name in attributes.get("class", "").lower().split() for prefix in ("", tag)
         ]
         style = {"display": "none"} if "hidden" in attributes else {}
         style |= _declarations(

@@ -101,9 +101,9 @@ class Gradebook:
         del groups[""]
         found = {}
         for student in self.students:
-            own, group = by_id.get(student.id), group_key(student.group)
-            if own and group_key(own.name) not in groups and self._is_theirs(own, student):
-                found[student.id] = own
+            same_id, group = by_id.get(student.id), group_key(student.group)
+            if same_id and group_key(same_id.name) not in groups and self._is_theirs(same_id, student):
+                found[student.id] = same_id
             elif groups[group] == 1 == len(by_group[group]):
                 found[student.id] = by_group[group][0]
         return found

@@ -121,9 +121,9 @@ def owners(files: Sequence[Found]) -> list[Owner | None]:
         for pattern, places in ((_MOODLE, range(len(file.parts))), (_CANVAS, in_canvas)):
             for n in places:
                 if found := pattern.fullmatch(file.parts[n]):
-                    own = "/".join(filter(None, [found["file"], *file.parts[n + 1 :]])) or file.name
+                    given_name = "/".join(filter(None, [found["file"], *file.parts[n + 1 :]])) or file.name
                     name = "" if found["name"] in (None, "LATE") else known_name(found["name"])
-                    return Owner(found["id"], name, own, found["kind"] or "")
+                    return Owner(found["id"], name, given_name, found["kind"] or "")
         return None
 
     return list(map(owner, files))

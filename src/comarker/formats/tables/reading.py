@@ -150,7 +150,7 @@ def _table(place: str, lines: Sequence[Line], roles: Sequence[Role], header_row:
             )
         if cells != typed:  # the header again, as in files that were pasted together
             rows.append(Row(_row_place(place, number), dict(zip(headers, cells, strict=False)), number))
-    used = [h for h, own in zip(headers, typed, strict=True) if own or any(row.get(h) for row in rows)]
+    used = [h for h, label in zip(headers, typed, strict=True) if label or any(row.get(h) for row in rows)]
     title = " ".join(cell for _, cells in lines[:start] for cell in cells if cell)
     return Table(place, tuple(used), tuple(rows), title, lines[start][0])
 
