@@ -86,6 +86,11 @@ class User(httpx.Client):
             assert page.tree.xpath("//p[@role='status']")
         return page
 
+    def add_late(self, here, files, **fields):
+        """As the preview proposes, unless `fields` has a `choice`."""
+        form = self.send_form(f"{here}/upload", files).tree.get_element_by_id("admission")
+        return self.send_form(f"{here}/read", fingerprint=form.fields["fingerprint"], **fields)
+
     def sheet(self, here):
         """The downloaded CSV's rows, by id."""
         text = self.get(f"{here}/downloads/scores.csv").content.decode("utf-8-sig")

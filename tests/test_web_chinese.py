@@ -84,7 +84,7 @@ def test_a_class_from_upload_to_download(user):
     )
     assert not english(" ".join(row["reason"] for row in user.sheet(here).values()))
 
-    for path in ("", "mark", "review", "scores", "downloads", "task"):
+    for path in ("", "mark", "review", "scores", "downloads", "task", "roster", "roster?essay=101"):
         assert user.open(f"{here}/{path}".rstrip("/")).status == 200
     for essay in (first, ESSAYS[-1]["学号"], "101", "102", "103", "104", "105"):
         assert user.open(f"{here}/essay?essay={essay}").status == 200
@@ -96,7 +96,7 @@ def test_a_class_from_upload_to_download(user):
     assert other.status == 400 and user.open(other.url.copy_add_param("convert", "1")).status == 200
     for book in (("册.txt", "一"), ("册.csv", "一,二\n1,2"), ("册.csv", WORKSHEET.format(id=777, top=50))):
         assert user.send_form(f"{here}/downloads", [book]).status == 400
-    user.send_form(f"{here}/upload", [("101.txt", ESSAYS[1]["作文"])])
+    user.add_late(here, [("101.txt", ESSAYS[1]["作文"])])
     user.send_form(f"{here}/delete")
 
 

@@ -118,7 +118,7 @@ def test_marking_goes_on_after_a_change_of_scale(user):
 def test_every_page_works_for_a_class_with_little_to_score(user, files):
     here = user.new_class(files, scale="F,D,C,B,A")
     for given in ({"s02": "c"} if len(files) > 1 else {"s01": "a"}, {"s01": "b"}):
-        for path in ("mark", "review", "scores", "downloads", "task", "essay?essay=s01"):
+        for path in ("mark", "review", "scores", "downloads", "task", "roster", "essay?essay=s01"):
             assert user.open(f"{here}/{path}").status == 200
         user.mark(here, given)
     assert user.sheet(here)["s01"]["score"] == "B"
@@ -167,8 +167,7 @@ def test_a_flag_on_a_marked_essay_stays_until_its_reason_was_seen_and_is_then_se
     rows = [{"id": id_, "text": texts[id_], "mark": "8"} for id_ in ("s01", "s02", "s03", "s04")]
     here = user.new_class([write_csv("class.csv", rows)])
     before_the_flag = user.open(f"{here}/essay?essay=s01")
-    user.send_form(f"{here}/upload", [("twin.txt", texts["s01"])])
-    user.send_form(f"{here}/read", **dict(user.open(f"{here}/read").tree.forms[-1].form_values()))
+    user.add_late(here, [("twin.txt", texts["s01"])])
     user.submit(before_the_flag, "9")
     assert in_review(user, here) == {"s01", "twin"}
 
@@ -220,3 +219,14 @@ def test_a_class_is_screened_and_measured_once_however_much_follows(user, marked
     for name in ("scores.xlsx", "report.html", "feedback.zip", "model.comarker"):
         assert user.get(f"{marked}/downloads/{name}").status_code == 200
     assert "Raised the estimate" in user.open(f"{marked}/essay?essay=s32").text
+
+
+def test_a_replaced_essay_is_no_longer_absent_or_settled_and_takes_no_mark_from_an_old_tab(user, texts):
+    here = user.new_class([CLASS / "s01.txt", ("late.txt", " "), ("odd.txt", "zq xv " * 60)])
+    user.mark(here, {"late": "absent"})
+    user.submit(old_tab := user.open(f"{here}/essay?essay=odd"), "", settle="1")
+    assert not in_review(user, here)
+    files = [("late.txt", texts["s02"]), ("odd.txt", "xv zq " * 70)]
+    user.add_late(here, files, choice=["0:replace:late", "1:replace:odd"])
+    assert in_review(user, here) == {"odd"} and user.sheet(here)["late"]["score"]
+    assert "was replaced" in user.submit(old_tab, "3").text and not user.sheet(here)["odd"]["mark"]

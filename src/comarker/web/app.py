@@ -17,8 +17,9 @@ from comarker.web.pages import TheApp, page
 from comarker.web.routes import api, banks, downloads, intake, marking, task
 from comarker.web.security import Guard, is_api, refusal
 from comarker.web.state import AppState
+from comarker.web.store import essays, marks
 from comarker.web.store.banks import decided as decided_in
-from comarker.web.store.core import Missing
+from comarker.web.store.core import Missing, Tables
 from comarker.web.uploads import MAX_UPLOAD_BYTES
 from comarker.wording import Message
 
@@ -30,10 +31,16 @@ _STATIC["style.css"] = Path(reports.__file__).with_name("templates") / "style.cs
 router = APIRouter()
 
 
+def _counts(tables: Tables, id_: str) -> tuple[int, int]:
+    """Of a class's essays, and of those that are marked."""
+    ids = essays.essay_ids(tables, id_)
+    return len(ids), sum(bool(e.marks) and e.essay in ids for e in marks.current(tables, id_).values())
+
+
 @router.get("/")
 def home(request: Request, app: TheApp) -> Response:
     with app.store.tables() as tables:
-        classes = [(c, len(tables.essay_ids(c.id)), len(tables.marks(c.id))) for c in tables.items("classes")]
+        classes = [(item, *_counts(tables, item.id)) for item in tables.items("classes")]
         decided = [(bank, decided_in(tables, bank.id)) for bank in tables.items("banks")]
     return page(request, "home.html", classes=classes, banks=decided)
 

@@ -16,7 +16,7 @@ from comarker.web.mark_form import described
 from comarker.web.models import open_model
 from comarker.web.pages import ItemRequest
 from comarker.web.state import AppState
-from comarker.web.store import marks
+from comarker.web.store import essays, marks
 from comarker.web.store.core import Item, Missing
 from comarker.web.store.marks import Entry
 from comarker.wording import Message
@@ -37,7 +37,7 @@ class Movement:
 
 def _prepared(app: AppState, item: Item) -> Assignment:
     with app.store.tables() as tables:
-        stored = tables.essays(item.id)
+        stored = essays.essays(tables, item.id)
     if item.model:
         settings = Settings(item.prompt, model=open_model(app.folder_of(item) / item.model))
     else:

@@ -6,7 +6,7 @@ from comarker.essays.scoring.results import CHANGED
 from comarker.formats.essays.marksheet import short_hash
 from comarker.records import Rubric, Trait
 from comarker.records.rubric import MARK
-from comarker.web.store import marks
+from comarker.web.store import essays, marks
 from comarker.web.store.core import Missing, Tables
 from comarker.web.store.marks import DISAGREES, Entry
 from comarker.wording import Message, joined
@@ -80,8 +80,11 @@ def _entry(form: MarkForm, last: Entry, rubric: Rubric) -> Entry:
 
 def save(tables: Tables, item: str, essay: str, form: MarkForm) -> None:
     """It needs no scores, so a mark is saved at once even while the class is being prepared again."""
-    if essay not in tables.essay_ids(item):
+    text = next((stored.text for stored in essays.essays(tables, item) if stored.id == essay), None)
+    if text is None:
         raise Missing
+    if form.text_hash != short_hash(text):
+        raise Refused(409, Message("Not saved: this essay was replaced meanwhile. This is the new one."), -1)
     rubric = tables.item(item).rubric
     if form.rubric_hash != rubric_hash(rubric):
         raise Refused(409, Message("Not saved: the scale or the criteria have changed. Mark it again."), -1)

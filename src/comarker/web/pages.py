@@ -100,10 +100,6 @@ class ItemRequest:
     item: Item
 
     @property
-    def desk(self) -> AppState:
-        return self.app
-
-    @property
     def executor(self) -> Executor:
         return self.app.executor(self.item.id)
 

@@ -9,7 +9,7 @@ from comarker.errors import ComarkerError
 from comarker.records import Rubric, Scale, Trait
 from comarker.records.rubric import MARK
 from comarker.reports.students import display_name
-from comarker.web.store import marks
+from comarker.web.store import essays, marks
 from comarker.web.store.core import Criterion, Tables
 from comarker.wording import Message, listed
 
@@ -107,7 +107,9 @@ def carry_marks(tables: Tables, item: str, new: Rubric, renamed: Mapping[str, st
     marks.rename_traits(tables, item, renamed)
 
     entries, scales = marks.current(tables, item), {trait.name: trait.scale for trait in new.traits}
-    marked = [(essay, entries[essay.id].marks) for essay in tables.essays(item) if essay.id in entries]
+    marked = [
+        (essay, entries[essay.id].marks) for essay in essays.essays(tables, item) if essay.id in entries
+    ]
     for essay, given in marked:
         for name in given.keys() & scales.keys():
             try:

@@ -18,8 +18,8 @@ from comarker.web import uploads
 from comarker.web.background import Unfinished
 from comarker.web.class_view import ClassView
 from comarker.web.pages import ForItem, ItemRequest, attachment
-from comarker.web.routes.intake import Files
 from comarker.web.store.core import Missing
+from comarker.web.uploads import Files
 from comarker.wording import Message
 
 router = APIRouter(prefix="/classes/{id}")

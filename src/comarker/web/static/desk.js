@@ -50,12 +50,6 @@ for (const type of ["dragenter", "dragleave", "drop"]) {
   on(type, ".drop", (zone) => zone.classList.toggle("over", type === "dragenter"));
 }
 
-// Going on would use the columns as they were read, not as they are now shown.
-on("change", "#columns", (form) => {
-  form.querySelector("button").classList.add("primary");
-  document.querySelectorAll("[data-proceed]").forEach((each) => (each.inert = true));
-});
-
 on("click", "[data-sort]", (button) => {
   const head = button.closest("th");
   const body = head.closest("table").tBodies[0];

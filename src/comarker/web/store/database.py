@@ -1,84 +1,19 @@
 """What the app remembers, in SQLite. Each change is on the disk before its function returns."""
 
-import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from comarker.errors import ComarkerError
-from comarker.jobs.assignment.sitting import Given
-from comarker.records import Essay, Finding
-from comarker.web.store import core, marks
-from comarker.web.store.core import Area, Item, Missing  # noqa: F401
+from comarker.web.store import banks, essays, marks
+from comarker.web.store.core import Area, Item, Missing, Tables  # noqa: F401
 from comarker.wording import Message
 
 SCHEMA_VERSION = 2
-AREAS = [Area({"cache_keys": "(item TEXT, key BLOB, PRIMARY KEY (item, key)) WITHOUT ROWID"}), marks.AREA]
-for _name, _old in {
-    "essays": {"essays": "(item TEXT, id TEXT, record TEXT NOT NULL, PRIMARY KEY (item, id))"},
-    "banks": {"choices": "(item TEXT, first TEXT, second TEXT, kept TEXT, UNIQUE (item, first, second))"},
-}.items():
-    _there = Path(__file__).with_name(f"{_name}.py").exists()
-    AREAS.append(import_module(f"comarker.web.store.{_name}").AREA if _there else Area(_old))
+_CACHE_KEYS = Area({"cache_keys": "(item TEXT, key BLOB, PRIMARY KEY (item, key)) WITHOUT ROWID"})
+AREAS = (_CACHE_KEYS, essays.AREA, marks.AREA, banks.AREA)
 _MAGIC, _VERSION_IN_HEADER = b"SQLite format 3\0", slice(60, 64)
-
-
-@dataclass(frozen=True)
-class Change:
-    number: int
-    given: Given
-    time: str
-
-
-def _spelt(value: Any) -> Any:
-    """JSON would flatten a Message to its English."""
-    if isinstance(value, Message):
-        return {"template": value.template, "values": {k: _spelt(v) for k, v in value.values.items()}}
-    return value
-
-
-def _essay_json(essay: Essay) -> str:
-    remarks = [(each.flag, _spelt(each.reason), each.withholds) for each in essay.remarks]
-    return json.dumps({**vars(essay), "unreadable": _spelt(essay.unreadable), "remarks": remarks})
-
-
-def _essay(record: str) -> Essay:
-    fields = json.loads(
-        record, object_hook=lambda d: Message(d["template"], **d["values"]) if "template" in d else d
-    )
-    return Essay(**fields | {"remarks": tuple(Finding(*remark) for remark in fields["remarks"])})
-
-
-class Tables(core.Tables):
-    def essays(self, item: str) -> list[Essay]:
-        return [_essay(record) for (record,) in self.run("SELECT record FROM essays WHERE item = ?", (item,))]
-
-    def essay_ids(self, item: str) -> set[str]:
-        return {id_ for (id_,) in self.run("SELECT id FROM essays WHERE item = ?", (item,))}
-
-    def put_essays(self, item: str, essays: Iterable[Essay]) -> None:
-        rows = ((item, essay.id, _essay_json(essay)) for essay in essays)
-        self.run_each("REPLACE INTO essays VALUES (?, ?, ?)", rows)
-
-    def changes(self, item: str) -> list[Change]:
-        """Every mark ever given or taken back, oldest first."""
-        entries = marks.history(self, item)
-        return [
-            Change(e.number, Given(e.essay, e.marks.get("mark", ""), e.text_hash), e.time) for e in entries
-        ]
-
-    def marks(self, item: str) -> dict[str, str]:
-        latest = {change.given.essay: change.given.mark for change in self.changes(item)}
-        return {essay: mark for essay, mark in latest.items() if mark}
-
-    def add_marks(self, item: str, given: Iterable[Given]) -> None:
-        marks.add(
-            self, item, (marks.Entry(g.essay, g.text_hash, {"mark": g.mark} if g.mark else {}) for g in given)
-        )
 
 
 class Store:
