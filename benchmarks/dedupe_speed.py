@@ -21,9 +21,11 @@ PATIENCE = 3
 
 def minhash_pairs(texts: list[str]) -> list[list[int]]:
     index, hashes = MinHashLSH(threshold=0.5, num_perm=128), minhashes(texts)
-    for number, each in enumerate(hashes):
-        index.insert(number, each)
-    return [[other for other in index.query(each) if each.jaccard(hashes[other]) >= 0.5] for each in hashes]
+    for number, hashed in enumerate(hashes):
+        index.insert(number, hashed)
+    return [
+        [other for other in index.query(hashed) if hashed.jaccard(hashes[other]) >= 0.5] for hashed in hashes
+    ]
 
 
 def main() -> None:

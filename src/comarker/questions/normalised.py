@@ -99,8 +99,8 @@ class Normalised:
     @cached_property
     def fingerprint(self) -> str:
         """The same for copies that differ only in how they were typed, and in the order of their options."""
-        fine_points = self.underlined, self.details, sorted(self.blanks - {len(self.stem)})
-        content = repr((self.stem, sorted(self.options), sorted(self.key), fine_points))
+        fine_points = *self.underlined, self.details, sorted(self.blanks - {len(self.stem)})
+        content = repr((self.stem, sorted(self.options), sorted(self.key), *fine_points * any(fine_points)))
         return hashlib.blake2b(content.encode(errors="replace"), digest_size=12).hexdigest()
 
     @cached_property
