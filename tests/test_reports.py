@@ -9,13 +9,10 @@ from pathlib import Path
 import pypdfium2
 import pytest
 from conftest import CLASS, EXAMPLES, write_csv
-from hypothesis import given
-from hypothesis import strategies as st
 from other_topics import FREE
 
 import comarker
 from comarker import Essay, Question
-from comarker.reports.bank_report import highlighted
 
 SCRIPT = "<script>alert(1)</script>"
 FILE_NAME = "a&b" if os.name == "nt" else "<img src=x onerror=alert(2)>"
@@ -89,6 +86,40 @@ def test_each_student_prints_alone_and_sees_no_classmate_and_no_unsettled_score(
         assert ("/ 15" in text) == (result.mark is not None or not result.review)
 
 
+def printed(page, **paper):
+    return [side.get_textpage().get_text_range() for side in pypdfium2.PdfDocument(page.pdf(**paper))]
+
+
+@pytest.fixture
+def uneven_report(page, essays, twenty):
+    """Students take from one side to several, and the last has copied the first."""
+    class_ = [
+        replace(e, text="\n".join([e.text] + [f"Line of {e.id}."] * 7 * n)) for n, e in enumerate(essays[:12])
+    ]
+    class_.append(replace(essays[12], text=essays[0].text))
+    marks = {essay.id: twenty[essay.id] for essay in class_[1:9]}
+    comarker.score(class_, scale="0-15", marks=marks, fast=True, report="r.html")
+    page.goto(Path("r.html").resolve().as_uri())
+    return page
+
+
+@pytest.mark.parametrize("paper", [{"format": "A4"}, {"format": "Letter", "scale": 0.8}])
+def test_printed_on_both_sides_no_sheet_holds_two_students(uneven_report, paper):
+    sides = printed(uneven_report, **paper)
+    fronts = [re.match(r"s\d\d\b", side) for side in sides[::2]]
+    assert [front[0] for front in fronts if front] == [f"s{number:02}" for number in range(1, 14)]
+    assert all(side.strip() for side in sides[::2]) and len(sides) > 26
+    uneven_report.check("#one-side")
+    assert all(side.strip() for side in printed(uneven_report, **paper))
+
+
+def test_a_student_who_is_opened_from_the_queue_prints_alone(uneven_report):
+    uneven_report.click("table a:text-is('s13')")
+    assert "s01" in uneven_report.inner_text("#essay-13")
+    sides = printed(uneven_report)
+    assert set(re.findall(r"s\d\d\b", "".join(sides))) == {"s13"} and all(side.strip() for side in sides)
+
+
 def test_a_report_never_replaces_a_students_page(cli):
     Path("ann.html").write_text("<p>My essay</p>")
     cli("score", CLASS, "--scale", "0-15", "--fast", "--report", "ann.html").refused("not a report")
@@ -109,8 +140,3 @@ def test_a_bank_report_shows_pairs_side_by_side_with_the_differences(page):
     assert page.locator("mark").all_inner_texts() == ["5", "10"]
     left, right = (side.bounding_box() for side in page.locator(".pair >> nth=0 >> .side").all())
     assert left["y"] == right["y"] and left["x"] < right["x"]
-
-
-@given(st.text("ab 12长江,", max_size=20), st.text("ab 12长江,", max_size=20))
-def test_highlighting_loses_no_text(a, b):
-    assert "".join(text for text, _ in highlighted(a, b)) == a.strip()

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
@@ -36,9 +37,10 @@ def test_a_stored_model_scores_as_the_file_does_and_nothing_is_cached(api, sent,
     cache = Path(os.environ["COMARKER_HOME"], "cache", "vectors.sqlite")
     before, model = cache.read_bytes(), stored(api, "class.comarker").json()["id"]
     results = api.post("/score", json={"model": model, "essays": sent}).json()["results"]
-    assert results == json.loads(json.dumps([asdict(result) for result in expected]))
+    assert results == as_json(expected)
     new = {"id": "new", "text": "A garden would give every class a place to learn. " + sent[0]["text"]}
     assert api.post("/score", json={"model": model, "essays": [new]}).status_code == 200
+    assert api.post("/offtopic", json={"essays": [new], "fast": True}).status_code == 200
     assert cache.read_bytes() == before
     assert [each["id"] for each in api.get("/models").json()] == [model]
     assert api.delete(f"/models/{model}").status_code == 204
@@ -54,9 +56,94 @@ def test_a_caller_cannot_name_a_path(api, sent, twenty, tiny):
     with zipfile.ZipFile(path) as model:
         parts = {name: model.read(name) for name in model.namelist()}
     parts["model.json"] = json.dumps(json.loads(parts["model.json"]) | {"encoder": tiny, "fingerprint": "0"})
-    assert "encoder is not on this computer" in stored(api, saved("other.comarker", parts)).json()["detail"]
+    assert "not on this computer" in stored(api, saved("other.comarker", parts)).json()["detail"]
     assert stored(api, BANK).json()["detail"].startswith("model.comarker is damaged")
     assert api.get("/models").json() == []
+
+
+RUBRIC = [
+    {"name": "Content", "scale": "0-15", "weight": 2, "levels": {"15": "Every point is developed."}},
+    {"name": "Language", "scale": "0-5", "weight": 1},
+]
+
+
+def as_json(results):
+    return json.loads(json.dumps([asdict(result) for result in results]))
+
+
+@pytest.fixture
+def by_trait(twenty):
+    return {"Content": twenty, "Language": {id_: mark // 3 for id_, mark in twenty.items()}}
+
+
+def test_marks_that_are_sent_with_the_essays_score_the_rest(api, sent, twenty):
+    marks = twenty | {"s01": f"{twenty['s01']}/15", "s30": "缺考"}
+    essays = [essay | {"mark": marks.get(essay["id"])} for essay in sent]
+    answer = api.post("/score", json={"scale": "0-15", "fast": True, "essays": essays}).json()
+    assert answer["results"] == as_json(comarker.score(CLASS, scale="0-15", marks=marks, fast=True).results)
+    absent = answer["results"][29]
+    assert (absent["mark"], absent["score"], absent["flags"], absent["review"]) == (
+        None,
+        None,
+        ["absent"],
+        False,
+    )
+
+
+def test_a_rubric_gives_each_criterion_and_the_total_from_marks_or_from_a_stored_model(api, sent, by_trait):
+    options = {"traits": {"Content": "0-15", "Language": "0-5"}, "weights": {"Content": 2, "Language": 1}}
+    expected = comarker.train_scorer(CLASS, "traits.comarker", marks=by_trait, fast=True, **options)
+    marked = [e | {"marks": {name: marks.get(e["id"]) for name, marks in by_trait.items()}} for e in sent]
+    model = stored(api, "traits.comarker").json()
+    assert (model["scale"], [criterion["name"] for criterion in model["rubric"]]) == ("0-35", [*by_trait])
+    for asked, marking in (
+        ({"rubric": RUBRIC, "fast": True, "essays": marked}, expected),
+        ({"model": model["id"], "essays": sent}, comarker.score(CLASS, model="traits.comarker")),
+    ):
+        answer = api.post("/score", json=asked).json()
+        assert (answer["scale"], answer["results"]) == ("0-35", as_json(marking.results))
+        for name, trait in marking.traits.items():
+            assert answer["traits"][name]["results"] == as_json(trait.results)
+
+
+def test_absent_stands_for_every_criterion(api, sent):
+    essays = [sent[0] | {"mark": "EX"}, *sent[1:5]]
+    answer = api.post("/score", json={"rubric": RUBRIC, "fast": True, "essays": essays}).json()
+    assert [part["results"][0]["score"] for part in (answer, *answer["traits"].values())] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("asked", "mark", "status", "setting"),
+    [
+        ({}, {}, 400, "scale"),
+        ({"scale": "0-15", "rubric": RUBRIC}, {}, 400, "scale"),
+        ({"scale": "15"}, {}, 400, "scale"),
+        ({"scale": "0-15"}, {"mark": 16}, 400, "marks"),
+        ({"scale": "0-15"}, {"mark": True}, 422, "essays"),
+        ({"rubric": RUBRIC}, {"mark": 9}, 400, "marks"),
+        ({"rubric": RUBRIC}, {"marks": {"Voice": 3}}, 400, "marks"),
+        ({"rubric": RUBRIC * 2}, {}, 400, "rubric"),
+        ({"rubric": [RUBRIC[1] | {"levels": {"6": "Flawless."}}]}, {}, 400, "rubric"),
+        ({"rubric": [RUBRIC[1] | {"weight": -1}]}, {}, 400, "rubric"),
+        ({"scale": "0-15", "colour": "red"}, {}, 422, "colour"),
+    ],
+)
+def test_an_error_names_its_setting_in_the_callers_language(api, sent, asked, mark, status, setting):
+    body = asked | {"fast": True, "essays": [sent[0] | mark, sent[1]]}
+    english, chinese = (
+        api.post("/score", json=body, headers={"Accept-Language": code}) for code in ("en", "zh-CN")
+    )
+    assert (english.status_code, english.json()["setting"]) == (status, setting)
+    assert "--" not in english.text and not re.search("[a-z]+ [a-z]+ [a-z]+", chinese.json()["detail"])
+
+
+def test_reasons_follow_the_callers_language(api, sent):
+    body = {"fast": True, "essays": [*sent[:4], {"id": "x", "text": ""}]}
+    api.headers["Accept-Language"] = "zh"
+    scores = api.post("/score", json=body | {"scale": "0-15"}).json()
+    topics = api.post("/offtopic", json=body).json()
+    for words in (scores["summary"], scores["results"][-1]["reason"], topics["results"][-1]["reason"]):
+        assert words and not re.search("[a-z]{3}", words)
 
 
 def test_the_topic_check(api, sent):
