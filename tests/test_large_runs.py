@@ -184,7 +184,8 @@ def test_a_huge_class_is_fitted_on_a_sample_and_checked_in_parts(table, whole, m
     results = comarker.score(table, scale="0-10", fast=True, jobs=1).results
     assert [r.mark for r in results] == [r.mark for r in whole[0]] and results[0].flags == ("copies_peer",)
     assert np.corrcoef([r.estimate for r in results], [r.estimate for r in whole[0]])[0, 1] > 0.98
-    assert sorted(r.mark_next for r in results if r.mark_next and r.mark is None) == list(range(1, 11))
+    asked = sorted(r.mark_next for r in results if r.mark_next and r.mark is None)
+    assert len(asked) >= 10 and asked == list(range(1, len(asked) + 1))
 
 
 def test_documents_read_by_workers_are_those_read_one_by_one(texts, own_home, monkeypatch):

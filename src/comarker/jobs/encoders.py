@@ -8,14 +8,14 @@ from comarker.formats.tables.writing import Cell, Output
 from comarker.runtime.storage import check_writable
 from comarker.text.encoder_store import GRAPH, EncoderCard, export_encoders, install, installed, is_export
 from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER
-from comarker.wording import Message
+from comarker.wording import Message, joined
 
 DEFAULTS = {
-    "questions": {MULTILINGUAL_ENCODER: "questions"},
+    "questions": {MULTILINGUAL_ENCODER: Message("questions in banks")},
     **{
         code: {
-            language.essay_encoder: f"{language.name} essays",
-            language.topic_encoder: f"{language.name} topics",
+            language.essay_encoder: Message("{language} essays", language=Message.term(language.name)),
+            language.topic_encoder: Message("{language} topics", language=Message.term(language.name)),
         }
         for code, language in LANGUAGES.items()
     },
@@ -25,7 +25,7 @@ DEFAULTS = {
 
 def encoder_table() -> Output:
     uses = {
-        name: ", ".join(kind[name] for kind in DEFAULTS.values() if name in kind)
+        name: joined((kind[name] for kind in DEFAULTS.values() if name in kind), ", ")
         for names in DEFAULTS.values()
         for name in names
     }
