@@ -1,1 +1,0 @@
-from contextlib import nullcontext as accounted_to  # noqa: F401
