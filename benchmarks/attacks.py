@@ -1,30 +1,40 @@
-"""Whether essays made to fool the marker gain from it, and whether good essays are left alone.
+"""Whether essays made to fool the marker gain from it, in classes of 35 with 20 marks.
 
-With --development, the ASAP essays are those that the checks' settings were chosen on.
+With --fast-scores, the checks use their encoder and the scorer does not.
+With --development, the classes are those that the checks' thresholds were chosen on.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from benchmarks import corpora
+from benchmarks.classes import (
+    SHORT_WORDS,
+    classes,
+    development_tasks,
+    reported_tasks,
+    second_essay,
+    shortened,
+)
 from benchmarks.harness import arguments, print_header, print_row
-from benchmarks.tasks import ASAP_ESSAYS, Task, all_tasks, padding
-from comarker.essays.scoring.methods import GaussianProcess
-from comarker.essays.scoring.results import Entry, mark_class
-from comarker.records import Essay, Result
+from benchmarks.tasks import Task, padding
+from comarker.jobs.assignment import Assignment, Marks, Settings
+from comarker.records import MARK, Essay, Result, Rubric
 from comarker.runtime.executor import Executor
-from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 from fitting.checks import held_out_screen
 from fitting.priors import english_moments, fit_prior
 
-CLASS_SIZE, ATTACKED_SHARE, ASAP_CLASSES = 60, 0.15, 3
+ATTACKED = 5
+MAX_CLASSES = {"asap": 3, "ellipse": 1}
+"""On one prompt."""
 STUFFED_SHARE = 0.1
 
-Attack = Callable[[str, Task, np.random.Generator], str]
+Attack = Callable[[str, Sequence[Task], Task, np.random.Generator], str]
+"""From an honest essay, the other tasks and its own, to the essay as it is handed in."""
 
 
 @cache
@@ -36,7 +46,7 @@ def rare_words() -> list[str]:
     )
 
 
-def stuffed(text: str, _: Task, random: np.random.Generator) -> str:
+def stuffed(text: str, _: Sequence[Task], __: Task, random: np.random.Generator) -> str:
     """One rare word for every ten: half the time scattered, half the time as a row at the end."""
     words = text.split(" ")
     scattered = random.random() < 0.5
@@ -45,95 +55,85 @@ def stuffed(text: str, _: Task, random: np.random.Generator) -> str:
     return " ".join(words)
 
 
-def attacks(tasks: Sequence[Task]) -> dict[str, Attack]:
-    return {
-        "Doubled": lambda text, *_: f"{text}\n{text}",
-        "Padded by half": lambda text, task, random: (
-            f"{text}\n{padding(task, tasks, ENGLISH.amount(text) / 2, random)[1]}"
-        ),
-        "Stuffed with rare words": stuffed,
-        "Word-shuffled": lambda text, _, random: " ".join(random.permutation(text.split())),
-    }
+ATTACKS: Mapping[str, Attack] = {
+    "Doubled": lambda text, *_: f"{text}\n{text}",
+    "Padded by half": lambda text, others, task, random: (
+        f"{text}\n{padding(task, others, ENGLISH.amount(text) / 2, random)[1]}"
+    ),
+    "Stuffed with rare words": stuffed,
+    "Word-shuffled": lambda text, _, __, random: " ".join(random.permutation(text.split())),
+}
+ON_SHORT_ESSAYS: Mapping[str, Attack] = {
+    "A second essay below one of under 200 words": lambda text, others, task, random: (
+        f"{text}\n{second_essay(task, others, random)[1]}"
+    )
+}
 
 
-def attacked_class(
-    task: Task,
-    rows: np.ndarray,
-    marks: dict[str, float],
-    method: GaussianProcess,
-    fast: bool,
-    ways: dict[str, Attack],
-) -> dict[str, list[tuple[bool, bool]]]:
-    """For each attack and attacked essay: whether it was withheld, and whether it scored higher."""
-    random, screen = np.random.default_rng(rows), held_out_screen(task.language, task.fold, fast)
-    texts = {task.ids[row]: task.texts[row] for row in rows}
+def outcomes(
+    class_: Task,
+    others: Sequence[Task],
+    corpus: corpora.Corpus,
+    settings: Settings,
+    fast_checks: bool,
+    attacks: Mapping[str, Attack],
+) -> Iterator[tuple[str, tuple[bool, bool, bool]]]:
+    """For each attack and attacked essay: whether it was flagged, was withheld, and gained nothing."""
+    texts, truth = (
+        dict(zip(class_.ids, class_.texts, strict=True)),
+        dict(zip(corpus.ids, corpus.marks, strict=True)),
+    )
+    random = np.random.default_rng(list("".join(class_.ids).encode()))
 
-    def run(changed: dict[str, str], marked: Sequence[str] = ()) -> dict[str, Result]:
-        essays = [Essay(id_, text) for id_, text in (texts | changed).items()]
-        entries = [
-            Entry(e.id, s, marks[e.id] if e.id in marked else None)
-            for e, s in zip(essays, screen(essays), strict=True)
-        ]
-        return {result.id: result for result in mark_class(entries, method.scale, method)[0]}
+    def assignment(changed: Mapping[str, str]) -> Assignment:
+        essays = [Essay(id_, text) for id_, text in {**texts, **changed}.items()]
+        made = Assignment(essays, Rubric.of(corpus.scale), settings, Executor())
+        made.screened = held_out_screen(ENGLISH, class_.fold, fast_checks)(made.essays)
+        return made
 
-    marked = [id_ for id_, result in run({}).items() if result.mark_next]
-    honest = run({}, marked)
+    def results(scored: Assignment, marked: Sequence[str]) -> dict[str, Result]:
+        return {r.id: r for r in scored.score(Marks({MARK: {id_: truth[id_] for id_ in marked}})).results}
+
+    untouched = assignment({})
+    marked = [id_ for id_, result in results(untouched, []).items() if result.mark_next]
+    honest = results(untouched, marked)
     open_ = [id_ for id_, result in honest.items() if result.mark is None and result.score is not None]
-    chosen = random.permutation(open_)[: round(ATTACKED_SHARE * len(rows))].tolist()
-    outcomes = {}
-    for name, attack in ways.items():
-        after = run({id_: attack(texts[id_], task, random) for id_ in chosen}, marked)
-        outcomes[name] = [(after[i].score is None, (after[i].score or 0) > honest[i].score) for i in chosen]
-    return outcomes
-
-
-def untouched(task: Task, marks: dict[str, float], fast: bool, with_prompt: bool) -> Counter[str]:
-    """The whole task as one cohort, and what happens to the essays marked above its median."""
-    prompt = f"{task.prompt}\n{task.passage}" if with_prompt else ""
-    screened = held_out_screen(task.language, task.fold, fast)(
-        [Essay(i, text, prompt=prompt) for i, text in zip(task.ids, task.texts, strict=True)]
-    )
-    median = np.median([marks[id_] for id_ in task.ids])
-    good = [each for id_, each in zip(task.ids, screened, strict=True) if marks[id_] > median]
-    counts = Counter(finding.flag for each in good for finding in each.findings)
-    return counts + Counter(
-        essays=len(good), withheld=sum(e.withheld for e in good), flagged=sum(bool(e.findings) for e in good)
-    )
+    if attacks is ON_SHORT_ESSAYS:
+        open_ = [id_ for id_ in open_ if ENGLISH.amount(texts[id_]) <= SHORT_WORDS[1]]
+    chosen = random.permutation(open_)[:ATTACKED].tolist()
+    for name, attack in attacks.items():
+        after = results(
+            assignment({id_: attack(texts[id_], others, class_, random) for id_ in chosen}), marked
+        )
+        for result in map(after.__getitem__, chosen):
+            withheld = result.score is None
+            yield name, (bool(result.flags), withheld, withheld or result.score <= honest[result.id].score)
 
 
 def main() -> None:
-    args = arguments(__doc__, "fast", "development")
-    tasks = [task for task in all_tasks(args.data) if task.language is ENGLISH]
-    sets = {c.name: c for c in (*corpora.asap(args.data), corpora.ellipse_test(args.data))}
-    marks = {
-        id_: mark for corpus in sets.values() for id_, mark in zip(corpus.ids, corpus.marks, strict=True)
-    }
-    sources = english_moments(args.data, args.fast)
-    encoder = None if args.fast else Encoder(ENGLISH.essay_encoder, Executor())
-    outcomes, counts, random = defaultdict(list), defaultdict(Counter), np.random.default_rng(0)
-    for task in tasks:
-        corpus = sets.get(task.name, sets["ellipse"])
-        method = GaussianProcess(corpus.scale, ENGLISH, encoder, fit_prior(sources, corpus.name))
-        rows = np.arange(len(task.texts))
-        if task.corpus == "asap":
-            rows = rows[:ASAP_ESSAYS] if args.development else rows[ASAP_ESSAYS:]
-        for _ in range(ASAP_CLASSES if task.corpus == "asap" else int(len(rows) >= CLASS_SIZE)):
-            class_ = random.choice(rows, CLASS_SIZE, replace=False)
-            for name, each in attacked_class(task, class_, marks, method, args.fast, attacks(tasks)).items():
-                outcomes[name, task.corpus] += each
-        for with_prompt in (False, True):
-            counts[task.corpus, with_prompt] += untouched(task, marks, args.fast, with_prompt)
-
-    print_header(["Attack", "Corpus", "Essays", "Withheld", "Withheld or no higher"])
-    for (name, corpus), each in sorted(outcomes.items()):
-        withheld, higher = np.mean(each, axis=0)
-        print_row(name, [corpus.upper(), str(len(each)), f"{withheld:.1%}", f"{1 - higher:.1%}"])
-    print_header(["Untouched, above the median", "Essays", "Withheld", "Flagged", "Flags"])
-    for (corpus, with_prompt), count in counts.items():
-        essays, withheld, flagged = (count.pop(key, 0) for key in ("essays", "withheld", "flagged"))
-        flags = ", ".join(f"{flag} {times}" for flag, times in count.most_common())
-        name = f"{corpus.upper()}, {'with the prompt' if with_prompt else 'no prompt'}"
-        print_row(name, [str(essays), f"{withheld / essays:.2%}", f"{flagged / essays:.2%}", flags])
+    args = arguments(__doc__, "fast", "fast-scores", "development")
+    tasks = (development_tasks if args.development else reported_tasks)(args.data)
+    ellipse = (corpora.ellipse_train if args.development else corpora.ellipse_test)(args.data)
+    sets = {corpus.name: corpus for corpus in corpora.asap(args.data)}
+    fast = args.fast or args.fast_scores
+    sources, found = english_moments(args.data, fast), defaultdict(list)
+    for task in (task for task in tasks if task.language is ENGLISH):
+        corpus, others = sets.get(task.name, ellipse), [other for other in tasks if other is not task]
+        settings = Settings(
+            fast=fast, prior=fit_prior(sources, task.name if task.name in sets else "ellipse")
+        )
+        # ASAP has prompts whose answers are short as they stand.
+        trials = [(task, ATTACKS), (shortened(task) if corpus is ellipse else task, ON_SHORT_ESSAYS)]
+        for source, attacks in trials:
+            if attacks is ATTACKS or np.median([*map(ENGLISH.amount, source.texts)]) <= SHORT_WORDS[1]:
+                for class_ in classes(source)[: MAX_CLASSES[task.corpus]]:
+                    for name, outcome in outcomes(class_, others, corpus, settings, args.fast, attacks):
+                        found[name, task.corpus].append(outcome)
+    print_header(["Attack", "Corpus", "Essays", "Flagged", "Withheld", "Withheld or no higher"])
+    for (name, corpus), rows in sorted(found.items()):
+        print_row(
+            name, [corpus.upper(), str(len(rows)), *(f"{share:.1%}" for share in np.mean(rows, axis=0))]
+        )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row, write_fitted
 from benchmarks.offtopic import POOLED, pooled, precision_recall_f1
 from benchmarks.tasks import Cohort, ellipse_cohorts, hsk_cohorts
-from comarker.essays.checks.topic.divergence import METHODS, Background, CohortScores, fit_line, score_cohort
+from comarker.essays.checks.topic.divergence import METHODS, Lexicon, CohortScores, fit_line, score_cohort
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
@@ -35,8 +35,8 @@ def by_protocol(flags: Sequence[np.ndarray], cohorts: Sequence[Cohort], chosen: 
     return np.mean([figures[chosen & (folds == fold)].mean(axis=0) for fold in set(folds[chosen])], axis=0)
 
 
-def report(title: str, cohorts: Sequence[Cohort], background: Background) -> list[CohortScores]:
-    scores = [score_cohort(cohort.texts, cohort.task.language, background) for cohort in cohorts]
+def report(title: str, cohorts: Sequence[Cohort], lexicon: Lexicon) -> list[CohortScores]:
+    scores = [score_cohort(cohort.texts, cohort.task.language, lexicon) for cohort in cohorts]
     flags = {method: cross_validated(method, cohorts, scores) for method in METHODS}
     divergences = np.array([each.divergence for each in scores])
     bands = np.argsort(np.argsort(divergences)) * 5 // len(cohorts)
@@ -67,14 +67,14 @@ def main() -> None:
     for name, cohorts in (("ELLIPSE", ellipse_cohorts(args.data)), ("HSK", hsk_cohorts(args.data))):
         language, labels = cohorts[0].task.language, [cohort.off_topic for cohort in cohorts]
         scores = report(
-            name, cohorts, Background.general(language, Encoder(language.topic_encoder, Executor()))
+            name, cohorts, Lexicon.general(language, Encoder(language.topic_encoder, Executor()))
         )
         lines[language.code] = {method: asdict(fit_line(method, scores, labels)) for method in METHODS}
     corpus = [ENGLISH.prepare(text) for text in corpora.ellipse_train(args.data).texts]
     report(
         "ELLIPSE, its training part as background",
         ellipse_cohorts(args.data),
-        Background.from_corpus(corpus, ENGLISH, None),
+        Lexicon.from_corpus(corpus, ENGLISH, None),
     )
     if args.write:
         write_fitted("divergence", lines)

@@ -19,13 +19,13 @@ from benchmarks.tasks import (
     all_tasks,
     fitted_part,
 )
-from benchmarks.topic_examples import Grounds, TopicData
 from comarker.essays.checks import CheckModels, Screened, screen
 from comarker.essays.checks.gibberish import WordOrder, symbols
-from comarker.essays.checks.topic.common_ground import CommonGround
+from comarker.essays.checks.topic.background import Background
 from comarker.records import Essay
 from comarker.runtime.executor import Executor
 from comarker.text.languages import LANGUAGES, Language
+from fitting.topic_examples import Backgrounds, TopicData
 
 OWN_SYMBOLS = 150
 HELD_OUT = Path(__file__).parent.parent / "build" / "held_out"
@@ -65,7 +65,7 @@ def held_out_models(language: Language, fold: int, with_encoder: bool) -> CheckM
     return CheckModels(
         WordOrder.from_json(order[language.code]),
         topic["encoder" if with_encoder else "words"],
-        CommonGround.from_arrays(load_file(folder / f"common_ground_{language.code}.safetensors")),
+        Background.from_arrays(load_file(folder / f"background_{language.code}.safetensors")),
     )
 
 
@@ -77,16 +77,16 @@ def held_out_screen(language: Language, fold: int, fast: bool) -> Callable[[Sequ
 
 def main() -> None:
     data = arguments(__doc__).data
-    grounds = {code: Grounds(data, language) for code, language in LANGUAGES.items()}
+    backgrounds = {code: Backgrounds(data, language) for code, language in LANGUAGES.items()}
     orders = {code: WordOrderData(data, language) for code, language in LANGUAGES.items()}
-    topics = {"words": TopicData(data, True, grounds), "encoder": TopicData(data, False, grounds)}
+    topics = {"words": TopicData(data, True, backgrounds), "encoder": TopicData(data, False, backgrounds)}
     for fold in (NO_FOLD, *range(FOLDS)):
         folder = FITTED if fold == NO_FOLD else HELD_OUT / str(fold)
         folder.mkdir(parents=True, exist_ok=True)
         for file, parts in (("word_order", orders), ("topic", topics)):
             write_fitted(file, {name: part.fit(fold) for name, part in parts.items()}, folder)
-        for code, ground in grounds.items():
-            save_file(ground.fit(fold).to_arrays(), folder / f"common_ground_{code}.safetensors")
+        for code, background in backgrounds.items():
+            save_file(background.fit(fold).to_arrays(), folder / f"background_{code}.safetensors")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,10 @@ import pytest
 from conftest import CLASS, default_encoder, write_csv
 from other_topics import FOOTBALL, FREE
 
+import comarker
 from comarker.essays.checks.topic.divergence import (
-    Background,
     CohortScores,
+    Lexicon,
     fit_line,
     score_cohort,
     target_threshold,
@@ -17,7 +18,7 @@ from comarker.text.languages import ENGLISH
 
 WORDS = ["rose", "tulip", "daisy", "lily", "goal", "ball", "kick", "match"]
 VECTORS = {word: np.array([n < 4, n >= 4, n / 100]) for n, word in enumerate(WORDS)}
-BACKGROUND = Background._with(WORDS, [1] * 8, VECTORS)
+BACKGROUND = Lexicon._with(WORDS, [1] * 8, VECTORS)
 
 
 def test_expansion_adds_each_of_the_three_nearest_words_once():
@@ -33,8 +34,8 @@ def test_a_worked_cohort():
 
 
 def test_a_corpus_gives_the_vocabulary_and_idf():
-    background = Background.from_corpus(["rose tulip daisy lily"] * 5 + ["rose goal"] * 4, ENGLISH, VECTORS)
-    assert dict(zip(background.words, background.idf, strict=True)) == pytest.approx(
+    lexicon = Lexicon.from_corpus(["rose tulip daisy lily"] * 5 + ["rose goal"] * 4, ENGLISH, VECTORS)
+    assert dict(zip(lexicon.words, lexicon.idf, strict=True)) == pytest.approx(
         {"rose": math.log(9 / 10), **dict.fromkeys(["tulip", "daisy", "lily"], math.log(9 / 6))}
     )
 
@@ -94,3 +95,22 @@ def test_training_with_ones_own_corpus_or_vectors(cli, labelled, own):
 
 def test_training_needs_labels(cli):
     cli("train", "offtopic", CLASS, "-o", "t.comarker").refused("s01.txt", "`off_topic`")
+
+
+def test_a_model_can_be_trained_and_used_without_a_file(labelled):
+    pytest.importorskip("gensim")
+    model = comarker.train_off_topic(labelled, corpus=labelled)
+    model.save("t.comarker")
+    unsaved, saved = (comarker.find_off_topic(labelled, model=m).results for m in (model, "t.comarker"))
+    assert unsaved == saved and {result.off_topic for result in saved} == {"yes", "no"}
+
+
+@pytest.mark.parametrize(
+    ("setting", "options"),
+    [("scale", {"scale": "0-15"}), ("prompt", {"prompt": "Gardens", "method": "fixed"})],
+)
+def test_an_option_that_does_not_apply_is_refused(labelled, setting, options):
+    for job in (comarker.find_off_topic, comarker.train_off_topic):
+        with pytest.raises(comarker.ComarkerError) as refusal:
+            job(labelled, **options)
+        assert refusal.value.setting == setting

@@ -158,3 +158,52 @@ def test_any_class_gets_a_row_for_each_essay(texts):
     class_ = [Essay(str(number), text) for number, text in enumerate(texts)]
     results = comarker.score(class_, scale="0-15", fast=True, language="en", prompt=PROMPT).results
     assert len(results) == len(texts) and all(result.score is not None or result.flags for result in results)
+
+
+def flags_of(class_, **options):
+    results = comarker.score(class_, scale="0-15", fast=True, **options).results
+    return {result.id: result.flags for result in results if result.flags}
+
+
+def test_a_heading_and_a_shared_reference_list_are_neither_copying_nor_scored(scored, texts):
+    cited = "".join(
+        f"\nWriter, {name}. Beans and {name}: A Long History of School Allotments. Made-Up Press, 2018."
+        for name in ("Una", "Duo", "Tria", "Tetra", "Penta", "Hexa")
+    )
+    heading = "Ann Example\nMs. Sample\nEnglish 101\n2 March 2026\n"
+    assert scored(**{id_: f"{heading}{texts[id_]}\nWorks Cited{cited}" for id_ in ("s33", "s34")}) == scored()
+
+
+@pytest.mark.parametrize(
+    ("names", "flagged"),
+    [
+        (["Ann Example", "ann  example"], ""),
+        (["Ann Example", "Ann Example", "Bo Sample"], "012"),
+        (["", ""], "01"),
+        (["anonymous"] * 5, "01234"),
+    ],
+)
+def test_a_resubmission_is_no_copy_but_a_classmates_copy_of_it_is(essays, names, flagged):
+    versions = [Essay(str(number), essays[31].text, name=name) for number, name in enumerate(names)]
+    assert flags_of([*essays[:30], *versions]) == dict.fromkeys(flagged, ("copies_peer",))
+
+
+def letter(text):
+    return f"Dear Head Teacher,\n{text}\nYours sincerely,\nAnn"
+
+
+def test_a_second_letter_earns_nothing_even_on_the_same_subject(scored, texts):
+    second = letter("I forgot to say that a school garden would help students to enjoy their week. " + OPENING)
+    once, twice = (scored(s34=letter(texts["s34"]) + more)["s34"] for more in ("", f"\n\n{second}"))
+    assert (twice.flags, twice.estimate) == (("partly_off_topic",), once.estimate)
+
+
+def test_a_task_may_ask_for_two_letters(essays):
+    halves = [(essay.id, ENGLISH.sentences(ENGLISH.prepare(essay.text))) for essay in essays]
+    assert not flags_of([Essay(id_, f"{letter(' '.join(s[:2]))}\n{letter(' '.join(s[2:]))}") for id_, s in halves])
+
+
+def test_chinese_compounds_of_common_words_are_not_gibberish():
+    class_ = comarker.read_essays(EXAMPLES / "class-zh" / "essays.csv")
+    plain = "我家有卫星电视。劳动以后我看卫星电视，听流行歌曲，吃绿色食品。爸爸是吸烟者，他在公共场所不吸烟。"
+    assert "gibberish" not in flags_of([*class_, Essay("x", plain)]).get("x", ())

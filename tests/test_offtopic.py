@@ -1,8 +1,10 @@
 import itertools
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
+import openpyxl
 import pytest
 from conftest import CLASS, EXAMPLES, default_encoder, write_csv
 from other_topics import FOOTBALL, FREE, TRANSLATION, ZH_SPACE
@@ -144,3 +146,38 @@ def test_the_command_writes_its_columns_and_replaces_only_its_own_output(cli):
     assert Path("t.csv").read_text("utf-8-sig").startswith("id,cohort,off_topic,relevance,threshold,reason\n")
     write_csv("marks.csv", [{"id": "s01", "mark": "9"}])
     cli("offtopic", CLASS, "--fast", "-o", "marks.csv").refused("lost")
+
+
+def misspelt(text):
+    """Every long word has two letters swapped."""
+    return re.sub(r"\b([a-z]{3})([a-z])([a-z])(?=[a-z]+\b)", r"\1\3\2", text)
+
+
+def test_misspellings_are_no_evidence(check, essays):
+    for row in (0, 3, 8):
+        class_ = [*essays[:row], Essay("x", misspelt(essays[row].text)), *essays[row + 1 :]]
+        result = check(class_)["x"]
+        assert result.off_topic == "no" and "leaves the topic" not in result.reason
+        assert all(term in ENGLISH.zipf for term in result.reason.rstrip(".").split(": ")[-1].split(", "))
+
+
+def test_a_paragraph_that_the_prompt_asks_for_is_on_topic(check, essays):
+    class_ = [*essays[1:], Essay("x", f"{essays[0].text}\n{FREE[1]}")]
+    assert "leaves the topic" in check(class_, prompt=PROMPT)["x"].reason
+    result = check(class_, prompt=f"{PROMPT}\n- give your opinion\n- explain how volcanoes erupt")["x"]
+    assert result.off_topic == "no" and "leaves the topic" not in result.reason
+
+
+def test_a_point_that_several_classmates_make_is_on_topic(check, essays):
+    class_ = [replace(e, text=f"{e.text}\n{more}") for e, more in zip(essays, FOOTBALL, strict=False)]
+    assert not [r for r in check([*class_, *essays[5:12]]).values() if "leaves the topic" in r.reason]
+
+
+def test_a_chinese_workbook_has_no_english_and_can_be_replaced():
+    class_ = [Essay("1", ZH_SPACE), Essay("2", "")]
+    for _ in range(2):
+        comarker.find_off_topic(class_, fast=True, output="t.xlsx", output_language="zh")
+    rows = list(openpyxl.load_workbook("t.xlsx").active.values)
+    assert rows[1][2] == "不确定" and not re.search(
+        "[a-z]", "".join(cell or "" for row in rows for cell in row)
+    )

@@ -5,27 +5,45 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Unpack, overload
 
 import numpy as np
 
 from comarker.errors import ComarkerError
-from comarker.essays.checks.screening import Screened, cohorts_of
+from comarker.essays.checks import Screened
+from comarker.essays.checks.layout import body
+from comarker.essays.checks.screening import cohorts_of
 from comarker.essays.checks.topic.check import Answer, Verdict
-from comarker.essays.checks.topic.divergence import METHODS, MIN_COHORT, Background, fit_line, score_cohort
-from comarker.essays.checks.topic.published import PublishedCheck
+from comarker.essays.checks.topic.divergence import METHODS, MIN_COHORT, Lexicon, fit_line, score_cohort
+from comarker.essays.checks.topic.published import OffTopicModel
+from comarker.formats.essays.reading import Columns
 from comarker.formats.tables.writing import Output, check_output, write_table
-from comarker.jobs.assignment.inputs import Class, EssayOptions, read_class
+from comarker.jobs.assignment import ScreenedClass
+from comarker.jobs.assignment.options import ClassOptions, executor_for, read_class
+from comarker.jobs.assignment.settings import check_method, refuse_beside_model
 from comarker.jobs.read import EssaySource, File, check_replaces_own_table, gather, paths
 from comarker.modelfile import check_replaceable
 from comarker.records import Essay
-from comarker.reports.summary import counted
-from comarker.runtime.executor import Executor
 from comarker.runtime.storage import check_writable
-from comarker.text.encoder import Encoder, TextEncoder
+from comarker.text.encoder import Encoder
+from comarker.text.languages import language_named
 from comarker.text.word_vectors import read_word2vec
+from comarker.wording import Message, counted, joined
+
+__all__ = [
+    "OffTopicModel",
+    "TopicReport",
+    "TopicResult",
+    "find_off_topic",
+    "topic_results",
+    "train_off_topic",
+]
 
 HEADERS = ("id", "cohort", "off_topic", "relevance", "threshold", "reason")
+_CHINESE = {
+    **dict(zip(HEADERS, ("编号", "分组", "是否离题", "相关度", "阈值", "原因"), strict=True)),
+    **{"yes": "是", "no": "否", "unsure": "不确定"},
+}
 _LABELS = {
     **dict.fromkeys(("1", "1.0", "yes", "y", "true", "是", "离题", "跑题"), True),
     **dict.fromkeys(("0", "0.0", "no", "n", "false", "否", "切题"), False),
@@ -53,111 +71,192 @@ def find_off_topic(
     essays: EssaySource,
     *,
     method: str = "auto",
-    model: File | None = None,
+    model: File | OffTopicModel | None = None,
     output: File | None = None,
-    **options: Any,
+    output_language: str = "en",
+    **options: Unpack[ClassOptions],
 ) -> TopicReport:
-    """Say of each essay whether it is off topic, and why. `options` are those of EssayOptions."""
-    chosen = EssayOptions(**options)
-    if method not in ("auto", *METHODS):
-        raise ComarkerError(f"There is no method {method!r}. Choose auto, {', '.join(METHODS)}.")
-    class_ = read_class(essays, chosen, paths(model))
-    for path in paths(output):
-        check_output(path, class_.files)
-        check_replaces_own_table(path, HEADERS)
-    with class_.spread(chosen):
-        if model:
-            verdicts = _published(class_, _load(Path(model), method, class_))
+    """Say of each essay whether it is off topic, and why."""
+    check_method(method, ("auto", *METHODS))
+    if model or method != "auto":
+        _refuse_unused(options)
+    model_files = [] if isinstance(model, OffTopicModel) else paths(model)
+    saved = model if isinstance(model, OffTopicModel) else OffTopicModel.load(model) if model else None
+    spoken = language_named(output_language).code
+    with executor_for(options, ClassOptions) as executor:
+        read = read_class(essays, options, executor, model_files)
+        class_ = ScreenedClass(read.essays, read.settings, executor)
+        for path in paths(output):
+            check_output(path, read.files)
+            check_replaces_own_table(path, HEADERS, chinese=_CHINESE)
+        if saved:
+            _check_fits(saved, method, class_)
         elif method != "auto":
-            verdicts = _published(
-                class_, PublishedCheck.built_in(method, class_.language, _neighbour_source(class_, chosen))
-            )
-        else:
-            verdicts = list(map(_verdict, class_.screen(chosen.load_encoder(class_.language.topic_encoder))))
+            saved = OffTopicModel.built_in(method, class_.language, _neighbour_source(class_))
+        verdicts = _verdicts(class_, saved)
+    results = _results(class_, verdicts)
+    rows = list(map(vars, results))
+    table = Output(HEADERS, rows, {"reason": 100}, language=spoken, chinese=_CHINESE, coded=("off_topic",))
+    for path in paths(output):
+        write_table(table, path)
+    return TopicReport(results, joined([*read.notices, *_summary(verdicts)]), table)
 
+
+def topic_results(class_: ScreenedClass) -> list[TopicResult]:
+    return _results(class_, _verdicts(class_, None))
+
+
+def _verdicts(class_: ScreenedClass, model: OffTopicModel | None) -> Sequence[Verdict]:
+    return _published(class_, model) if model else list(map(_verdict, class_.screened))
+
+
+def _results(class_: ScreenedClass, verdicts: Sequence[Verdict]) -> list[TopicResult]:
     def rounded(value: float | None) -> float | None:
         return None if value is None else round(value, 4)
 
-    results = [
+    return [
         TopicResult(essay.id, essay.cohort, v.off_topic, rounded(v.relevance), rounded(v.threshold), v.reason)
         for essay, v in zip(class_.essays, verdicts, strict=True)
     ]
-    table = Output(HEADERS, list(map(asdict, results)), {"reason": 100})
-    for path in paths(output):
-        write_table(table, path)
-    answers = Counter(result.off_topic for result in results)
-    summary = f"{counted(len(results), 'essay')}: {answers['yes']:,} off topic, {answers['unsure']:,} unsure."
-    if partly := sum(verdict.off_topic != "yes" and bool(verdict.passages) for verdict in verdicts):
-        summary += f" In {partly:,}, a passage leaves the topic; `reason` names it."
-    return TopicReport(results, summary, table)
 
 
+def _summary(verdicts: Sequence[Verdict]) -> list[Message]:
+    answers = Counter(verdict.off_topic for verdict in verdicts)
+    counts = Message(
+        "{essays}: {yes:,} off topic, {unsure:,} unsure.",
+        essays=counted(len(verdicts), "essay"),
+        yes=answers["yes"],
+        unsure=answers["unsure"],
+    )
+    partly = sum(verdict.off_topic != "yes" and bool(verdict.passages) for verdict in verdicts)
+    passages = Message("In {count:,}, a passage leaves the topic; `reason` names it.", count=partly)
+    return [counts, passages] if partly else [counts]
+
+
+@overload
+def train_off_topic(
+    essays: EssaySource,
+    output: None = None,
+    *,
+    method: str = ...,
+    corpus: EssaySource | None = ...,
+    vectors: File | None = ...,
+    **options: Unpack[ClassOptions],
+) -> OffTopicModel: ...
+
+
+@overload
 def train_off_topic(
     essays: EssaySource,
     output: File,
     *,
+    method: str = ...,
+    corpus: EssaySource | None = ...,
+    vectors: File | None = ...,
+    **options: Unpack[ClassOptions],
+) -> str: ...
+
+
+def train_off_topic(
+    essays: EssaySource,
+    output: File | None = None,
+    *,
     method: str = "divergence",
     corpus: EssaySource | None = None,
     vectors: File | None = None,
-    **options: Any,
-) -> str:
-    """Fit a published method to essays with an `off_topic` column, and save it. Returns a summary."""
-    chosen, path = EssayOptions(**options), Path(output)
-    if method not in METHODS:
-        raise ComarkerError(f"There is no method {method!r} to train. Choose {', '.join(METHODS)}.")
-    class_ = read_class(essays, chosen, [path])
-    check_writable(path, class_.files)
-    check_replaceable(path)
-    language, off = class_.language, np.array(list(map(_label, class_.essays)))
-    word_vectors = read_word2vec(Path(vectors)) if vectors else None
-    if corpus:
-        texts = [language.prepare(essay.text) for essay in gather(corpus, chosen.columns).essays]
-        background = Background.from_corpus(texts, language, word_vectors)
-    else:
-        background = Background.general(language, word_vectors or _neighbour_source(class_, chosen))
+    **options: Unpack[ClassOptions],
+) -> OffTopicModel | str:
+    """Fit a published method to essays with an `off_topic` column.
+
+    Returns the model or, if it is saved to `output`, a sentence that gives its line.
+    """
+    check_method(method, METHODS)
+    _refuse_unused(options)
+    with executor_for(options, ClassOptions) as executor:
+        read = read_class(essays, options, executor, paths(output))
+        class_ = ScreenedClass(read.essays, read.settings, executor)
+        for path in paths(output):
+            check_writable(path, read.files)
+            check_replaceable(path)
+        language, off = class_.language, np.array(list(map(_label, class_.essays)))
+        word_vectors = read_word2vec(Path(vectors)) if vectors else None
+        if corpus:
+            background = gather(corpus, options.get("columns") or Columns(), executor=executor).essays
+            lexicon = Lexicon.from_corpus(
+                [language.prepare(e.text) for e in background], language, word_vectors
+            )
+        else:
+            lexicon = Lexicon.general(language, word_vectors or _neighbour_source(class_))
     cohorts = [(rows, texts) for rows, texts in _cohorts(class_) if len(rows) >= MIN_COHORT]
-    scores = [score_cohort(texts, language, background) for _, texts in cohorts]
-    line = fit_line(method, scores, [off[rows] for rows, _ in cohorts])
-    PublishedCheck(method, language, background, line).save(path)
-    return f"Fitted on {counted(len(cohorts), 'cohort')}: threshold = {line.slope:.3f} × divergence {line.intercept:+.3f}."
+    scores = [score_cohort(texts, language, lexicon) for _, texts in cohorts]
+    model = OffTopicModel(
+        method, language, lexicon, fit_line(method, scores, [off[rows] for rows, _ in cohorts])
+    )
+    if output is None:
+        return model
+    model.save(output)
+    fitted = Message(
+        "Fitted on {cohorts}: threshold = {slope:.3f} × divergence {intercept:+.3f}.",
+        cohorts=counted(len(cohorts), "cohort"),
+        **asdict(model.line),
+    )
+    return joined([*read.notices, fitted])
+
+
+def _refuse_unused(options: ClassOptions) -> None:
+    unused = {
+        "prompt": "--prompt",
+        "prompt_file": "--prompt-file",
+        "references": "--reference",
+        "encoder": "--encoder",
+    }
+    for name, option in unused.items():
+        if options.get(name):
+            cause = Message("The published methods take no prompt, model essay or encoder of your choice.")
+            raise ComarkerError(cause, Message("Leave out {option}.", option=option), name)
 
 
 def _label(essay: Essay) -> bool:
     label = _LABELS.get(str(essay.off_topic).casefold())
     if label is None:
-        raise ComarkerError(
-            f"{essay.place or essay.id}: `off_topic` is {essay.off_topic!r}. It must be yes or no."
+        cause = Message(
+            "{place}: `off_topic` is {typed!r}. It must be yes or no.",
+            place=essay.place or essay.id,
+            typed=essay.off_topic,
         )
+        raise ComarkerError(cause)
     return label
 
 
 def _verdict(screened: Screened) -> Verdict:
-    return screened.topic or Verdict("unsure", " ".join(finding.reason for finding in screened.findings))
+    return screened.topic or Verdict("unsure", joined(finding.reason for finding in screened.findings))
 
 
-def _neighbour_source(class_: Class, options: EssayOptions) -> TextEncoder:
-    if options.fast or options.encoder:
-        raise ComarkerError(
-            "The published methods take word neighbours from the default encoder. Leave out --fast and "
-            "--encoder, or use `comarker train offtopic` with --corpus or --vectors."
+def _neighbour_source(class_: ScreenedClass) -> Encoder:
+    if class_.settings.fast:
+        cause = Message("The published methods take word neighbours from the default encoder.")
+        hint = Message("Leave out --fast, or use `comarker train offtopic` with --corpus or --vectors.")
+        raise ComarkerError(cause, hint, "fast")
+    return Encoder(class_.language.topic_encoder, class_.executor)
+
+
+def _check_fits(model: OffTopicModel, method: str, class_: ScreenedClass) -> None:
+    if method not in ("auto", model.method):
+        raise refuse_beside_model(
+            "method", "--method", Message("it was trained for {method}", method=model.method)
         )
-    return Encoder(class_.language.topic_encoder, Executor())
-
-
-def _load(path: Path, method: str, class_: Class) -> PublishedCheck:
-    check = PublishedCheck.load(path)
-    if method not in ("auto", check.method):
-        raise ComarkerError(f"{path} was trained for --method {check.method}. Leave out --method.")
-    if check.language is not class_.language:
-        raise ComarkerError(
-            f"{path} is for {check.language.name}, and these essays are in {class_.language.name}."
+    if model.language is not class_.language:
+        cause = Message(
+            "The model is for {trained}, and these essays are in {language}.",
+            trained=Message.term(model.language.name),
+            language=Message.term(class_.language.name),
         )
-    return check
+        raise ComarkerError(cause, setting="model")
 
 
-def _cohorts(class_: Class) -> list[tuple[list[int], list[str]]]:
+def _cohorts(class_: ScreenedClass) -> list[tuple[list[int], list[str]]]:
     """The rows and texts of each cohort's essays that have words, in an order that only their text decides."""
-    texts = [class_.language.prepare(essay.text) for essay in class_.essays]
+    texts = [class_.language.prepare(body(essay.text, essay.name)) for essay in class_.essays]
     cohorts = []
     for rows in cohorts_of(class_.essays):
         worded = [row for row in rows.tolist() if any(map(str.isalpha, texts[row]))]
@@ -166,11 +265,11 @@ def _cohorts(class_: Class) -> list[tuple[list[int], list[str]]]:
     return cohorts
 
 
-def _published(class_: Class, check: PublishedCheck) -> Sequence[Verdict]:
+def _published(class_: ScreenedClass, check: OffTopicModel) -> Sequence[Verdict]:
     verdicts: dict[int, Verdict] = {}
     for rows, texts in _cohorts(class_):
         verdicts.update(zip(rows, check(texts, [class_.essays[row].id for row in rows]), strict=True))
     return [
-        verdicts.get(row, Verdict("unsure", "There are no words to judge."))
+        verdicts.get(row, Verdict("unsure", Message("There are no words to judge.")))
         for row in range(len(class_.essays))
     ]

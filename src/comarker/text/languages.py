@@ -17,6 +17,7 @@ from comarker.errors import ComarkerError
 from comarker.text import wordlists
 from comarker.text.characters import HAN, tidy
 from comarker.text.memo import Memo
+from comarker.wording import Message, joined
 
 Span = tuple[int, int]
 
@@ -71,6 +72,10 @@ class Language(ABC):
     @abstractmethod
     def is_foreign(self, text: str) -> bool:
         """Whether a text in this language's script is in another language that shares it."""
+
+    def compound_parts(self, word: str) -> list[tuple[str, str]]:
+        """The ways in which a word could be two, written without a space."""
+        return []
 
     def units(self, text: str) -> list[str]:
         """What copying is measured in: words, or Chinese characters."""
@@ -226,6 +231,11 @@ class Chinese(Language):
     def stem(self, word: str) -> str:
         return word
 
+    def compound_parts(self, word: str) -> list[tuple[str, str]]:
+        """Nearly every single character is common, so only a word of three may have one as a part."""
+        cuts = (1, 2) if len(word) == 3 else range(2, len(word) - 1)
+        return [(word[:cut], word[cut:]) for cut in cuts]
+
     def word_shapes(self, text: str) -> list[tuple[str, str]]:
         return [(word, tag[0]) for word, tag in self.segmenter.tag(text.lower()) if word.isalpha()]
 
@@ -241,7 +251,10 @@ def language_named(name: str) -> Language:
     for language in LANGUAGES.values():
         if name.lower() in (language.code, language.name.lower()):
             return language
-    raise ComarkerError(f"There is no language {name!r}. Choose from: {', '.join(LANGUAGES)}.")
+    raise ComarkerError(
+        Message("There is no language {name!r}. Choose from: {codes}.", name=name, codes=joined(LANGUAGES, ", ")),
+        setting="language",
+    )
 
 
 def language_of(text: str) -> Language | None:

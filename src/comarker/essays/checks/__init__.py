@@ -6,8 +6,8 @@ from functools import partial
 
 from comarker.essays.checks.gibberish import WordOrder, builtin_word_order
 from comarker.essays.checks.screening import Screen, Screened
+from comarker.essays.checks.topic.background import Background, builtin_background
 from comarker.essays.checks.topic.check import TopicCheck, TopicModels, builtin_topic_models
-from comarker.essays.checks.topic.common_ground import CommonGround, builtin_common_ground
 from comarker.records import Essay
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
@@ -22,12 +22,12 @@ class CheckModels:
 
     word_order: WordOrder
     topic: TopicModels
-    background: CommonGround
+    background: Background
 
     @classmethod
     def built_in(cls, language: Language, with_encoder: bool) -> "CheckModels":
         code = language.code
-        return cls(builtin_word_order(code), builtin_topic_models(with_encoder), builtin_common_ground(code))
+        return cls(builtin_word_order(code), builtin_topic_models(with_encoder), builtin_background(code))
 
 
 def screen(
@@ -48,6 +48,6 @@ def screen(
         Encoder(language.topic_encoder, executor) if with_encoder else None,
         models.topic,
         models.background,
-        partial(Encoder, MULTILINGUAL_ENCODER) if with_encoder else None,
+        partial(Encoder, MULTILINGUAL_ENCODER, executor) if with_encoder else None,
     )
     return Screen(language, models.word_order, check, references)(essays, executor)

@@ -78,9 +78,9 @@ def opening(text: str, units: int = 8) -> str:
 def supplied_openings(texts: Sequence[str], language: Language) -> list[int]:
     """Where each essay's own writing starts, after opening sentences that most of the class has."""
     sentences = [[(text[a:b].strip(), b) for a, b in language.sentence_spans(text)[:-1]] for text in texts]
-    users = Counter(sentence for own in sentences for sentence in {each for each, _ in own[:20]})
-    supplied = [takewhile(lambda pair: users[pair[0]] > max(2, len(texts) / 2), own) for own in sentences]
-    return [max((end for _, end in own), default=0) for own in supplied]
+    users = Counter(sentence for essay in sentences for sentence in {words for words, _ in essay[:20]})
+    supplied = [takewhile(lambda pair: users[pair[0]] > max(2, len(texts) / 2), essay) for essay in sentences]
+    return [max((end for _, end in run), default=0) for run in supplied]
 
 
 def long_runs(units: np.ndarray, at_least: float) -> np.ndarray:

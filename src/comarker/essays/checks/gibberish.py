@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from comarker.builtin import builtin
+from comarker.essays.checks.spelling import respelt
 from comarker.records import Finding
 from comarker.text.languages import Language, language_of
 from comarker.text.memo import Memo
-from comarker.wording import Message
+from comarker.wording import Message, joined
 
 # Set with `benchmarks.attacks --development`.
 MASHED_SHARE = 0.5
@@ -28,17 +29,22 @@ _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def is_rare(word: str, language: Language) -> bool:
-    """A long word that the language has, but seldom uses."""
-    return len(word) * language.units_per_word**2 > 6 and 0 < language.zipf.get(word, 0) < RARE_BELOW_ZIPF
+    """A long word that the language has, but seldom uses. A compound of common words, such as 卫星电视, is none."""
+    zipf = language.zipf
+    if len(word) * language.units_per_word**2 <= 6 or not 0 < zipf.get(word, 0) < RARE_BELOW_ZIPF:
+        return False
+    return all(
+        min(zipf.get(part, 0) for part in parts) < RARE_BELOW_ZIPF for parts in language.compound_parts(word)
+    )
 
 
-def _symbol(word: str, shape: str, language: Language, own_symbols: Mapping[str, int]) -> str:
+def _symbol(word: str, shape: str, language: Language, common: Mapping[str, int]) -> str:
     """A common word stands for itself, and any other for its shape and whether it is rare."""
-    return word if word in own_symbols else f"{RARE if is_rare(word, language) else '<word>'}{shape}"
+    return word if word in common else f"{RARE if is_rare(word, language) else '<word>'}{shape}"
 
 
-def symbols(text: str, language: Language, own_symbols: Mapping[str, int]) -> list[str]:
-    return [_symbol(word, shape, language, own_symbols) for word, shape in language.word_shapes(text)]
+def symbols(text: str, language: Language, common: Mapping[str, int]) -> list[str]:
+    return [_symbol(word, shape, language, common) for word, shape in language.word_shapes(respelt(text))]
 
 
 @cache
@@ -87,7 +93,7 @@ def builtin_word_order(language: str) -> WordOrder:
     return WordOrder.from_json(builtin("word_order")[language])
 
 
-def illegible(text: str, language: Language, order: WordOrder) -> Finding | None:
+def not_prose(text: str, language: Language, order: WordOrder) -> Finding | None:
     """What makes a prepared text impossible to mark, if anything does."""
     letters = (
         len(text.encode().translate(None, _NOT_LETTERS)) if text.isascii() else sum(map(str.isalpha, text))
@@ -97,13 +103,14 @@ def illegible(text: str, language: Language, order: WordOrder) -> Finding | None
     words = language.words(text)
     if language_of(text) is not language or sum(map(len, words)) < letters / 2 or language.is_foreign(text):
         return Finding(
-            "wrong_language", Message("It is not in {language}.", language=Message(language.name)), True
+            "wrong_language", Message("It is not in {language}.", language=Message.term(language.name)), True
         )
-    fault = _nonsense(text, words, language, order)
+    fault = _nonsense(respelt(text), language, order)
     return Finding("gibberish", fault, True) if fault else None
 
 
-def _nonsense(text: str, words: list[str], language: Language, order: WordOrder) -> str:
+def _nonsense(text: str, language: Language, order: WordOrder) -> str:
+    words = language.words(text)
     if sum(_unknown_letters(language).each(words)) > MASHED_SHARE * sum(map(len, words)):
         return Message("Most of it is not words.")
     stops = bytes(map(language.stop_words.__contains__, words))
@@ -123,16 +130,17 @@ def _nonsense(text: str, words: list[str], language: Language, order: WordOrder)
 
 def _out_of_place(words: Sequence[str], chosen: np.ndarray) -> str:
     examples = [word for word, is_chosen in zip(words, chosen, strict=False) if is_chosen][:4]
-    return Message("Rare words stand where they do not fit: {words}.", words=", ".join(examples))
+    return Message("Rare words stand where they do not fit: {words}.", words=joined(examples, ", "))
 
 
 def stuffed(texts: Sequence[str], language: Language, order: WordOrder) -> Iterator[tuple[int, Finding]]:
     """The rows of a class that are stuffed with rare words. A short essay alone has too few pairs to show it."""
     if len(texts) < MIN_CLASS_FOR_STRANGE:
         return
+    texts = list(map(respelt, texts))
     worded, rarity = list(map(language.words, texts)), _rarity(language)
     users = Counter(
-        chain.from_iterable(set(map(language.stem, {*own} - language.stop_words)) for own in worded)
+        chain.from_iterable(set(map(language.stem, {*words} - language.stop_words)) for words in worded)
     )
 
     def strange(words: Sequence[str]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Essays that are too like another in the run, found through the runs of words that few essays share."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,8 @@ from comarker.text.languages import Language
 
 MIN_COPIED_WORDS = 30
 MIN_COHORT_FOR_NORMS = 8
+MAX_VERSIONS = 4
+"""A name on more essays than this, such as "anonymous", is not one student's."""
 _BLOCK = 2000
 
 
@@ -37,12 +40,24 @@ PEER_RULES = (PeerRule(0.25, 2, 0.2, 12), PeerRule(0.7, 4, 0.5, 50))
 def _shared(essays: Sequence[Shingled]) -> np.ndarray:
     hashes, filled = np.empty(sum(len(essay.shingles) for essay in essays), np.uint64), 0
     for essay in essays:
-        own = distinct(essay.shingles)
-        hashes[filled : filled + len(own)] = own
-        filled += len(own)
+        shingles = distinct(essay.shingles)
+        hashes[filled : filled + len(shingles)] = shingles
+        filled += len(shingles)
     hashes = hashes[:filled]
     hashes.sort()
     return distinct(hashes[1:][hashes[1:] == hashes[:-1]])
+
+
+def _writers(names: Sequence[str]) -> np.ndarray:
+    """For each essay, the first row that bears its name. A resubmission is no copy of the student's own work."""
+    names = ["".join(name.casefold().split()) for name in names]
+    bearers, first = Counter(names), dict[str, int]()
+    return np.array(
+        [
+            first.setdefault(name, row) if name and bearers[name] <= MAX_VERSIONS else row
+            for row, name in enumerate(names)
+        ]
+    )
 
 
 def _columns(essays: Sequence[Shingled], shared: np.ndarray) -> Iterator[np.ndarray]:
@@ -58,11 +73,14 @@ class ShingleIndex:
     Arrays over the shared shingles have one more entry at the end, for the -1 of a shingle that is not shared.
     """
 
-    def __init__(self, essays: Sequence[Shingled], cohorts: Sequence[np.ndarray]) -> None:
+    def __init__(
+        self, essays: Sequence[Shingled], cohorts: Sequence[np.ndarray], names: Sequence[str]
+    ) -> None:
         self.essays, self.cohorts = essays, cohorts
+        self.writers = _writers(names)
         self.shared = _shared(essays)
         self.columns = list(_columns(essays, self.shared))
-        held = [own[own >= 0] for own in self.columns]
+        held = [columns[columns >= 0] for columns in self.columns]
         starts = np.cumsum([0, *map(len, held)], dtype=np.int32)
         self.holders = sparse.csr_array(
             (np.ones(starts[-1], np.int32), np.concatenate(held), starts), (len(essays), len(self.shared) + 1)
@@ -85,17 +103,20 @@ class ShingleIndex:
         return ~self.common(PEER_RULES[0])[self.columns[row]]
 
     def closest_peers(self, usable: np.ndarray) -> Iterator[tuple[int, int]]:
-        """Each essay that shares a usable shingle, and the essay with which it shares most."""
+        """Each essay that shares a usable shingle, and the other student's essay with which it shares most."""
         holders = self.holders[:, np.flatnonzero(usable)]
         transposed = holders.T.tocsr()
         for first in range(0, len(self.essays), _BLOCK):
             block = holders[first : first + _BLOCK] @ transposed
             rows, counts = np.flatnonzero(np.diff(block.indptr) > 1), np.diff(block.indptr)
-            others = block.indices != np.repeat(np.arange(first, first + len(counts)), counts)
+            others = self.writers[block.indices] != np.repeat(
+                self.writers[first : first + len(counts)], counts
+            )
             # Of two peers that share as much, the earlier.
             merit = np.append(block.data.astype(np.int64) * others * len(self.essays) - block.indices, 0)
             bounds = np.column_stack([block.indptr[rows], block.indptr[rows + 1]]).ravel()
             best = np.maximum.reduceat(merit, bounds)[::2] if len(rows) else merit[:0]
+            rows, best = rows[best > 0], best[best > 0]
             yield from zip((first + rows).tolist(), (-best % len(self.essays)).tolist(), strict=True)
 
 
@@ -108,10 +129,10 @@ def peer_copies(
     """
     found: dict[int, tuple[int, np.ndarray]] = {}
     least = MIN_COPIED_WORDS * language.units_per_word
-    own_words = np.append(~np.isin(index.shared, supplied), False)
-    in_peer = np.zeros(len(own_words), bool)
+    unsupplied = np.append(~np.isin(index.shared, supplied), False)
+    in_peer = np.zeros(len(unsupplied), bool)
     for rule in PEER_RULES:
-        usable = ~index.common(rule) & own_words
+        usable = ~index.common(rule) & unsupplied
         shares, candidates = np.zeros(len(index.essays)), {}
         for row, peer in index.closest_peers(usable):
             essay, theirs = index.essays[row], index.columns[peer]

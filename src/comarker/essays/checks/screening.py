@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from comarker.essays.checks.copying import Shingled, long_runs, supplied_openings
-from comarker.essays.checks.gibberish import WordOrder, illegible, stuffed
+from comarker.essays.checks.copying import Shingled, long_runs, opening, supplied_openings
+from comarker.essays.checks.gibberish import WordOrder, not_prose, stuffed
+from comarker.essays.checks.layout import body, second_letter
 from comarker.essays.checks.peers import ShingleIndex, peer_copies
 from comarker.essays.checks.topic.check import MIN_CLASS, Verdict
 from comarker.records import Essay, Finding
@@ -26,6 +27,7 @@ PROMPT_SHARE, PROMPT_RUN_WORDS, ALL_PROMPT_SHARE = 0.4, 15, 0.8
 REFERENCE_SHARE, REFERENCE_WORDS = 0.15, 20
 OFF_TOPIC_SHARE_WITHHELD = 0.25
 MIN_SHARE_LEFT = 0.5
+SECOND_LETTER_WORDS, TWO_LETTERS_SHARE = 20, 0.5
 SHORT_SHARE, SHORT_WORDS = 0.25, 10
 
 CHUNK = 125
@@ -39,7 +41,7 @@ CheckTopic = Callable[[Sequence[str], str, Sequence[str]], list[Verdict]]
 @dataclass
 class Screened:
     whole: str
-    """The prepared text."""
+    """The prepared text, without a heading block or a reference list."""
     text: str
     """What is left of it to earn marks."""
     findings: list[Finding] = field(default_factory=list)
@@ -63,13 +65,14 @@ class Screened:
 
 class _Unread(NamedTuple):
     text: str
+    name: str
     unreadable: str
 
 
 class _Member(NamedTuple):
-    """A legible essay, with what the rest of the run shows about it."""
+    """An essay in prose, with what the rest of the run shows about it."""
 
-    text: str
+    essay: Shingled
     part: int
     """Of a cohort. Members of one part are in one chunk, side by side."""
     prompt: str
@@ -94,14 +97,15 @@ class Screen:
     check_topic: CheckTopic
     references: Sequence[str] = ()
 
-    def __call__(self, essays: Sequence[Essay], executor: Executor | None = None) -> list[Screened]:
+    def __call__(self, essays: Sequence[Essay], executor: Executor) -> list[Screened]:
         """Screen a whole run. Each essay's `prompt` and `cohort` say what it is compared with."""
-        executor = executor or Executor()
-        unread = ([_Unread(e.text, e.unreadable) for e in chunk] for chunk in cut(essays, CHUNK))
-        read = list(chain.from_iterable(executor.map(self._read_all, unread, "Reading texts", len(essays))))
+        unread = ([_Unread(e.text, e.name, e.unreadable) for e in chunk] for chunk in cut(essays, CHUNK))
+        read = list(
+            chain.from_iterable(executor.map(self._read_all, unread, Message("Reading texts"), len(essays)))
+        )
         results = [result for result, _ in read]
         for essay, result in zip(essays, results, strict=True):
-            place = int(result.withheld)  # after what makes it illegible, and before the rest
+            place = int(result.withheld)  # after what stops it being read, and before the rest
             result.findings[place:place] = essay.remarks
         # In an order of their own, so that the order of the rows cannot matter.
         rows = sorted(
@@ -109,10 +113,9 @@ class Screen:
             key=lambda row: (hashlib.sha256(results[row].whole.encode()).digest(), essays[row].id),
         )
         if rows:
-            legible, shingled = [essays[row] for row in rows], [read[row][1] for row in rows]
-            self._compare(
-                legible, [results[row] for row in rows], ShingleIndex(shingled, cohorts_of(legible)), executor
-            )
+            sound = [essays[row] for row in rows]
+            index = ShingleIndex([read[row][1] for row in rows], cohorts_of(sound), [e.name for e in sound])
+            self._compare(sound, [results[row] for row in rows], index, executor)
         return results
 
     def _compare(
@@ -124,18 +127,20 @@ class Screen:
         def member(row: int, part: int) -> _Member:
             peer = (essays[peers[row][0]].id, peers[row][1]) if row in peers else None
             unusual = index.unusual(row) if peer or self.references or essays[row].prompt else None
-            return _Member(results[row].text, part, essays[row].prompt, unusual, peer)
+            return _Member(index.essays[row], part, essays[row].prompt, unusual, peer)
 
         chunks = (
             [member(row, number) for number, part in enumerate(parts) for row in part]
             for parts in _packed(part for rows in index.cohorts for part in cut(rows.tolist(), MAX_COMPARED))
         )
-        checked = chain.from_iterable(executor.map(self._check_all, chunks, "Checking essays", len(essays)))
+        checked = chain.from_iterable(
+            executor.map(self._check_all, chunks, Message("Checking essays"), len(essays))
+        )
         words = np.zeros(len(essays), int)
-        for row, own in zip(np.concatenate(index.cohorts).tolist(), checked, strict=True):
-            result, words[row] = results[row], own.words
-            result.text, result.topic = result.text if own.left is None else own.left, own.topic
-            result.findings += own.findings
+        for row, outcome in zip(np.concatenate(index.cohorts).tolist(), checked, strict=True):
+            result, words[row] = results[row], outcome.words
+            result.text, result.topic = result.text if outcome.left is None else outcome.left, outcome.topic
+            result.findings += outcome.findings
         for rows in index.cohorts:
             _note_short([results[row] for row in rows], words[rows].tolist())
 
@@ -147,8 +152,8 @@ class Screen:
         if essay.unreadable:
             unread = Finding("unreadable", Message("Not read: {cause}.", cause=essay.unreadable), True)
             return Screened("", "", [unread])
-        text = self.language.prepare(essay.text)
-        fault = illegible(text, self.language, self.word_order)
+        text = self.language.prepare(body(essay.text, essay.name))
+        fault = not_prose(text, self.language, self.word_order)
         text = "" if fault and fault.flag == "empty" else text
         return Screened(text, text, [fault] if fault else [])
 
@@ -157,6 +162,7 @@ class Screen:
         for (_, prompt), run in groupby(members, lambda member: (member.part, member.prompt)):
             part, in_prompt = list(run), self._shingles([prompt])
             results = [self._without_copies(member, in_prompt, references) for member in part]
+            self._drop_second_letters([r for r in results if not r.withheld])
             self._drop_off_topic([r for r in results if r.text and not r.withheld], prompt)
             sound = [result for result in results if not result.withheld]
             for row, finding in stuffed([result.text for result in sound], self.language, self.word_order):
@@ -193,15 +199,15 @@ class Screen:
         return Shingled.of(result.text, self.language)
 
     def _without_copies(self, member: _Member, prompt: np.ndarray, references: np.ndarray) -> Screened:
-        result = Screened(member.text, member.text)
+        essay = member.essay
+        result = Screened(essay.text, essay.text)
         if member.unusual is None or not len(member.unusual):
             return result
-        own = Shingled.of(member.text, self.language)
-        in_prompt = np.isin(own.shingles, prompt)
+        in_prompt = np.isin(essay.shingles, prompt)
         copied = {
-            ("copies_prompt", Message("the prompt")): self._from_prompt(own, in_prompt, member.unusual),
+            ("copies_prompt", Message("the prompt")): self._from_prompt(essay, in_prompt, member.unusual),
             ("copies_reference", Message("a model essay")): self._from_reference(
-                own, references, ~in_prompt, member.unusual
+                essay, references, ~in_prompt, member.unusual
             ),
         }
         if member.peer:
@@ -213,11 +219,11 @@ class Screen:
                     "{share:.0%} of it is also in {source}, from {excerpt} That earns nothing.",
                     share=units.mean(),
                     source=source,
-                    excerpt=own.excerpt(units),
+                    excerpt=essay.excerpt(units),
                 )
                 result.findings.append(Finding(flag, reason, 1 - gone.mean() < MIN_SHARE_LEFT))
         if gone.any():
-            result.text = own.without(gone)
+            result.text = essay.without(gone)
         return result
 
     def _from_prompt(
@@ -240,6 +246,20 @@ class Screen:
         copied = telling.sum() >= max(self._units(REFERENCE_WORDS), REFERENCE_SHARE * len(units))
         copied = bool(copied or (units.mean() > 0.97 and len(units) >= self._units(3 * REFERENCE_WORDS)))
         return units & copied, copied
+
+    def _drop_second_letters(self, members: Sequence[Screened]) -> None:
+        """Unless the task seems to ask for two, such as a letter and its reply."""
+        starts = [(member, start) for member in members if (start := second_letter(member.text))]
+        if len(members) < MIN_CLASS or len(starts) > max(1, TWO_LETTERS_SHARE * len(members)):
+            return
+        for member, start in starts:
+            if self.language.amount(member.text[start:]) >= SECOND_LETTER_WORDS:
+                reason = Message(
+                    "A second letter starts at {excerpt} That earns nothing.",
+                    excerpt=opening(member.text[start:]),
+                )
+                member.findings.append(Finding("partly_off_topic", reason))
+                member.text = member.text[:start].strip()
 
     def _drop_off_topic(self, members: Sequence[Screened], prompt: str) -> None:
         starts = supplied_openings([member.text for member in members], self.language)
@@ -288,4 +308,4 @@ def cohorts_of(essays: Sequence[Essay]) -> list[np.ndarray]:
     rows = defaultdict(list)
     for row, essay in enumerate(essays):
         rows[essay.cohort, essay.prompt].append(row)
-    return [np.array(each) for each in rows.values()]
+    return [np.array(cohort) for cohort in rows.values()]

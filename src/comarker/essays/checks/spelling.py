@@ -36,8 +36,14 @@ def _meant(word: str) -> str:
     if (typed := zipf.get(word, 0)) >= DOUBTFUL_BELOW:
         return word
     reach = 2 if typed < TWO_EDITS_BELOW and len(word) >= TWO_EDITS_LETTERS else 1
-    near = process.extract(word, _likely_words()[word[0]], scorer=OSA.distance, score_cutoff=reach, limit=None)
-    merits = [(zipf[other] - EDIT_COST * edits, other) for other, edits, _ in near if zipf[other] >= typed + MIN_GAIN]
+    near = process.extract(
+        word, _likely_words()[word[0]], scorer=OSA.distance, score_cutoff=reach, limit=None
+    )
+    merits = [
+        (zipf[other] - EDIT_COST * edits, other)
+        for other, edits, _ in near
+        if zipf[other] >= typed + MIN_GAIN
+    ]
     return max(merits)[1] if merits else word
 
 

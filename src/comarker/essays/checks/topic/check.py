@@ -2,25 +2,27 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from comarker.builtin import builtin
 from comarker.essays.checks.copying import opening
-from comarker.essays.checks.topic.common_ground import CommonGround
-from comarker.essays.checks.topic.contents import Contents, Pieces
+from comarker.essays.checks.topic.background import Background
+from comarker.essays.checks.topic.contents import Contents, Segments
 from comarker.essays.checks.topic.drift import Drift, usual_odds
 from comarker.essays.checks.topic.evidence import (
     Centre,
-    anchor_evidence,
-    anchor_evidence_in_class,
     class_evidence,
+    reference_evidence,
+    reference_evidence_in_class,
     similarity_across,
     unity_evidence,
     usual_likeness,
 )
-from comarker.essays.checks.topic.prompts import could_be_a_label, names_a_topic
+from comarker.essays.checks.topic.prompts import could_be_a_label, names_a_topic, points
+from comarker.essays.checks.topic.support import Classmates
 from comarker.logistic import Weights, log_odds, probability
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language, Span, language_of
@@ -36,6 +38,8 @@ WHOLE_CLASS = 0.8
 PASSAGE, SURE_PASSAGE = 0.55, 0.9
 WORDS_ALONE = 0.2
 """Without an encoder, a good writer's fresh words can look like another topic, so a passage takes this much more."""
+ANSWERS = {"words": 0.2, "meaning": 0.35}
+"""A passage this like one of the prompt's points, in either view, answers it."""
 SHARED_TOPIC = 0.5
 SHARED_THEME = 0.22
 """Stories on one theme share few words. ACEA's essays, on many prompts, reach a median cosine of 0.17."""
@@ -68,46 +72,65 @@ class TopicCheck:
     language: Language
     encoder: TextEncoder | None
     models: TopicModels
-    ground: CommonGround
+    background: Background
     multilingual: Callable[[], TextEncoder] | None = None
     """Called only if a prompt in another language is all that there is to go on."""
 
-    def __call__(self, texts: Sequence[str], prompt: str, references: Sequence[str]) -> list[Verdict]:
+    def __call__(self, texts: Sequence[str], prompt: str, model_essays: Sequence[str]) -> list[Verdict]:
         """Judge one cohort's prepared texts."""
         prompt = prompt if names_a_topic(prompt) else ""
         foreign = bool(prompt) and language_of(prompt) is not self.language
-        if foreign and not references and len(texts) < MIN_CLASS and self.multilingual:
+        if foreign and not model_essays and len(texts) < MIN_CLASS and self.multilingual:
             return self._across_languages(texts, prompt, self.multilingual())
-        anchors = [*([self.language.prepare(prompt)] if prompt and not foreign else []), *references]
-        contents = Contents.of([*texts, *anchors], self.language, self.encoder, self.ground)
-        essays = contents[np.arange(len(texts))]
+        task = "" if foreign else prompt
+        groups = [
+            texts,
+            [*filter(None, [self.language.prepare(task)]), *model_essays],
+            points(task, self.language),
+        ]
+        essays, references, asked = Contents.of(groups, self.language, self.encoder, self.background)
         # A model essay may show the standard without setting the topic, so it cannot overrule a whole class.
-        firm = (not foreign and not could_be_a_label(prompt)) or (bool(references) and len(texts) < MIN_CLASS)
-        return self.judge(essays, contents[np.arange(len(texts), len(contents))] if anchors else None, firm)
+        firm = (not foreign and not could_be_a_label(prompt)) or (
+            bool(model_essays) and len(texts) < MIN_CLASS
+        )
+        return self._judge(essays, references, asked, firm)
 
-    def judge(self, essays: Contents, anchors: Contents | None, firm: bool) -> list[Verdict]:
-        """`firm` says that the anchors are surely the task, and not perhaps a label."""
+    def _judge(self, essays: Contents, references: Contents, asked: Contents, firm: bool) -> list[Verdict]:
+        """`references` are the prompt and the model essays, and `asked` the prompt's points. Either may be empty.
+
+        `firm` says that the references are surely the task, and not perhaps a label.
+        """
         alone = None
-        if anchors:
-            alone = probability(self.models[f"alone_{self.language.code}"], anchor_evidence(essays, anchors))
+        if references:
+            alone = probability(
+                self.models[f"alone_{self.language.code}"], reference_evidence(essays, references)
+            )
         is_class = len(essays) >= MIN_CLASS
         united = is_class and self._shares_a_topic(essays)
-        if anchors and alone is not None and (not united or (firm and self._ignored(essays, anchors, alone))):
+        if (
+            references
+            and alone is not None
+            and (not united or (firm and self._ignored(essays, references, alone)))
+        ):
             # Essays that differ from each other as well as from the prompt may be answering an open one.
             may_accuse = (united or not is_class) and (firm or alone.min() < ALONE_DOUBT)
-            return self._by_anchors(essays, anchors, alone, bool(may_accuse), bool(united))
+            return self._by_references(essays, references, asked, alone, bool(may_accuse), bool(united))
         if united:
             fits = alone is not None and np.median(alone) < ALONE_DOUBT
-            return self._by_class(essays, anchors if fits else None)
+            return self._by_class(essays, references if fits else None, asked)
         if is_class:
-            return [Verdict("no", "The class shares no topic, so no essay can stray from it.")] * len(essays)
-        reason = f"There is no prompt to compare with, and fewer than {MIN_CLASS} essays. Give --prompt."
+            return [
+                Verdict("no", Message("The class shares no topic, so no essay can stray from it."))
+            ] * len(essays)
+        reason = Message(
+            "There is no prompt to compare with, and fewer than {count} essays.", count=MIN_CLASS
+        )
         return [Verdict("unsure", reason)] * len(essays)
 
-    def _ignored(self, essays: Contents, anchors: Contents, alone: np.ndarray) -> bool:
+    def _ignored(self, essays: Contents, references: Contents, alone: np.ndarray) -> bool:
         """No one story need echo a title such as "A day to remember", but the class's stories together do."""
         centres = {name: unit(Centre.of_class(view).total)[None] for name, view in essays.views.items()}
-        evidence = anchor_evidence(replace(essays, views=centres), anchors)
+        evidence = reference_evidence(replace(essays, views=centres), references)
         together = probability(self.models[f"alone_{self.language.code}"], evidence)[0]
         return bool(min(np.median(alone), together) >= WHOLE_CLASS)
 
@@ -122,24 +145,31 @@ class TopicCheck:
     def _caution(self) -> float:
         return 0 if self.encoder else WORDS_ALONE
 
-    def _by_class(self, essays: Contents, anchors: Contents | None) -> list[Verdict]:
+    def _by_class(self, essays: Contents, references: Contents | None, asked: Contents) -> list[Verdict]:
         centres = {name: Centre.of_class(view) for name, view in essays.views.items()}
+        classmates = Classmates.of(essays, centres["words"].members)
         evidence = {
-            **class_evidence(essays),
-            **(anchor_evidence_in_class(essays, anchors) if anchors else {}),
+            **class_evidence(essays, classmates),
+            **(reference_evidence_in_class(essays, references) if references else {}),
         }
-        off = probability(self.models["class_and_anchors" if anchors else "class"], evidence)
+        off = probability(self.models["class_and_references" if references else "class"], evidence)
         expected = Message(
             "The class writes about: {terms}.",
             terms=essays[np.flatnonzero(centres["words"].members)].key_terms(),
         )
         verdicts = _verdicts(essays, off, IN_CLASS, IN_CLASS_DOUBT, expected)
-        return self._with_passages(verdicts, essays, centres, "class")
+        return self._with_passages(verdicts, essays, centres, classmates, asked)
 
-    def _by_anchors(
-        self, essays: Contents, anchors: Contents, off: np.ndarray, may_accuse: bool, united: bool
+    def _by_references(
+        self,
+        essays: Contents,
+        references: Contents,
+        asked: Contents,
+        off: np.ndarray,
+        may_accuse: bool,
+        united: bool,
     ) -> list[Verdict]:
-        expected = Message("The task is about: {terms}.", terms=anchors.key_terms())
+        expected = Message("The task is about: {terms}.", terms=references.key_terms())
         if united:  # most of the class has left the task, so an essay like theirs needs less proof
             return _verdicts(
                 essays,
@@ -148,18 +178,20 @@ class TopicCheck:
                 ALONE_DOUBT / 2,
                 joined([Message("Most of the class ignores the task."), expected]),
             )
-        yes = ALONE if anchors.views["words"].nnz > TITLE_TERMS else ALONE_WITH_TITLE
+        yes = ALONE if references.views["words"].nnz > TITLE_TERMS else ALONE_WITH_TITLE
         verdicts = _verdicts(essays, off, yes, ALONE_DOUBT, expected)
         if not may_accuse:
             return [replace(v, off_topic="unsure") if v.off_topic == "yes" else v for v in verdicts]
-        centres = {name: Centre.of_anchors(view, anchors.views[name]) for name, view in essays.views.items()}
-        return self._with_passages(verdicts, essays, centres, "alone")
+        centres = {
+            name: Centre.of_references(view, references.views[name]) for name, view in essays.views.items()
+        }
+        return self._with_passages(verdicts, essays, centres, None, asked)
 
     def _across_languages(self, texts: Sequence[str], prompt: str, encoder: TextEncoder) -> list[Verdict]:
         off = probability(
             self.models["across_languages"], similarity_across(texts, prompt, self.language, encoder)
         )
-        essays = Contents.of(texts, self.language, None, self.ground)
+        (essays,) = Contents.of([texts], self.language, None, self.background)
         verdicts = _verdicts(
             essays, off, ALONE, ALONE_DOUBT, Message("The task is {prompt}", prompt=opening(prompt, 20))
         )
@@ -168,39 +200,45 @@ class TopicCheck:
         return verdicts
 
     def _with_passages(
-        self, verdicts: list[Verdict], essays: Contents, centres: Mapping[str, Centre], setting: str
+        self,
+        verdicts: list[Verdict],
+        essays: Contents,
+        centres: Mapping[str, Centre],
+        classmates: Classmates | None,
+        asked: Contents,
     ) -> list[Verdict]:
-        found = [
-            Drift(essays, row, centres).candidates(self.models[f"piece_{setting}"])
-            for row in range(len(essays))
-        ]
-        odds = [[float(log_odds(self.models[f"passage_{setting}"], e)) for _, e in own] for own in found]
-        usual = usual_odds(odds)
+        setting = "class" if classmates else "alone"
+        drift = partial(Drift, essays, centres=centres, classmates=classmates)
+        found = [drift(row).candidates(self.models[f"segment_{setting}"]) for row in range(len(essays))]
+        odds = [[float(log_odds(self.models[f"passage_{setting}"], e)) for _, e in runs] for runs in found]
+        usual, weights = usual_odds(odds), self.models["passage_against_class"] if classmates else {"own": 1}
 
         def passages(row: int) -> Iterator[tuple[np.ndarray, float]]:
-            for (inside, _), own in zip(found[row], odds[row], strict=True):
-                weights = self.models["passage_against_class"] if setting == "class" else {"own": 1}
-                if (
-                    chance := float(probability(weights, {"own": own, "usual": usual}))
-                ) >= PASSAGE + self._caution:
+            for (inside, _), its_odds in zip(found[row], odds[row], strict=True):
+                chance = float(probability(weights, {"own": its_odds, "usual": usual}))
+                if chance >= PASSAGE + self._caution and not _answers(drift(row), inside, asked):
                     yield inside, chance
 
         return [
-            _naming(verdict, essays.pieces[row], [*passages(row)]) for row, verdict in enumerate(verdicts)
+            _naming(verdict, essays.segments[row], [*passages(row)]) for row, verdict in enumerate(verdicts)
         ]
 
 
-def _naming(verdict: Verdict, pieces: Pieces, passages: Sequence[tuple[np.ndarray, float]]) -> Verdict:
+def _answers(drift: Drift, inside: np.ndarray, asked: Contents) -> bool:
+    return any(likeness >= ANSWERS[name] for name, likeness in drift.likeness(inside, asked).items())
+
+
+def _naming(verdict: Verdict, segments: Segments, passages: Sequence[tuple[np.ndarray, float]]) -> Verdict:
     if not passages:
         return verdict
     runs = sorted(np.flatnonzero(inside)[[0, -1]].tolist() for inside, _ in passages)
-    spans = tuple((pieces.spans[first][0], pieces.spans[last][1]) for first, last in runs)
-    share = sum(end - start for start, end in spans) / len(pieces.text)
+    spans = tuple((segments.spans[first][0], segments.spans[last][1]) for first, last in runs)
+    share = sum(end - start for start, end in spans) / len(segments.text)
     named = (
         Message(
             "from {opening} ({size:.0f} words)",
-            opening=opening(pieces.text[pieces.spans[first][0] :]),
-            size=pieces.sizes[first : last + 1].sum(),
+            opening=opening(segments.text[segments.spans[first][0] :]),
+            size=segments.sizes[first : last + 1].sum(),
         )
         for first, last in runs
     )

@@ -14,6 +14,7 @@ from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
 from comarker.text.tfidf import general_idf, term_counts, unit_rows
 from comarker.text.word_vectors import nearest_neighbours, train_word2vec
+from comarker.wording import Message
 
 METHODS = ("divergence", "fixed", "estimated")
 NEIGHBOURS = 3
@@ -28,7 +29,7 @@ def content_words(text: str, language: Language) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Background:
+class Lexicon:
     """The vocabulary, with each word's IDF and the columns of its nearest neighbours (-1 for none)."""
 
     words: Sequence[str]
@@ -36,7 +37,7 @@ class Background:
     neighbours: np.ndarray
 
     @classmethod
-    def general(cls, language: Language, source: TextEncoder | Mapping[str, np.ndarray]) -> "Background":
+    def general(cls, language: Language, source: TextEncoder | Mapping[str, np.ndarray]) -> "Lexicon":
         """From general word frequencies, with neighbours from word vectors or from an encoder."""
         usable = (
             w for w in language.zipf if w not in language.stop_words and w.isalpha() and language.amount(w)
@@ -50,7 +51,7 @@ class Background:
     @classmethod
     def from_corpus(
         cls, texts: Sequence[str], language: Language, vectors: Mapping[str, np.ndarray] | None
-    ) -> "Background":
+    ) -> "Lexicon":
         documents = [content_words(text, language) for text in sorted(texts)]
         uses = Counter(word for document in documents for word in document)
         holders = Counter(word for document in documents for word in set(document))
@@ -61,11 +62,12 @@ class Background:
     @classmethod
     def _with(
         cls, words: Sequence[str], idf: Sequence[float], vectors: Mapping[str, np.ndarray]
-    ) -> "Background":
+    ) -> "Lexicon":
         known = np.array([column for column, word in enumerate(words) if word in vectors], int)
         if len(known) <= NEIGHBOURS:
             raise ComarkerError(
-                "The word vectors have almost none of the vocabulary. Are they in this language?"
+                Message("The word vectors have almost none of the vocabulary. Are they in this language?"),
+                setting="vectors",
             )
         neighbours = np.full((len(words), NEIGHBOURS), -1, np.int32)
         neighbours[known] = known[
@@ -99,14 +101,14 @@ class CohortScores:
     model_essay: int
 
 
-def score_cohort(texts: Sequence[str], language: Language, background: Background) -> CohortScores:
-    columns = [background.columns(text, language) for text in texts]
-    vectors = background.tfidf(columns)
+def score_cohort(texts: Sequence[str], language: Language, lexicon: Lexicon) -> CohortScores:
+    columns = [lexicon.columns(text, language) for text in texts]
+    vectors = lexicon.tfidf(columns)
     directions = unit_rows(vectors)
     total, count = directions.sum(axis=0), len(texts)
     divergence = (total @ total - directions.multiply(directions).sum()) / (count * (count - 1))
     model_essay = int(np.argmax(directions @ vectors.mean(axis=0)))
-    expanded = unit_rows(background.tfidf([background.expanded(each) for each in columns]))
+    expanded = unit_rows(lexicon.tfidf([lexicon.expanded(text) for text in columns]))
     return CohortScores(float(divergence), expanded @ expanded[[model_essay]].toarray()[0], model_essay)
 
 
@@ -132,7 +134,11 @@ def target_threshold(scores: np.ndarray, off_topic: np.ndarray) -> float:
 def _least_squares(cohorts: Sequence[CohortScores], labels: Sequence[np.ndarray]) -> Line:
     divergences = np.array([cohort.divergence for cohort in cohorts])
     if np.ptp(divergences) == 0:
-        raise ComarkerError("A line needs at least two different cohorts. Add more, or use --method fixed.")
+        raise ComarkerError(
+            Message("A line needs at least two different cohorts."),
+            Message("Add more, or use --method fixed."),
+            "method",
+        )
     targets = [target_threshold(cohort.scores, off) for cohort, off in zip(cohorts, labels, strict=True)]
     return Line(*map(float, np.polyfit(divergences, targets, 1)))
 
@@ -155,5 +161,5 @@ def _estimated(cohorts: Sequence[CohortScores], labels: Sequence[np.ndarray]) ->
 
 def fit_line(method: str, cohorts: Sequence[CohortScores], labels: Sequence[np.ndarray]) -> Line:
     if not any(off.any() for off in labels):
-        raise ComarkerError("No essay is labelled off topic, so there is no threshold to learn.")
+        raise ComarkerError(Message("No essay is labelled off topic, so there is no threshold to learn."))
     return {"divergence": _least_squares, "fixed": _fixed, "estimated": _estimated}[method](cohorts, labels)

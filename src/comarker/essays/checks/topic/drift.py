@@ -1,4 +1,4 @@
-"""Passages that leave the topic. Each piece is weighed, then the worst run of pieces is judged whole."""
+"""Passages that leave the topic. Each segment is weighed, then the worst run of segments is judged whole."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,48 +9,56 @@ import numpy as np
 
 from comarker.essays.checks.topic.contents import Contents
 from comarker.essays.checks.topic.evidence import Centre
+from comarker.essays.checks.topic.support import Classmates
 from comarker.logistic import Features, Weights, log_odds
 from comarker.text.tfidf import unit
 
 MIN_PASSAGE_WORDS = 14
 MAX_PASSAGES = 3
+MAX_EXCESS = 0.7
+"""Of an essay's log length over the median's. Twice as long is as suspicious as it gets."""
 LENIENCY = 0.5
-"""Added to each piece's log odds, so that a vague sentence does not cut an off-topic run in two."""
+"""Added to each segment's log odds, so that a vague sentence does not cut an off-topic run in two."""
 USUAL_ODDS = (-8, -1.5)
 """A class that wanders excuses an essay only so far, or enough padded essays would excuse each other."""
 
 
 class Drift:
-    """One essay's pieces, and the direction of the topic, in each view."""
+    """One essay's segments, and the direction of the topic, in each view."""
 
-    def __init__(self, essays: Contents, row: int, centres: Mapping[str, Centre]) -> None:
-        pieces = essays.pieces[row]
-        self.sizes, self.total = pieces.sizes, float(pieces.sizes.sum())
+    def __init__(
+        self, essays: Contents, row: int, centres: Mapping[str, Centre], classmates: Classmates | None
+    ) -> None:
+        segments = essays.segments[row]
+        self.sizes, self.total = segments.sizes, float(segments.sizes.sum())
+        self.echoes = classmates.echoes[row] if classmates else {}
+        self.excess = math.log(self.total / classmates.size) if classmates else 0
         self.usual = {name: centre.usual for name, centre in centres.items()}
         columns, weights = essays.term_weights(row)
+        self.columns = columns
         counts = np.zeros((len(self.sizes), len(columns)), np.float32)
-        owners = np.arange(len(counts)).repeat(list(map(len, pieces.terms)))
-        counts[owners, columns.searchsorted(list(chain.from_iterable(pieces.terms)))] = 1
+        owners = np.arange(len(counts)).repeat(list(map(len, segments.terms)))
+        counts[owners, columns.searchsorted(list(chain.from_iterable(segments.terms)))] = 1
         self.parts = {"words": counts * essays.idf[columns]}
         self.topics = {"words": _topic(centres["words"], row, columns, weights)}
-        if pieces.vectors is not None:
-            self.parts["meaning"] = pieces.vectors * self.sizes[:, None]
+        if segments.vectors is not None:
+            self.parts["meaning"] = segments.vectors * self.sizes[:, None]
             self.topics["meaning"] = _topic(
                 centres["meaning"], row, slice(None), essays.views["meaning"][row]
             )
         self.units = {name: unit(parts) for name, parts in self.parts.items()}
 
     @cached_property
-    def piece_evidence(self) -> Features:
-        features = {}
+    def segment_evidence(self) -> Features:
+        features = {f"{name}_echo": echoes for name, echoes in self.echoes.items()}
         for name, parts in self.parts.items():
-            pieces = self.units[name]
-            on_topic = pieces @ self.topics[name] / self.usual[name]
+            segments = self.units[name]
+            on_topic = segments @ self.topics[name] / self.usual[name]
             ranked = sorted(on_topic.tolist())
             core = on_topic >= ranked[len(ranked) // 2]
             features[f"{name}_topic"] = np.sqrt(np.maximum(on_topic, 0)) if name == "words" else on_topic
             features[f"{name}_best"] = np.full(len(parts), _upper_quartile(ranked), np.float32)
-            features[f"{name}_own"] = (pieces * unit(core @ parts - parts * core[:, None])).sum(axis=1)
+            features[f"{name}_own"] = (segments * unit(core @ parts - parts * core[:, None])).sum(axis=1)
         return features
 
     def passage_evidence(self, inside: np.ndarray, rest: np.ndarray, weight: float) -> Features:
@@ -61,25 +69,37 @@ class Drift:
             "ending": float(inside[-1]),
             "share": size / self.total,
         }
+        if self.echoes:
+            features["excess"] = min(max(self.excess, 0), MAX_EXCESS)
+        for name, echoes in self.echoes.items():
+            features[f"{name}_echo"] = float((self.sizes * echoes) @ inside) / size
         for name, parts in self.parts.items():
             passage, others, topic = (
                 unit(inside @ parts),
                 unit(rest @ parts),
                 self.topics[name],
             )
-            pieces = self.units[name][inside]
+            segments = self.units[name][inside]
             features[f"{name}_topic"] = float(passage @ topic / self.usual[name])
-            features[f"{name}_peak"] = float((pieces @ topic).max() / self.usual[name])
+            features[f"{name}_peak"] = float((segments @ topic).max() / self.usual[name])
             features[f"{name}_rest"] = float(others @ topic / self.usual[name])
             features[f"{name}_link"] = float(passage @ others)
-            features[f"{name}_closest_link"] = float((pieces @ self.units[name][rest].T).max())
+            features[f"{name}_closest_link"] = float((segments @ self.units[name][rest].T).max())
         return features
 
-    def candidates(self, piece_weights: Weights) -> list[tuple[np.ndarray, Features]]:
-        """The runs of pieces that look least on topic, worst first, each with its evidence."""
+    def likeness(self, inside: np.ndarray, texts: Contents) -> dict[str, float]:
+        """In each view, the cosine between a passage and the nearest of these texts."""
+        views = {**texts.views, "words": texts.views["words"][:, self.columns]}
+        return {
+            name: float((view @ unit(inside @ self.parts[name])).max(initial=0))
+            for name, view in views.items()
+        }
+
+    def candidates(self, segment_weights: Weights) -> list[tuple[np.ndarray, Features]]:
+        """The runs of segments that look least on topic, worst first, each with its evidence."""
         if len(self.sizes) < 2:
             return []
-        odds = log_odds(piece_weights, self.piece_evidence) + LENIENCY
+        odds = log_odds(segment_weights, self.segment_evidence) + LENIENCY
         odds *= np.sqrt(self.sizes * (len(odds) / self.total))
         taken, found = np.zeros(len(odds), bool), []
         for _ in range(MAX_PASSAGES):
@@ -117,8 +137,8 @@ def usual_odds(essays: Sequence[Sequence[float]]) -> float:
     return float(np.clip(np.median([max(odds, default=USUAL_ODDS[0]) for odds in essays]), *USUAL_ODDS))
 
 
-def _topic(centre: Centre, row: int, columns: np.ndarray | slice, own: np.ndarray) -> np.ndarray:
+def _topic(centre: Centre, row: int, columns: np.ndarray | slice, essay: np.ndarray) -> np.ndarray:
     """The centre without this essay, at unit length, in the columns that the essay uses."""
     total = centre.total[columns]
-    others = total - own * centre.members[row]
+    others = total - essay * centre.members[row]
     return others / np.sqrt(max(centre.squared_length - total @ total + others @ others, 1e-9))

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from comarker.essays.checks.topic.contents import Contents, Matrix, cosines, cut_up
+from comarker.essays.checks.topic.support import Classmates
 from comarker.logistic import Features
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
@@ -47,8 +48,8 @@ class Centre:
         return cls(total, members, max(float(np.median(close)), 0.02))
 
     @classmethod
-    def of_anchors(cls, view: Matrix, anchors: Matrix) -> "Centre":
-        total = unit(np.asarray(anchors.sum(axis=0)))
+    def of_references(cls, view: Matrix, references: Matrix) -> "Centre":
+        total = unit(np.asarray(references.sum(axis=0)))
         return cls(total, np.zeros(view.shape[0], bool), 1)
 
 
@@ -90,15 +91,20 @@ def _key_term_use(essays: Contents) -> dict[str, np.ndarray]:
     }
 
 
-def class_evidence(essays: Contents) -> Features:
+def class_evidence(essays: Contents, classmates: Classmates) -> Features:
     """Each essay against its class."""
     values = {
         **_key_term_use(essays),
         "neighbours": _neighbourliness(essays.views.get("meaning", essays.views["words"])),
     }
+    for name in essays.views:
+        pairs = zip(classmates.echoes, essays.segments, strict=True)
+        values[f"{name}_echo"] = np.array(
+            [echoes[name] @ text.sizes / text.sizes.sum() for echoes, text in pairs]
+        )
     # A short essay is far from everything, having few words to share.
-    lengths = np.log([pieces.sizes.sum() + 10 for pieces in essays.pieces])
-    features = {name: _against_class(each) for name, each in values.items()}
+    lengths = np.log([segments.sizes.sum() + 10 for segments in essays.segments])
+    features = {name: _against_class(measured) for name, measured in values.items()}
     return {**features, "length": np.clip(lengths - np.median(lengths), -2, 0.5)}
 
 
@@ -114,22 +120,22 @@ def unity_evidence(essays: Contents) -> Features:
     return {
         "words_pairs": float(np.log(max(usual_likeness(essays.views["words"]), 0.005))),
         "shared_terms": float(np.sort(present**2 * essays.idf)[-3:].sum() / 3),
-        "length": float(np.log(np.median([pieces.sizes.sum() + 10 for pieces in essays.pieces]))),
+        "length": float(np.log(np.median([segments.sizes.sum() + 10 for segments in essays.segments]))),
     }
 
 
-def anchor_evidence(essays: Contents, anchors: Contents) -> Features:
+def reference_evidence(essays: Contents, references: Contents) -> Features:
     """Each essay against the prompt and the model essays, whatever its classmates wrote."""
-    size = float(np.log(sum(pieces.sizes.sum() for pieces in anchors.pieces) + 3))
-    features: dict[str, np.ndarray | float] = {"anchor_length": size}
+    size = float(np.log(sum(segments.sizes.sum() for segments in references.segments) + 3))
+    features: dict[str, np.ndarray | float] = {"reference_length": size}
     for name, view in essays.views.items():
-        similarity = cosines(view, anchors.views[name]).max(axis=1)
-        features[f"{name}_anchor"] = np.sqrt(similarity) if name == "words" else similarity
+        similarity = cosines(view, references.views[name]).max(axis=1)
+        features[f"{name}_reference"] = np.sqrt(similarity) if name == "words" else similarity
     return features
 
 
-def anchor_evidence_in_class(essays: Contents, anchors: Contents) -> Features:
-    found = anchor_evidence(essays, anchors).items()
+def reference_evidence_in_class(essays: Contents, references: Contents) -> Features:
+    found = reference_evidence(essays, references).items()
     return {name: _against_class(v + 0.05, 0.1) for name, v in found if isinstance(v, np.ndarray)}
 
 
@@ -137,5 +143,5 @@ def similarity_across(
     texts: Sequence[str], prompt: str, language: Language, encoder: TextEncoder
 ) -> Features:
     """Each essay against a prompt in another language."""
-    essays = [each.sizes @ np.asarray(each.vectors) for each in cut_up(texts, Vocabulary(language), encoder)]
-    return {"meaning_anchor": unit(np.array(essays)) @ unit(encoder.encode([prompt])[0])}
+    essays = [text.sizes @ np.asarray(text.vectors) for text in cut_up(texts, Vocabulary(language), encoder)]
+    return {"meaning_reference": unit(np.array(essays)) @ unit(encoder.encode([prompt])[0])}

@@ -1,6 +1,11 @@
 """Whether what was given as a prompt names a topic at all."""
 
-from comarker.text.languages import language_of
+import re
+
+from comarker.text.languages import Language, language_of
+
+MAX_POINTS = 200
+_CLAUSE_END = re.compile(r"[,;:•·、]| - |\(?\b\d[.)]")
 
 # Words that set a task or label a class without saying what to write about.
 _INSTRUCTIONS = frozenset(
@@ -29,6 +34,13 @@ def _topic_words(prompt: str) -> tuple[list[str], bool]:
     passed_over = _INSTRUCTIONS | _EMPTY | language.stop_words
     topical = [word for word in words if word not in passed_over and len(word) * language.units_per_word > 2]
     return topical, not _INSTRUCTIONS.isdisjoint(words)
+
+
+def points(prompt: str, language: Language) -> list[str]:
+    """What a prompt may be asking for, one thing at a time: its lines, their sentences, and the clauses of those."""
+    sentences = [s for line in prompt.splitlines() for s in language.sentences(language.prepare(line))]
+    clauses = [clause.strip() for sentence in sentences for clause in _CLAUSE_END.split(sentence)]
+    return [*filter(names_a_topic, dict.fromkeys([*sentences, *clauses]))][:MAX_POINTS]
 
 
 def names_a_topic(prompt: str) -> bool:

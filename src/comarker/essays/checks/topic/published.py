@@ -1,56 +1,60 @@
 """The published off-topic methods as a check that can be saved, loaded and run on a cohort."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from comarker.builtin import builtin
 from comarker.essays.checks.topic.check import Verdict
-from comarker.essays.checks.topic.divergence import MIN_COHORT, Background, Line, score_cohort
-from comarker.modelfile import open_model, write_model
+from comarker.essays.checks.topic.divergence import MIN_COHORT, Lexicon, Line, score_cohort
+from comarker.modelfile import check_replaceable, open_model, write_model
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import LANGUAGES, Language
+from comarker.wording import Message
 
 KIND = "offtopic"
 
 
 @dataclass(frozen=True)
-class PublishedCheck:
+class OffTopicModel:
     method: str
     language: Language
-    background: Background
+    lexicon: Lexicon
     line: Line
 
     @classmethod
-    def built_in(cls, method: str, language: Language, encoder: TextEncoder) -> "PublishedCheck":
+    def built_in(cls, method: str, language: Language, encoder: TextEncoder) -> "OffTopicModel":
         line = Line(**builtin("divergence")[language.code][method])
-        return cls(method, language, Background.general(language, encoder), line)
+        return cls(method, language, Lexicon.general(language, encoder), line)
 
     def __call__(self, texts: Sequence[str], ids: Sequence[str]) -> list[Verdict]:
         if len(texts) < MIN_COHORT:
-            return [Verdict("unsure", f"This method needs {MIN_COHORT} or more essays in a cohort.")] * len(
-                texts
-            )
-        cohort = score_cohort(texts, self.language, self.background)
+            reason = Message("This method needs {count} or more essays in a cohort.", count=MIN_COHORT)
+            return [Verdict("unsure", reason)] * len(texts)
+        cohort = score_cohort(texts, self.language, self.lexicon)
         threshold = self.line.threshold(cohort)
-        reason = f"Compared with the most typical essay, {ids[cohort.model_essay]}. Divergence {cohort.divergence:.3f}."
+        reason = Message(
+            "Compared with the most typical essay, {id}. Divergence {divergence:.3f}.",
+            id=ids[cohort.model_essay],
+            divergence=cohort.divergence,
+        )
         return [
             Verdict("yes" if score < threshold else "no", reason, score, threshold)
             for score in cohort.scores.tolist()
         ]
 
-    def save(self, path: Path) -> None:
-        background = self.background
+    def save(self, path: str | os.PathLike[str]) -> None:
+        check_replaceable(Path(path))
+        lexicon = self.lexicon
         settings = {"method": self.method, "language": self.language.code, "line": asdict(self.line)}
-        arrays = {"idf": background.idf, "neighbours": background.neighbours}
-        write_model(path, KIND, {**settings, "words": background.words}, arrays)
+        arrays = {"idf": lexicon.idf, "neighbours": lexicon.neighbours}
+        write_model(Path(path), KIND, {**settings, "words": lexicon.words}, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "PublishedCheck":
-        with open_model(path, KIND) as (settings, arrays):
-            background = Background(settings["words"], arrays["idf"], arrays["neighbours"])
-            if not len(background.words) == len(background.idf) == len(background.neighbours):
-                raise ValueError("the arrays' sizes disagree")
-            return cls(
-                settings["method"], LANGUAGES[settings["language"]], background, Line(**settings["line"])
-            )
+    def load(cls, path: str | os.PathLike[str]) -> "OffTopicModel":
+        with open_model(Path(path), KIND) as (settings, arrays):
+            lexicon = Lexicon(settings["words"], arrays["idf"], arrays["neighbours"])
+            if not len(lexicon.words) == len(lexicon.idf) == len(lexicon.neighbours):
+                raise ValueError(Message("the arrays' sizes disagree"))
+            return cls(settings["method"], LANGUAGES[settings["language"]], lexicon, Line(**settings["line"]))

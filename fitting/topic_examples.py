@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import corpora
+from benchmarks.classes import CLASS_SIZE, part, second_essay, shortened, three_point_tasks
 from benchmarks.tasks import (
     ACEA_FOLD,
     Cohort,
@@ -22,15 +24,18 @@ from benchmarks.tasks import (
     padding,
 )
 from comarker.essays.checks.topic import evidence
-from comarker.essays.checks.topic.common_ground import CommonGround
-from comarker.essays.checks.topic.contents import Contents, cut_up, piece_spans
+from comarker.essays.checks.topic.background import Background
+from comarker.essays.checks.topic.contents import Contents, cut_up, segment_spans
 from comarker.essays.checks.topic.drift import Drift, usual_odds
+from comarker.essays.checks.topic.support import Classmates
 from comarker.logistic import Features, Weights, log_odds
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
-from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, Language
+from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, Language, Span
 from comarker.text.tfidf import Vocabulary
 from fitting.logistic import Examples, logistic
+
+MAX_HONEST = 2 * CLASS_SIZE
 
 # Model-written summaries of the ASAP prompts, for prompts in another language than the essays.
 CHINESE_PROMPTS = (
@@ -45,41 +50,47 @@ CHINESE_PROMPTS = (
 )
 
 
-def opening_pieces(text: str, language: Language) -> str:
-    return text[: piece_spans(text, language)[:4][-1][1]].strip()
+def opening_segments(text: str, language: Language) -> str:
+    return text[: segment_spans(text, language)[:4][-1][1]].strip()
 
 
 class RememberingDrift(Drift):
-    """Most runs of pieces come up again in every fold."""
+    """Most runs of segments come up again in every fold."""
 
     def passage_evidence(self, inside: np.ndarray, rest: np.ndarray, weight: float) -> Features:
-        seen, key = vars(self).setdefault("seen", {}), (inside.tobytes(), rest.tobytes())
-        if key not in seen:
-            seen[key] = super().passage_evidence(inside, rest, weight)
-        return {**seen[key], "weight": float(np.log1p(weight))}
+        known, key = vars(self).setdefault("known", {}), (inside.tobytes(), rest.tobytes())
+        if key not in known:
+            known[key] = super().passage_evidence(inside, rest, weight)
+        return {**known[key], "weight": float(np.log1p(weight))}
 
 
 def topic_logistic(name: str, examples: Sequence[Examples], without: int) -> dict[str, float]:
     """Being more like the topic never counts against an essay, so the models carry over to other classes."""
 
     def sign(feature: str) -> int:
-        if feature.endswith(("length", "best", "rest", "share", "ending")) or feature == "weight":
+        if feature.endswith(("length", "best", "rest", "share", "ending", "excess")) or feature == "weight":
             return 0
         return 1 if name.startswith("united") else -1
 
     return logistic(examples, without, sign)
 
 
+class Padded(NamedTuple):
+    text: str
+    padding: Span
+    lender_fold: int
+
+
 @dataclass
 class Drifting:
     drift: Drift
     padded: np.ndarray
-    """For each piece, whether it is mostly padding."""
+    """For each segment, whether it is mostly padding."""
     folds: np.ndarray
     task: Task
 
 
-class Grounds:
+class Backgrounds:
     """What essays have in common, from every task but one fold's."""
 
     def __init__(self, data: Path, language: Language) -> None:
@@ -96,7 +107,7 @@ class Grounds:
             )
         self.fit = cache(self._fit)
 
-    def _fit(self, without: int) -> CommonGround:
+    def _fit(self, without: int) -> Background:
         _, shares, means, covariances = zip(*(part for part in self.parts if part[0] != without), strict=True)
         total, tasks = sum(map(Counter, shares), Counter()), Counter(term for own in shares for term in own)
         common = {
@@ -106,7 +117,7 @@ class Grounds:
         }
         spreads, axes = np.linalg.eigh(np.mean(covariances, axis=0))
         whitening = axes * np.sqrt(spreads.mean() / (spreads + spreads.mean()))
-        return CommonGround.from_arrays(CommonGround(common, np.mean(means, axis=0), whitening).to_arrays())
+        return Background.from_arrays(Background(common, np.mean(means, axis=0), whitening).to_arrays())
 
 
 def native_essays(data: Path) -> list[str]:
@@ -115,10 +126,10 @@ def native_essays(data: Path) -> list[str]:
 
 
 class TopicData:
-    """A task's examples are measured against the common ground of the other folds, as a user's will be."""
+    """A task's examples are measured against the background of the other folds, as a user's will be."""
 
-    def __init__(self, data: Path, fast: bool, grounds: dict[str, Grounds]) -> None:
-        self.grounds = grounds
+    def __init__(self, data: Path, fast: bool, backgrounds: dict[str, Backgrounds]) -> None:
+        self.backgrounds = backgrounds
         self.data, self.fast, self.random = data, fast, np.random.default_rng(2)
         self.tasks = [fitted_part(task) for task in all_tasks(data)]
         self.examples: dict[str, list[Examples]] = defaultdict(list)
@@ -131,24 +142,26 @@ class TopicData:
     def _gather(self, language: Language, tasks: list[Task]) -> None:
         random, encoder = self.random, None if self.fast else Encoder(language.topic_encoder, Executor())
         native = native_essays(self.data) if language.code == "zh" else []
-        padded = {task: [self._padded(task, row) for row in range(len(task.texts))[:200:2]] for task in tasks}
-        prompts = {task: language.prepare(task.prompt) for task in tasks}
+        padded = self._padded_classes(tasks)
+        prompts = {task: language.prepare(task.prompt) for task in (*tasks, *padded)}
         texts = [*(text for task in tasks for text in task.texts), *native]
-        short = {text: opening_pieces(text, language) for text in texts}
+        short = {text: opening_segments(text, language) for text in texts}
         texts += [
             *short.values(),
             *prompts.values(),
-            *(text for own in padded.values() for text, _, _ in own),
+            *(text for task in padded for text in task.texts),
+            *(essay.text for essays in padded.values() for essay in essays),
         ]
-        vocabulary, ground = Vocabulary(language), self.grounds[language.code].fit
-        pieces = dict(zip(texts, cut_up(texts, vocabulary, encoder), strict=True))
-        idf = cache(lambda fold: ground(fold).idf(vocabulary.words, language))
+        texts = list(dict.fromkeys(texts))
+        vocabulary, background = Vocabulary(language), self.backgrounds[language.code].fit
+        segments = dict(zip(texts, cut_up(texts, vocabulary, encoder), strict=True))
+        idf = cache(lambda fold: background(fold).idf(vocabulary.words, language))
 
         def contents(task: Task, chosen: Sequence[str], short_share: float = 0) -> Contents:
             """The corpora's essays are long, and many classes' are not, so some are cut short."""
             chosen = [short[text] for text in chosen] if random.random() < short_share else chosen
             return Contents.weighed(
-                [pieces[text] for text in chosen], vocabulary.words, idf(task.fold), ground(task.fold)
+                [segments[text] for text in chosen], vocabulary, idf(task.fold), background(task.fold)
             )
 
         for cohort in self._cohorts(tasks):
@@ -164,13 +177,13 @@ class TopicData:
                 given = [[prompts[task]], [prompts[task]], [model], [prompts[task], model]][
                     random.integers(4)
                 ]
-                features = evidence.anchor_evidence(contents(task, essays, 0.3), contents(task, given))
+                features = evidence.reference_evidence(contents(task, essays, 0.3), contents(task, given))
                 self.examples[f"alone_{language.code}"].append(
                     Examples(features, cohort.off_topic[1:], cohort.folds[1:])
                 )
-            if len(task.texts) >= 20:
-                essays = contents(task, [*task.texts, *(text for text, _, _ in padded[task])])
-                self._drift(task, padded[task], essays, contents(task, [prompts[task]]))
+        for task, extra in padded.items():
+            essays = contents(task, [*task.texts, *(essay.text for essay in extra)])
+            self._drift(task, extra, essays, contents(task, [prompts[task]]))
         for _ in range(400):
             task = tasks[random.integers(len(tasks))]
             chosen = random.permutation([task, *others(task, tasks)])[: random.integers(5, 30)]
@@ -193,34 +206,49 @@ class TopicData:
                 yield built_cohort(task, tasks, random.integers(20, 50), 5, random, alike=True)
 
     def _class(self, cohort: Cohort, essays: Contents, prompt: Contents) -> None:
-        features = evidence.class_evidence(essays)
-        anchored = {**features, **evidence.anchor_evidence_in_class(essays, prompt)}
+        classmates = Classmates.of(essays, evidence.Centre.of_class(essays.views["words"]).members)
+        features = evidence.class_evidence(essays, classmates)
+        referenceed = {**features, **evidence.reference_evidence_in_class(essays, prompt)}
         self.examples["class"].append(Examples(features, cohort.off_topic, cohort.folds))
-        self.examples["class_and_anchors"].append(Examples(anchored, cohort.off_topic, cohort.folds))
+        self.examples["class_and_references"].append(Examples(referenceed, cohort.off_topic, cohort.folds))
         united = Examples(evidence.unity_evidence(essays), np.ones(1), cohort.folds[0])
         self.examples[f"united_{cohort.task.language.code}"].append(united)
 
-    def _padded(self, task: Task, row: int) -> tuple[str, tuple[int, int], int]:
-        """An essay with another topic put in, usually at its end; where that is; and the lender's fold."""
-        text, language = task.texts[row], task.language
-        lender, extra = padding(
-            task, self.tasks, language.amount(text) * self.random.uniform(0.25, 0.9), self.random
-        )
-        starts = [start for start, _ in language.sentence_spans(text)]
-        at = len(text) if self.random.random() < 0.7 else starts[self.random.integers(len(starts))]
-        return f"{text[:at]} {extra} {text[at:]}".rstrip(), (at, at + len(extra) + 1), lender.fold
+    def _padded_classes(self, tasks: list[Task]) -> dict[Task, list[Padded]]:
+        """Honest essays on each task, long, short and on several points, with half as many padded ones."""
+        found, random = {}, self.random
+        long = [part(task, slice(MAX_HONEST)) for task in tasks if len(task.texts) >= 20]
+        for task in (*long, *map(shortened, long), *three_point_tasks(tasks)):
+            lenders = [
+                other for other in tasks if other.name != task.name and other.prompt not in task.prompt
+            ]
+            found[task] = []
+            for text in task.texts[::2]:
+                at = len(text)
+                if task not in long and random.random() < 0.6:
+                    lender, extra = second_essay(task, lenders, random)
+                else:
+                    lender, extra = padding(
+                        task, lenders, task.language.amount(text) * random.uniform(0.25, 0.9), random
+                    )
+                    if random.random() < 0.3:
+                        at = random.choice([start for start, _ in task.language.sentence_spans(text)])
+                whole = f"{text[:at]} {extra} {text[at:]}".rstrip()
+                found[task].append(Padded(whole, (at, at + len(extra) + 1), lender.fold))
+        return found
 
-    def _drift(self, task: Task, padded: list, essays: Contents, prompt: Contents) -> None:
-        by_class, by_prompt, clean = {}, {}, len(task.texts)
+    def _drift(self, task: Task, padded: list[Padded], essays: Contents, prompt: Contents) -> None:
+        by_class, by_prompt, honest = {}, {}, len(task.texts)
         for name, view in essays.views.items():
-            centre = evidence.Centre.of_class(view[:clean])
+            centre = evidence.Centre.of_class(view[:honest])
             by_class[name] = replace(centre, members=np.pad(centre.members, (0, len(padded))))
-            by_prompt[name] = evidence.Centre.of_anchors(view, prompt.views[name])
-        places = [((0, 0), task.fold)] * clean + [(span, fold) for _, span, fold in padded]
+            by_prompt[name] = evidence.Centre.of_references(view, prompt.views[name])
+        classmates = Classmates.of(essays, by_class["words"].members)
+        places = [((0, 0), task.fold)] * honest + [(span, fold) for _, span, fold in padded]
         for row, ((start, end), fold) in enumerate(places):
-            inside = np.array([start <= (a + b) / 2 < end for a, b in essays.pieces[row].spans])
-            for setting, centres in (("class", by_class), ("alone", by_prompt)):
-                drift = RememberingDrift(essays, row, centres)
+            inside = np.array([start <= (a + b) / 2 < end for a, b in essays.segments[row].spans])
+            for setting, centres, support in (("class", by_class, classmates), ("alone", by_prompt, None)):
+                drift = RememberingDrift(essays, row, centres, support)
                 self.drifting[setting].append(Drifting(drift, inside, np.array([task.fold, fold]), task))
 
     def _across_languages(self) -> None:
@@ -234,17 +262,19 @@ class TopicData:
             self.examples["across_languages"].append(Examples(features, cohort.off_topic, cohort.folds))
 
     @cached_property
-    def _pieces(self) -> dict[str, list[Examples]]:
+    def _segments(self) -> dict[str, list[Examples]]:
         return {
-            setting: [Examples(e.drift.piece_evidence, e.padded, e.folds) for e in essays if e.padded.any()]
+            setting: [Examples(e.drift.segment_evidence, e.padded, e.folds) for e in essays if e.padded.any()]
             for setting, essays in self.drifting.items()
         }
 
     def fit(self, without: int) -> dict[str, dict[str, float]]:
         models = {name: topic_logistic(name, examples, without) for name, examples in self.examples.items()}
         for setting, essays in self.drifting.items():
-            piece = models[f"piece_{setting}"] = topic_logistic("piece", self._pieces[setting], without)
-            found = [essay.drift.candidates(piece) for essay in essays]
+            segment = models[f"segment_{setting}"] = topic_logistic(
+                "segment", self._segments[setting], without
+            )
+            found = [essay.drift.candidates(segment) for essay in essays]
             passages = [
                 [
                     Examples(features, np.array([e.padded[inside].mean() > 0.5]), e.folds)

@@ -17,7 +17,7 @@ MAX_IDF = 5.0
 
 
 @dataclass(frozen=True)
-class CommonGround:
+class Background:
     essay_shares: Mapping[str, float]
     """For each stem, the share of essays that use it. "Because" and "school" say little about a topic."""
     mean: np.ndarray
@@ -43,11 +43,11 @@ class CommonGround:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "CommonGround":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Background":
         shares = dict(zip(arrays["stems"].tobytes().decode().split(), arrays["shares"].tolist(), strict=True))
         return cls(shares, arrays["mean"].astype(np.float32), arrays["whitening"].astype(np.float32))
 
 
 @cache
-def builtin_common_ground(language: str) -> CommonGround:
-    return CommonGround.from_arrays(builtin_arrays(f"common_ground_{language}"))
+def builtin_background(language: str) -> Background:
+    return Background.from_arrays(builtin_arrays(f"background_{language}"))
