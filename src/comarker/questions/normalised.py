@@ -106,9 +106,9 @@ class Normalised:
     @cached_property
     def blanks(self) -> set[int]:
         """How many tokens come before each."""
-        places, place = set(), 0
-        for before in _BLANK.split(self.text)[:-1]:
-            places.add(place := place + len(tokens(before)))
+        places, place = set(), len(self.stem)
+        for after in _BLANK.split(self.text)[:0:-1]:  # from the end, where most blanks are
+            places.add(place := place - len(tokens(after)))
         return places
 
     @cached_property
