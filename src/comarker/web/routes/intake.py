@@ -1,8 +1,8 @@
 """Making a class and adding to it: the upload, its columns, and whose each essay is."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -10,34 +10,28 @@ from pydantic import BaseModel, Field
 
 from comarker.errors import ComarkerError
 from comarker.formats.essays.headers import NO_COLUMN
-from comarker.formats.essays.marksheet import short_hash
 from comarker.jobs.assignment.admission.matching import Choice, Row, propose
-from comarker.jobs.assignment.admission.roster import Roster, versions_of
+from comarker.jobs.assignment.admission.roster import Roster
 from comarker.jobs.assignment.admission.sheet_marks import SheetMarks
 from comarker.records import Rubric
 from comarker.reports.students import display_name
 from comarker.web import uploads
 from comarker.web.pages import ForItem, ItemRequest, TheApp
 from comarker.web.routes import roster as roster_pages
+from comarker.web.routes.intake_preview import Outlook, lines
 from comarker.web.routes.intake_reading import Reading, fitting_columns, read_upload
 from comarker.web.store import essays, marks
 from comarker.web.store.core import Item, Tables
 from comarker.web.store.essays_changes import (
     CHANGED_MEANWHILE,
     ClassChange,
-    brought_in,
-    carries_marks,
-    in_words,
+    OutOfDate,
 )
-from comarker.web.store.marks import Entry
 from comarker.web.uploads import Files
 from comarker.wording import Message
 
 router = APIRouter(prefix="/classes")
 router.include_router(roster_pages.router)
-
-SHOWN_ROWS = 900
-"""A form takes 1,000 fields. The rows that need a look come first."""
 
 
 @router.post("")
@@ -70,7 +64,7 @@ def _fingerprint(item: Item) -> str:
 
 def _check_current(tables: Tables, item: Item, fingerprint: str) -> None:
     if _fingerprint(tables.item(item.id)) != fingerprint:
-        raise ComarkerError(CHANGED_MEANWHILE, setting="edition")
+        raise OutOfDate
 
 
 class ChosenColumns(BaseModel):
@@ -96,7 +90,7 @@ def choose_columns(request: ForItem, form: Annotated[ChosenColumns, Form()]) -> 
         with request.app.store.tables() as tables:
             _check_current(tables, item, form.fingerprint)
             tables.update(item.id, columns=chosen)
-    except ComarkerError:
+    except OutOfDate:
         return _out_of_date(request)
     return request.go("read")
 
@@ -109,57 +103,6 @@ def _rows(request: ItemRequest, reading: Reading, roster: Roster) -> list[Row]:
     return request.result("rows", _fingerprint(request.item), lambda: propose(reading.essays, roster))
 
 
-@dataclass(frozen=True)
-class Line:
-    """A row as the preview shows it."""
-
-    number: int
-    row: Row
-    mark: str
-    notes: Sequence[str]
-
-
-def _notes(row: Row, roster: Roster, sheet: SheetMarks, standing: Mapping[str, Entry]) -> list[str]:
-    """What the proposed choice means for this row."""
-    essay, (action, id_) = row.essay, row.choice
-    if not (student := roster.get(id_)):
-        return []
-    after, entry, notes = student.receiving(essay, action == "replace"), standing.get(id_), list[str]()
-    given = in_words(entry.marks) if entry else ""
-    if student.removed:
-        gone = Message("You removed this student, who stays out.")
-        notes.append(gone if after.removed else Message("You removed this student, who comes back."))
-    elif action == "replace" and student.essay.text:
-        notes.append(Message("The earlier essay is kept, and you can restore it under Students."))
-    elif action == "join":
-        beside = Message("This text differs. It is kept, and waits for you under Review.")
-        notes.append(beside if student.lacks(versions_of(essay)) else Message("Already in the class."))
-    if entry and given and entry.text_hash != short_hash(after.essay.text):
-        notes.append(Message("The mark {mark} stands, and goes to Review for you to confirm.", mark=given))
-    brought = Entry(id_, short_hash(essay.text), sheet.marks.get(essay.id, {}), essay.id in sheet.absent)
-    if (words := in_words(brought.marks, brought.absent)) and brought != entry and not after.removed:
-        counted = carries_marks(row, after, sheet) and brought_in(entry, brought)
-        notes += [] if counted else [Message("This row's {mark} is not used.", mark=words)]
-    return notes
-
-
-def _lines(
-    rows: Sequence[Row], roster: Roster, sheet: SheetMarks | None, standing: Mapping[str, Entry]
-) -> list[Line]:
-    def line(number: int, row: Row) -> Line:
-        id_ = row.essay.id
-        if sheet is None:
-            return Line(number, row, row.essay.mark, ())
-        mark = in_words(sheet.marks.get(id_, {}), id_ in sheet.absent)
-        return Line(number, row, mark, _notes(row, roster, sheet, standing))
-
-    def routine(row: Row) -> tuple[bool, ...]:
-        action = row.choice.action
-        return not row.doubt, action != "replace", bool(row.essay.text), action != "add"
-
-    return [line(*numbered) for numbered in sorted(enumerate(rows), key=lambda n: routine(n[1]))[:SHOWN_ROWS]]
-
-
 @router.get("/{id}/read")
 def preview(request: ForItem, outdated: bool = False) -> Response:
     item = request.item
@@ -168,10 +111,11 @@ def preview(request: ForItem, outdated: bool = False) -> Response:
     reading, sheet = read_upload(request), None
     with request.app.store.tables() as tables:
         roster, standing = essays.roster(tables, item.id), marks.current(tables, item.id)
-    error = reading.error
+    error, outlook = reading.error, None
     try:
         if item.scale:
             reading, sheet = reading.on(item.rubric)
+            outlook = Outlook(roster, standing, sheet, item.rubric)
     except ComarkerError as refusal:
         error = error or refusal
     return request.page(
@@ -179,7 +123,7 @@ def preview(request: ForItem, outdated: bool = False) -> Response:
         error=error,
         outdated=CHANGED_MEANWHILE if outdated else "",
         reading=reading,
-        lines=_lines(_rows(request, reading, roster), roster, sheet, standing),
+        lines=lines(_rows(request, reading, roster), outlook),
         criteria_headers=sheet.headers if sheet else [],
         names={id_: display_name(student.essay) for id_, student in roster.items()},
         fingerprint=_fingerprint(item),
@@ -197,13 +141,15 @@ def _chosen(rows: Sequence[Row], sent: Sequence[str], roster: Roster) -> list[Ro
             case [number, "join" | "replace" as action, id_] if number in chosen and id_ in roster:
                 chosen[number] = replace(chosen[number], choice=Choice(action, id_))
             case _:
-                raise ComarkerError(CHANGED_MEANWHILE, setting="edition")
+                raise OutOfDate
     return list(chosen.values())
 
 
-def _admit(tables: Tables, item: Item, rows: Sequence[Row], sent: Sequence[str], sheet: SheetMarks) -> None:
+def _admit(
+    tables: Tables, item: Item, rows: Sequence[Row], sent: Sequence[str], sheet: SheetMarks, rubric: Rubric
+) -> None:
     _check_current(tables, item, _fingerprint(item))
-    change = ClassChange(tables, item.id, item.edition)
+    change = ClassChange(tables, item.id, item.edition, rubric)
     change.admit(_chosen(rows, sent, change.roster), sheet)
     essays.keep_columns(tables, item.id, item.columns)
     tables.update(item.id, upload="", columns={})
@@ -220,16 +166,16 @@ def add_late(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
     if not (item.scale and item.upload and form.fingerprint == _fingerprint(item)):
         return _out_of_date(request)
     if (reading := read_upload(request)).error:
-        return request.go("read")
+        raise reading.error
+    reading, sheet = reading.on(item.rubric)
     with request.app.store.tables() as tables:
         roster = essays.roster(tables, item.id)
+    rows = _rows(request, reading, roster)
     try:
-        reading, sheet = reading.on(item.rubric)
-        rows = _rows(request, reading, roster)
         with request.app.store.tables() as tables:
-            _admit(tables, item, rows, form.choice, sheet)
-    except ComarkerError as error:
-        return _out_of_date(request) if error.setting == "edition" else request.go("read")
+            _admit(tables, item, rows, form.choice, sheet, item.rubric)
+    except OutOfDate:
+        return _out_of_date(request)
     uploads.discard(request.app, item)
     return request.go("roster", added=1)
 
@@ -242,7 +188,7 @@ def cancel(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
             if not request.item.scale:
                 return request.go("read")
             tables.update(request.item.id, upload="", columns={})
-    except ComarkerError:
+    except OutOfDate:
         return _out_of_date(request)
     uploads.discard(request.app, request.item)
     return request.go("roster")
@@ -262,6 +208,6 @@ def first_admission(request: ItemRequest) -> Callable[[Tables, Rubric], None] | 
                 header=reading.used.get("mark", ""),
             )
             raise ComarkerError(cause, setting="traits")
-        _admit(tables, request.item, propose(read.essays, {}), (), sheet)
+        _admit(tables, request.item, propose(read.essays, {}), (), sheet, rubric)
 
     return admit

@@ -14,7 +14,7 @@ from comarker.reports.students import display_name
 from comarker.web.pages import ForItem, ItemRequest
 from comarker.web.store import essays, marks
 from comarker.web.store.core import Missing
-from comarker.web.store.essays_changes import CHANGED_MEANWHILE, ClassChange, in_words
+from comarker.web.store.essays_changes import CHANGED_MEANWHILE, ClassChange, OutOfDate, in_words
 from comarker.wording import Message
 
 router = APIRouter(prefix="/{id}/roster")
@@ -50,7 +50,7 @@ def _page(
         roster=ordered,
         student=roster.get(essay),
         names={id_: display_name(student.essay) for id_, student in ordered.items()},
-        given={id_: in_words(entry.marks, entry.absent) for id_, entry in standing.items()},
+        given={id_: in_words(entry, item.rubric) for id_, entry in standing.items()},
         marked=lambda version: essay in standing and standing[essay].text_hash == short_hash(version.text),
     )
 
@@ -86,8 +86,8 @@ def edit_student(request: ForItem, essay: str, edit: Annotated[Edit, Form()]) ->
     try:
         with request.app.store.tables() as tables:
             query = _make(ClassChange(tables, request.item.id, edit.edition), essay, edit)
+    except OutOfDate:
+        return request.go("roster", outdated=1)
     except ComarkerError as error:
-        if error.setting == "edition":
-            return request.go("roster", outdated=1)
         return _page(request, essay, error, edit)
     return request.go("roster", "", **query)

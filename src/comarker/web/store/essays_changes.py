@@ -1,7 +1,7 @@
 """Changes to a class's students, made together with what follows for their marks. No mark changes hands."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from comarker.errors import ComarkerError
@@ -9,18 +9,27 @@ from comarker.formats.essays.marksheet import short_hash
 from comarker.jobs.assignment.admission.matching import Row, admitted
 from comarker.jobs.assignment.admission.roster import SEVERAL, Portfolio, check_new_id, version_key
 from comarker.jobs.assignment.admission.sheet_marks import SheetMarks
-from comarker.records import MARK
+from comarker.records import Essay, Rubric
+from comarker.web.mark_form import described
 from comarker.web.store import essays, marks
 from comarker.web.store.core import Missing, Tables
 from comarker.web.store.marks import Entry
-from comarker.wording import Message, joined
+from comarker.wording import Message
 
 CHANGED_MEANWHILE = Message("Nothing was changed, because this page was out of date. Check it again.")
 
 
-def in_words(given: Mapping[str, str], absent: bool = False) -> str:
-    parts = [mark if trait == MARK else f"{trait} {mark}" for trait, mark in given.items()]
-    return Message("absent") if absent else joined(parts, ", ") if parts else ""
+class OutOfDate(ComarkerError):
+    def __init__(self) -> None:
+        super().__init__(CHANGED_MEANWHILE)
+
+
+def in_words(entry: Entry | None, rubric: Rubric) -> str:
+    return described(entry, rubric) if entry and (entry.marks or entry.absent) else ""
+
+
+def sheet_entry(essay: Essay, sheet: SheetMarks) -> Entry:
+    return Entry(essay.id, short_hash(essay.text), sheet.marks.get(essay.id, {}), essay.id in sheet.absent)
 
 
 def brought_in(standing: Entry | None, brought: Entry) -> Entry | None:
@@ -35,12 +44,13 @@ def brought_in(standing: Entry | None, brought: Entry) -> Entry | None:
 
 
 class ClassChange:
-    """`edition` is that of the page on which the teacher asked for the change."""
+    """`edition` is that of the page on which the teacher asked for the change. A new class brings its `rubric`."""
 
-    def __init__(self, tables: Tables, item: str, edition: int) -> None:
+    def __init__(self, tables: Tables, item: str, edition: int, rubric: Rubric | None = None) -> None:
         if tables.item(item).edition != edition:
-            raise ComarkerError(CHANGED_MEANWHILE, setting="edition")
+            raise OutOfDate
         self.tables, self.item = tables, tables.update(item, edition=edition + 1)
+        self.rubric = rubric or self.item.rubric
         self.roster, self.marks = essays.roster(tables, item), marks.current(tables, item)
 
     def _student(self, id_: str, version: int = 0) -> Portfolio:
@@ -64,7 +74,7 @@ class ClassChange:
             marks.restore(tables, item, f"removed {id_}", id_)
             self.marks = marks.current(tables, item)
         if student.doubt != before.doubt:
-            marks.reopen(tables, item, id_, [SEVERAL])
+            marks.reopen(tables, item, id_, SEVERAL)
         if (entry := self.marks.get(id_)) and student != before:
             handed_in = (
                 entry.absent and student.essay.text and entry.text_hash != short_hash(student.essay.text)
@@ -75,7 +85,7 @@ class ClassChange:
     def _on_the_scale(self, entry: Entry) -> bool:
         """The scale may have changed while its student was out of the class."""
         try:
-            for trait in self.item.rubric.traits:
+            for trait in self.rubric.traits:
                 if trait.name in entry.marks:
                     trait.scale.read(entry.marks[trait.name])
         except ValueError:
@@ -84,11 +94,8 @@ class ClassChange:
 
     def admit(self, rows: Sequence[Row], sheet: SheetMarks) -> None:
         """A row's marks count only for its own text. Otherwise they stay with that text, as a note."""
-        brought = {
-            e.id: Entry(e.id, short_hash(e.text), sheet.marks.get(e.id, {}), e.id in sheet.absent)
-            for e in (row.essay for row in rows)
-        }
-        notes = {id_: in_words(entry.marks, entry.absent) for id_, entry in brought.items()}
+        brought = {row.essay.id: sheet_entry(row.essay, sheet) for row in rows}
+        notes = {id_: in_words(entry, self.rubric) for id_, entry in brought.items()}
         noted = [replace(row, essay=replace(row.essay, mark=notes[row.essay.id])) for row in rows]
         for student in admitted(noted, self.roster).values():
             self._put(student)
@@ -134,7 +141,7 @@ class ClassChange:
             raise Missing
         text, entry = giver.versions[version], self.marks.get(id_)
         if entry and entry.marks and entry.text_hash == short_hash(text.text):
-            text = replace(text, mark=in_words(entry.marks))
+            text = replace(text, mark=in_words(entry, self.rubric))
             self._enter(Entry(id_, entry.text_hash))
         if name is None:
             self._put(self._student(receiver).receiving(text, replacing=True))
