@@ -134,5 +134,6 @@ def test_no_essay_or_mark_is_lost_or_lands_on_another_student(seeds):
                 term.change().put_back(id_)
             term.check(owners)
             standing = {entry.marks.get(MARK) for entry in marks.current(term.tables, "c").values()}
-            given_away = {v.mark for s in essays.roster(term.tables, "c").values() for v in s.versions}
+            versions = (v for student in essays.roster(term.tables, "c").values() for v in student.versions)
+            given_away = {mark for version in versions for mark in version.mark.split("; ")}
             assert term.marks <= standing | given_away

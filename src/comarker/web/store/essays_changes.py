@@ -7,7 +7,7 @@ from dataclasses import replace
 from comarker.errors import ComarkerError
 from comarker.formats.essays.marksheet import short_hash
 from comarker.jobs.assignment.admission.matching import Row, admitted
-from comarker.jobs.assignment.admission.roster import SEVERAL, Portfolio, check_new_id, version_key
+from comarker.jobs.assignment.admission.roster import SEVERAL, Portfolio, check_new_id, noting, version_key
 from comarker.jobs.assignment.admission.sheet_marks import SheetMarks
 from comarker.records import Essay, Rubric
 from comarker.web.mark_form import described
@@ -141,7 +141,7 @@ class ClassChange:
             raise Missing
         text, entry = giver.versions[version], self.marks.get(id_)
         if entry and entry.marks and entry.text_hash == short_hash(text.text):
-            text = replace(text, mark=in_words(entry, self.rubric))
+            text = noting(text, in_words(entry, self.rubric))
             self._enter(Entry(id_, entry.text_hash))
         if name is None:
             self._put(self._student(receiver).receiving(text, replacing=True))

@@ -172,8 +172,11 @@ class _Matcher:
         if best == Evidence.TWO_SIGNS:
             return replace(row, choice=Choice("replace", student.id))
         doubt = Message("Only the id or the name says that this is {name}'s.", name=_called(student))
-        vacant = student.removed or not student.essay.text
-        return replace(row, choice=Choice("replace" if vacant else "join", student.id), doubt=doubt)
+        if student.removed:
+            return replace(row, doubt=doubt)
+        return replace(
+            row, choice=Choice("join" if student.essay.text else "replace", student.id), doubt=doubt
+        )
 
     def _why_new(self, essay: Essay, alike: Sequence[str]) -> str:
         if alike:

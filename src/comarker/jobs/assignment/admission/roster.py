@@ -7,7 +7,7 @@ from itertools import count
 from comarker.errors import ComarkerError
 from comarker.formats.essays.reading import text_hash
 from comarker.records import Essay, Finding
-from comarker.wording import Message
+from comarker.wording import Message, joined
 
 SEVERAL = "several_files"
 
@@ -25,6 +25,13 @@ def versions_of(essay: Essay) -> list[Essay]:
         for file in essay.files[1:]
     )
     return [first, *rest]
+
+
+def noting(version: Essay, mark: str) -> Essay:
+    """With a note of a mark that it came with, beside any that it has."""
+    if set(mark.split("; ")) <= {"", *version.mark.split("; ")}:
+        return version
+    return replace(version, mark=joined([version.mark, mark], "; ") if version.mark else mark)
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,8 @@ class Portfolio:
         """With all of an essay's files. One that is new and is not scored sends the student to review."""
         arrived = versions_of(essay)
         fresh = self.lacks(arrived)
-        portfolio = replace(self, versions=(*self.versions, *fresh), removed=self.removed and not fresh)
+        known = (noting(v, essay.mark) if version_key(v) == version_key(essay) else v for v in self.versions)
+        portfolio = replace(self, versions=(*known, *fresh), removed=self.removed and not fresh)
         if replacing and essay.text:
             keys = list(map(version_key, portfolio.versions))
             portfolio = portfolio.choosing(keys.index(version_key(essay)))
