@@ -99,7 +99,7 @@ def test_an_id_with_another_name_is_a_clash_that_the_teacher_can_overrule(user, 
     ]
     preview = late(user, here, clashes)
     assert proposed(preview) == {"0": "replace:s0", "1": "add:", "2": "add:"}
-    assert "The id s1 is already 李明华 (s1)'s." in preview.text
+    assert "The id s1 already belongs to 李明华 (s1)." in preview.text
     admit(user, preview, "2:replace:s2")
     assert marks_in(user, here) == {"s0": "", "s1": "", "s1-2": "6", "s2": "7"}
 
@@ -113,7 +113,7 @@ def test_a_resubmission_replaces_the_essay_keeps_the_mark_and_can_be_undone(user
     )
     assert (
         proposed(preview) == {"0": "replace:s01", "1": "join:s02"}
-        and "This row's 3 is not used" in preview.text
+        and "This row's mark, 3, is not used" in preview.text
     )
     admit(user, preview)
     rows = user.sheet(here)

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt
 
 from comarker.errors import ComarkerError, cause_of
 from comarker.essays.scoring.saved import ScoringModel
-from comarker.jobs.assignment import Assignment, Marking, Marks, Settings
+from comarker.jobs.assignment import Assignment, Marking, Marks, ScreenedClass, Settings
 from comarker.jobs.assignment.marks import MarkReader
-from comarker.jobs.offtopic import TopicResult, find_off_topic
+from comarker.jobs.offtopic import TopicResult, topic_results
 from comarker.records import MARK, Essay, Result, Rubric, Scale, Trait
 from comarker.runtime.storage import replacing
 from comarker.web.models import open_model
@@ -222,7 +222,7 @@ def score_essays(http: Request, app: TheApp, asked: ScoreIn) -> Scores:
 @router.post("/offtopic")
 def check_topic(http: Request, asked: TopicIn) -> Topics:
     """Say of each essay whether it is off topic, from the prompt and the rest of its cohort."""
-    results = find_off_topic(
-        [e.record() for e in asked.essays], prompt=asked.prompt, language=asked.language, fast=asked.fast
-    ).results
+    settings = Settings(asked.prompt, language=asked.language, fast=asked.fast)
+    with uncached() as executor:
+        results = topic_results(ScreenedClass([essay.record() for essay in asked.essays], settings, executor))
     return Topics(results=[replace(r, reason=translated(r.reason, language_of(http))) for r in results])

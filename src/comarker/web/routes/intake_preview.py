@@ -10,7 +10,7 @@ from comarker.jobs.assignment.admission.sheet_marks import SheetMarks
 from comarker.records import Rubric
 from comarker.web.store.essays_changes import brought_in, carries_marks, in_words, sheet_entry
 from comarker.web.store.marks import Entry
-from comarker.wording import Message
+from comarker.wording import Message, joined
 
 SHOWN_ROWS = 900
 """A form takes 1,000 fields. The rows that need a look come first."""
@@ -21,7 +21,7 @@ class Line:
     number: int
     row: Row
     mark: str
-    notes: Sequence[str] = ()
+    notes: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Outlook:
 
     def line(self, number: int, row: Row) -> Line:
         brought = sheet_entry(row.essay, self.sheet)
-        notes = [*self._notes(row, brought)] if row.choice.student else []
+        notes = joined(self._notes(row, brought)) if row.choice.student else ""
         return Line(number, row, in_words(brought, self.rubric), notes)
 
     def _notes(self, row: Row, brought: Entry) -> Iterator[str]:
@@ -48,7 +48,7 @@ class Outlook:
         if student.removed:
             yield Message("You removed this student, who comes back.")
         if action == "replace" and student.essay.text:
-            yield Message("The earlier essay is kept, and you can restore it under Students.")
+            yield Message("The earlier essay is kept, and you can restore it under Essays.")
         elif action == "join" and student.lacks(versions_of(row.essay)):
             yield Message("This text differs. It is kept, and waits for you under Review.")
         elif action == "join":
@@ -58,7 +58,7 @@ class Outlook:
             yield Message("The mark {mark} stands, and goes to Review for you to confirm.", mark=given)
         counts = carries_marks(row, after, self.sheet) and brought_in(entry, brought)
         if offered not in ("", given) and not counts:
-            yield Message("This row's {mark} is not used.", mark=offered)
+            yield Message("This row's mark, {mark}, is not used.", mark=offered)
 
 
 def _routine(numbered: tuple[int, Row]) -> tuple[bool, ...]:

@@ -160,7 +160,7 @@ class _Matcher:
             if not holder.identified and (essay.name == holder.name):
                 return replace(row, choice=Choice("join", holder.id))
             if holder.id != essay.id:  # The teacher said whose it is, so its marks may be another's.
-                doubt = Message("This text is in the class already, as {name}'s.", name=_called(holder))
+                doubt = Message("This text is in the class already, under {name}.", name=_called(holder))
                 return replace(row, choice=Choice("skip"), doubt=doubt)
         if not best:
             return replace(row, doubt=self._why_new(essay, alike))
@@ -171,7 +171,14 @@ class _Matcher:
             return replace(row, choice=Choice("join", student.id))
         if best == Evidence.TWO_SIGNS:
             return replace(row, choice=Choice("replace", student.id))
-        doubt = Message("Only the id or the name says that this is {name}'s.", name=_called(student))
+        if _names(essay) & _names(student):
+            doubt = Message(
+                "Only the name ties it to {name}. Check that it is the same student.", name=_called(student)
+            )
+        else:
+            doubt = Message(
+                "Only the id ties it to {name}. Check that it is the same student.", name=_called(student)
+            )
         if student.removed:
             return replace(row, doubt=doubt)
         return replace(
@@ -180,14 +187,16 @@ class _Matcher:
 
     def _why_new(self, essay: Essay, alike: Sequence[str]) -> str:
         if alike:
-            return Message("The text is much like {name}'s.", name=_called(self.roster[alike[0]]))
+            return Message("The text is much like that of {name}.", name=_called(self.roster[alike[0]]))
         if not (holder := self.roster.get(essay.id)):
+            return ""
+        if essay.name and holder.name and not essay.identified:
             return ""
         if not (essay.identified and holder.identified) or self._may_count(essay, holder):
             return Message(
                 "{id} may only be a row's number, so it does not say whose essay this is.", id=essay.id
             )
-        return Message("The id {id} is already {name}'s.", id=essay.id, name=_called(holder))
+        return Message("The id {id} already belongs to {name}.", id=essay.id, name=_called(holder))
 
 
 def _called(student: Portfolio) -> str:
