@@ -95,13 +95,13 @@ def dedupe(
         Cleaning(files, Path(clean)).check([*inputs, *paths(decisions), *paths(output)])
 
     with Executor(jobs, cluster) as executor:
+        reference = None
         if old_paths or old_records:
             reference = ReferenceBank.open(old_paths, old_records, columns, matcher, executor)
-            bank = Bank(files, matcher, executor, reference, [side for row in rows for side in row.sides])
-        else:
-            bank = Bank(files, matcher, executor)
-            records = [question for file in files if not file.format for question in file.questions]
-            bank.reference.save(records, matcher, executor)
+        bank = Bank(files, matcher, executor, reference, [side for row in rows for side in row.sides])
+    if reference is None:  # once the workers have gone, as saving takes memory
+        records = [question for file in files if not file.format for question in file.questions]
+        bank.reference.save(records, matcher, executor)
     decided = from_sheet(rows, bank)
     outcome = bank.outcome(decided.decisions, decided.typed)
     pairs = outcome.pairs
