@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.commands import python
+from benchmarks.commands import python, scratch_home
 from benchmarks.corpora import rows
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.question_sets import Pairs, banks, exam_pairs, text_pairs
@@ -43,7 +43,8 @@ def run_command(data: Path, fast: bool) -> None:
 def main() -> None:
     args = arguments(__doc__, "fast")
     data = args.data
-    run_command(data, args.fast)
+    with scratch_home():
+        run_command(data, args.fast)
     exam = exam_pairs(data)
     sets = {f"Exam pairs, {code}": exam[exam.same & (exam.sets == code)] for code in ("zh", "en")}
     planted = {name: with_few_shared_words(text_pairs(data, name)) for name in ("qqp_test", "lcqmc_test")}
