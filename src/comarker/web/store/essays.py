@@ -36,7 +36,7 @@ def _message(fields: dict[str, Any]) -> Any:
 
 
 def _essay(fields: dict[str, Any]) -> Essay:
-    return Essay(**fields | {"remarks": tuple(Finding(*remark) for remark in fields["remarks"]), "files": ()})
+    return replace(Essay(**fields), remarks=tuple(Finding(*remark) for remark in fields["remarks"]), files=())
 
 
 def _portfolio(record: str) -> Portfolio:

@@ -20,7 +20,7 @@ COMMON_RUN = 4
 """A run of words that more students than this use comes from the task."""
 DISTINCTIVE_CHARACTERS = 100
 """Two students may well give the same answer if it is shorter."""
-SUGGESTIONS = 3
+CANDIDATES, SUGGESTIONS = 10, 3
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_]+")
 _SMALL_NUMBER = re.compile(r"[1-9]\d{0,3}")
 
@@ -123,10 +123,10 @@ class _Matcher:
             or (essay.cohort and own.cohort not in ("", essay.cohort) and not (same_id and same_name))
         ):
             return Evidence.NONE
-        if own.id in self.by_text.get(key := version_key(essay), ()):
+        if (essay.text or essay.unreadable) and not student.lacks([essay]):
             if same_name or essay.id == own.id:
                 return Evidence.SAME_TEXT_AND_ID if essay.id == own.id else Evidence.SAME_TEXT
-            if len(essay.text) >= DISTINCTIVE_CHARACTERS and self.copies[key] == 1:
+            if len(essay.text) >= DISTINCTIVE_CHARACTERS and self.copies[version_key(essay)] == 1:
                 return Evidence.SAME_TEXT
         if same_id and essay.name and own.name:
             return Evidence.TWO_SIGNS
@@ -147,8 +147,8 @@ class _Matcher:
 
     def row(self, essay: Essay, new_id: str) -> Row:
         alike = self._alike(essay)
-        named = [id_ for name in sorted(_names(essay)) for id_ in self.by_name.get(name, ())]
-        same_text = self.by_text.get(version_key(essay), [])
+        named = [id_ for name in sorted(_names(essay)) for id_ in self.by_name.get(name, [])[:CANDIDATES]]
+        same_text = self.by_text.get(version_key(essay), [])[:CANDIDATES]
         near = [*dict.fromkeys([*same_text, *named, *alike, *{essay.id} & self.roster.keys()])]
         evidence = {id_: self._evidence(essay, self.roster[id_], id_ in alike) for id_ in near}
         near.sort(key=evidence.__getitem__, reverse=True)
@@ -167,23 +167,26 @@ class _Matcher:
         if [*evidence.values()].count(best) > 1:
             return replace(row, doubt=Message("It could be more than one student's. Check whose it is."))
         student = self.roster[near[0]]
-        if best >= Evidence.SAME_TEXT or not essay.text:
-            return replace(row, choice=Choice("join", student.id))
-        if best == Evidence.TWO_SIGNS:
-            return replace(row, choice=Choice("replace", student.id))
-        if _names(essay) & _names(student):
-            doubt = Message(
+        if best > Evidence.ONE_SIGN:
+            revised = best == Evidence.TWO_SIGNS and essay.text
+            unnamed = best == Evidence.SAME_TEXT and student.id not in named
+            doubt = (
+                Message("The text is the same as that of {name}.", name=_called(student)) if unnamed else ""
+            )
+            return replace(row, choice=Choice("replace" if revised else "join", student.id), doubt=doubt)
+        doubt = (
+            Message(
                 "Only the name ties it to {name}. Check that it is the same student.", name=_called(student)
             )
-        else:
-            doubt = Message(
+            if student.id in named
+            else Message(
                 "Only the id ties it to {name}. Check that it is the same student.", name=_called(student)
             )
-        if student.removed:
-            return replace(row, doubt=doubt)
-        return replace(
-            row, choice=Choice("join" if student.essay.text else "replace", student.id), doubt=doubt
         )
+        if student.removed and essay.text:
+            return replace(row, doubt=doubt)
+        awaited = essay.text and not student.essay.text
+        return replace(row, choice=Choice("replace" if awaited else "join", student.id), doubt=doubt)
 
     def _why_new(self, essay: Essay, alike: Sequence[str]) -> str:
         if alike:
