@@ -14,7 +14,7 @@ from comarker.formats.archives import MAX_ENTRIES
 from comarker.formats.documents.reading import MAX_MARKUP_BYTES
 from comarker.web.background import Superseded, Unfinished
 from comarker.web.pages import TheApp, page
-from comarker.web.routes import api, banks, downloads, intake, marking, task
+from comarker.web.routes import api, api_bank, api_essays, banks, downloads, intake, marking, task
 from comarker.web.security import Guard, is_api, refusal
 from comarker.web.state import AppState
 from comarker.web.store import essays, marks
@@ -74,8 +74,7 @@ def _explain(request: Request, error: Exception) -> Response:
                 request, 409, failed, Message("It was changed in another tab meanwhile. Try again.")
             )
         case RequestValidationError() if is_api(request):
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:5])
-            return refusal(request, 422, failed, " ".join(faults).encode(errors="replace").decode())
+            return refusal(request, 422, failed, api.wrong_fields(error))
         case HTTPException(status_code=413):
             return refusal(request, 413, failed, Message("The upload is over the limit. Split it."))
         case HTTPException() | RequestValidationError():
@@ -105,7 +104,7 @@ def create_app(app: AppState, port: int) -> FastAPI:
     site.add_middleware(Guard, secret=app.secret, port=port)
     for pages in (router, intake.router, task.router, marking.router, downloads.router, banks.router):
         site.include_router(pages, include_in_schema=False)
-    site.include_router(api.router)
+    site.include_router(api.versioned(api_essays.router, api_bank.router))
     expected = (
         Unfinished,
         Missing,

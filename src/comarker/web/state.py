@@ -62,10 +62,6 @@ class AppState:
         """For work on an item. What it caches is forgotten when the item is deleted."""
         return Executor(cache=Cache(partial(self.store.note_cache_keys, id_)))
 
-    @property
-    def workroom(self) -> TaskRunner:
-        return self.tasks
-
     def delete(self, id_: str) -> None:
         self.store.condemn(id_)
         self.tasks.close(id_)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.web.store import banks, essays, marks
-from comarker.web.store.core import Area, Item, Missing, Tables  # noqa: F401
+from comarker.web.store.core import Area, Tables
 from comarker.wording import Message
 
 SCHEMA_VERSION = 2

@@ -1,1 +1,0 @@
-from comarker.web.state import AppState as Desk  # noqa: F401
