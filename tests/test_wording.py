@@ -98,6 +98,7 @@ def test_a_users_braces_stay_text_and_values_are_translated_too():
         (listed("a"), "a", "a"),
         (either("abc"), "a, b or c", "a、b 或 c"),
         (joined("ab", "; "), "a; b", "a；b"),
+        (Message("{cell!r}: {size:,}", cell="a", size=1200), "'a': 1,200", "'a'：1,200"),
         (counted(1200, "essay"), "1,200 essays", "1,200 篇作文"),
         (Message.term("off_topic"), "off topic", "离题"),
         (

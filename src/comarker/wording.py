@@ -99,11 +99,11 @@ def has_words(template: str) -> bool:
 
 def _punctuated_in_chinese(template: str, values: Mapping[str, Any]) -> str:
     line = ""
-    for text, name, style, _ in string.Formatter().parse(template):
+    for text, name, style, conversion in string.Formatter().parse(template):
         if not (text == " " and line.endswith(_FULL_WIDTH_STOPS)):
             line += _CHINESE_PUNCTUATION.get(text, text)
         if name:
-            line += format(values[name], style or "")
+            line += format(string.Formatter().convert_field(values[name], conversion), style or "")
     return line
 
 
