@@ -104,9 +104,6 @@ class ScoringModel:
             )
 
 
-SavedScorer = ScoringModel
-
-
 def _under(prefix: str, arrays: Arrays) -> Arrays:
     return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
 
