@@ -1,4 +1,7 @@
-"""Off-topic essays in built cohorts: the default check, cross-validated by prompt."""
+"""Off-topic essays in built cohorts: the default check, cross-validated by prompt.
+
+With --title, the check is given the prompt's title.
+"""
 
 from collections.abc import Sequence
 
@@ -37,12 +40,10 @@ def flagged(cohort: Cohort, fast: bool, with_title: bool) -> np.ndarray:
 
 
 def main() -> None:
-    args = arguments(__doc__, "fast")
+    args = arguments(__doc__, "fast", "title")
     print_header(["", *POOLED])
     for name, cohorts in (("ELLIPSE", ellipse_cohorts(args.data)), ("HSK", hsk_cohorts(args.data))):
-        for with_title in (False, True):
-            flags = [flagged(cohort, args.fast, with_title) for cohort in cohorts]
-            print_row(f"{name}, {'with the title' if with_title else 'no prompt'}", pooled(flags, cohorts))
+        print_row(name, pooled([flagged(cohort, args.fast, args.title) for cohort in cohorts], cohorts))
 
 
 if __name__ == "__main__":

@@ -206,8 +206,7 @@ class TopicData:
                 yield built_cohort(task, tasks, random.integers(20, 50), 5, random, alike=True)
 
     def _class(self, cohort: Cohort, essays: Contents, prompt: Contents) -> None:
-        classmates = Classmates.of(essays, evidence.Centre.of_class(essays.views["words"]).members)
-        features = evidence.class_evidence(essays, classmates)
+        features = evidence.class_evidence(essays)
         referenceed = {**features, **evidence.reference_evidence_in_class(essays, prompt)}
         self.examples["class"].append(Examples(features, cohort.off_topic, cohort.folds))
         self.examples["class_and_references"].append(Examples(referenceed, cohort.off_topic, cohort.folds))

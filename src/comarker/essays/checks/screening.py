@@ -267,8 +267,10 @@ class Screen:
         verdicts = self.check_topic(texts, prompt, self.references) if texts else []
         for member, start, verdict in zip(members, starts, verdicts, strict=True):
             member.topic = verdict
-            if verdict.off_topic == "yes":
-                member.findings.append(Finding("off_topic", verdict.reason, True))
+            if verdict.off_topic == "yes" and not (verdict.tentative and verdict.passages):
+                doubt = Message("Is it on topic? {reason}", reason=verdict.reason)
+                reason = doubt if verdict.tentative else verdict.reason
+                member.findings.append(Finding("off_topic", reason, not verdict.tentative))
             elif verdict.passages:
                 bounds = [
                     0,

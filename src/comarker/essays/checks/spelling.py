@@ -10,7 +10,7 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from comarker.text.languages import ENGLISH
+from comarker.text.languages import ENGLISH, Language
 from comarker.text.memo import Memo
 
 # On the Zipf scale. The frequency list holds popular misspellings too: "becuase" has about 2.
@@ -55,3 +55,8 @@ def respelt(text: str) -> str:
     parts = _LOWER_CASE_WORD.split(text)
     parts[1::2] = _MEANT.each(parts[1::2])
     return "".join(parts)
+
+
+def doubtful_share(text: str, language: Language) -> float:
+    words = language.words(text)
+    return sum(language.zipf.get(word, 0) < DOUBTFUL_BELOW for word in words) / max(len(words), 1)

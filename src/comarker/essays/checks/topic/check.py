@@ -9,6 +9,7 @@ import numpy as np
 
 from comarker.builtin import builtin
 from comarker.essays.checks.copying import opening
+from comarker.essays.checks.spelling import doubtful_share
 from comarker.essays.checks.topic.background import Background
 from comarker.essays.checks.topic.contents import Contents, Segments
 from comarker.essays.checks.topic.drift import Drift, usual_odds
@@ -30,15 +31,22 @@ from comarker.text.tfidf import unit
 from comarker.wording import Message, joined
 
 MIN_CLASS = 5
+# Set with `benchmarks.honest --development` and `benchmarks.attacks --development`.
 # Probabilities of being off topic from which a verdict is `yes`, and `unsure`.
 IN_CLASS, IN_CLASS_DOUBT = 0.5, 0.25
+IN_CLASS_CERTAIN = 0.8
+"""Below this, a `yes` is wrong too often to cost a student their score."""
+BADLY_SPELT = 0.15
+"""With this share of its words misspelt, too little of an essay is understood to be certain."""
 ALONE, ALONE_DOUBT = 0.8, 0.5
 TITLE_TERMS, ALONE_WITH_TITLE = 3, 0.95
 WHOLE_CLASS = 0.8
-PASSAGE, SURE_PASSAGE = 0.55, 0.9
-WORDS_ALONE = 0.2
+PASSAGE, SURE_PASSAGE = 0.6, 0.9
+ENOUGH_WORDS, FEWEST_WORDS = 250, 100
+"""Shorter essays differ more by chance, so in a class of them the odds of straying shrink with the length."""
+WORDS_ALONE = 0.15
 """Without an encoder, a good writer's fresh words can look like another topic, so a passage takes this much more."""
-ANSWERS = {"words": 0.2, "meaning": 0.35}
+ANSWERS = {"words": 0.15, "meaning": 0.3}
 """A passage this like one of the prompt's points, in either view, answers it."""
 SHARED_TOPIC = 0.5
 SHARED_THEME = 0.22
@@ -61,6 +69,8 @@ class Verdict:
     """Those that leave the topic."""
     sure: bool = False
     """Whether one of them is beyond much doubt."""
+    tentative: bool = False
+    """Whether a `yes` only asks for a look, and leaves the essay its score."""
 
 
 def builtin_topic_models(with_encoder: bool) -> TopicModels:
@@ -110,7 +120,7 @@ class TopicCheck:
         if (
             references
             and alone is not None
-            and (not united or (firm and self._ignored(essays, references, alone)))
+            and (not united or (firm and self._ignored(essays, references, asked, alone)))
         ):
             # Essays that differ from each other as well as from the prompt may be answering an open one.
             may_accuse = (united or not is_class) and (firm or alone.min() < ALONE_DOUBT)
@@ -127,9 +137,14 @@ class TopicCheck:
         )
         return [Verdict("unsure", reason)] * len(essays)
 
-    def _ignored(self, essays: Contents, references: Contents, alone: np.ndarray) -> bool:
+    def _ignored(self, essays: Contents, references: Contents, asked: Contents, alone: np.ndarray) -> bool:
         """No one story need echo a title such as "A day to remember", but the class's stories together do."""
         centres = {name: unit(Centre.of_class(view).total)[None] for name, view in essays.views.items()}
+        if any(
+            (asked.views[name] @ centre[0]).max(initial=0) >= ANSWERS[name]
+            for name, centre in centres.items()
+        ):
+            return False
         evidence = reference_evidence(replace(essays, views=centres), references)
         together = probability(self.models[f"alone_{self.language.code}"], evidence)[0]
         return bool(min(np.median(alone), together) >= WHOLE_CLASS)
@@ -149,15 +164,20 @@ class TopicCheck:
         centres = {name: Centre.of_class(view) for name, view in essays.views.items()}
         classmates = Classmates.of(essays, centres["words"].members)
         evidence = {
-            **class_evidence(essays, classmates),
+            **class_evidence(essays),
             **(reference_evidence_in_class(essays, references) if references else {}),
         }
-        off = probability(self.models["class_and_references" if references else "class"], evidence)
+        off = _discounted(
+            probability(self.models["class_and_references" if references else "class"], evidence), classmates
+        )
         expected = Message(
             "The class writes about: {terms}.",
             terms=essays[np.flatnonzero(centres["words"].members)].key_terms(),
         )
         verdicts = _verdicts(essays, off, IN_CLASS, IN_CLASS_DOUBT, expected)
+        for row in np.flatnonzero(off > IN_CLASS):
+            badly_spelt = doubtful_share(essays.segments[row].text, self.language) >= BADLY_SPELT
+            verdicts[row] = replace(verdicts[row], tentative=badly_spelt or bool(off[row] < IN_CLASS_CERTAIN))
         return self._with_passages(verdicts, essays, centres, classmates, asked)
 
     def _by_references(
@@ -215,13 +235,20 @@ class TopicCheck:
 
         def passages(row: int) -> Iterator[tuple[np.ndarray, float]]:
             for (inside, _), its_odds in zip(found[row], odds[row], strict=True):
-                chance = float(probability(weights, {"own": its_odds, "usual": usual}))
+                chance = float(
+                    _discounted(probability(weights, {"own": its_odds, "usual": usual}), classmates)
+                )
                 if chance >= PASSAGE + self._caution and not _answers(drift(row), inside, asked):
                     yield inside, chance
 
         return [
             _naming(verdict, essays.segments[row], [*passages(row)]) for row, verdict in enumerate(verdicts)
         ]
+
+
+def _discounted(chance: np.ndarray, classmates: Classmates | None) -> np.ndarray:
+    share = np.clip(classmates.size, FEWEST_WORDS, ENOUGH_WORDS) / ENOUGH_WORDS if classmates else 1
+    return chance * share / (chance * share + 1 - chance)
 
 
 def _answers(drift: Drift, inside: np.ndarray, asked: Contents) -> bool:
@@ -251,9 +278,9 @@ def _naming(verdict: Verdict, segments: Segments, passages: Sequence[tuple[np.nd
     verdict = replace(
         verdict, reason=reason, passages=spans, sure=max(c for _, c in passages) >= SURE_PASSAGE
     )
-    if share > MOSTLY and verdict.sure and verdict.off_topic != "yes":
+    if share > MOSTLY and verdict.sure:
         relevance = min(verdict.relevance or 0, (verdict.threshold or 0) * (1 - share) / (1 - MOSTLY))
-        return replace(verdict, off_topic="yes", relevance=relevance)
+        return replace(verdict, off_topic="yes", relevance=relevance, tentative=False)
     return verdict
 
 

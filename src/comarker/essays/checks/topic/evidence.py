@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from comarker.essays.checks.topic.contents import Contents, Matrix, cosines, cut_up
-from comarker.essays.checks.topic.support import Classmates
 from comarker.logistic import Features
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
@@ -91,17 +90,12 @@ def _key_term_use(essays: Contents) -> dict[str, np.ndarray]:
     }
 
 
-def class_evidence(essays: Contents, classmates: Classmates) -> Features:
+def class_evidence(essays: Contents) -> Features:
     """Each essay against its class."""
     values = {
         **_key_term_use(essays),
         "neighbours": _neighbourliness(essays.views.get("meaning", essays.views["words"])),
     }
-    for name in essays.views:
-        pairs = zip(classmates.echoes, essays.segments, strict=True)
-        values[f"{name}_echo"] = np.array(
-            [echoes[name] @ text.sizes / text.sizes.sum() for echoes, text in pairs]
-        )
     # A short essay is far from everything, having few words to share.
     lengths = np.log([segments.sizes.sum() + 10 for segments in essays.segments])
     features = {name: _against_class(measured) for name, measured in values.items()}
