@@ -70,11 +70,3 @@ def versioned(*parts: APIRouter) -> APIRouter:
     for part in parts:
         whole.include_router(part)
     return whole
-
-
-def __getattr__(name: str) -> APIRouter:
-    if name != "router":
-        raise AttributeError(name)
-    from comarker.web.routes import api_bank, api_essays
-
-    return versioned(api_essays.router, api_bank.router)
