@@ -154,6 +154,7 @@ class _Matcher:
         near.sort(key=evidence.__getitem__, reverse=True)
         row = Row(essay, Choice("add"), new_id, tuple(near[:SUGGESTIONS]))
         best = evidence[near[0]] if near else Evidence.NONE
+        doubt: str
         holders = [self.roster[id_] for id_ in near if self._came_before(essay, self.roster[id_])]
         if holders and (best < Evidence.SAME_TEXT or holders[0].id != near[0]):
             holder = holders[0]
