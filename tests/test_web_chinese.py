@@ -25,7 +25,22 @@ NAMES = {
     "jpg",
     "zip",
 }
-NAMES |= {"json", "lines", "xml", "gift", "aiken", "qti", "gb", "mb", "id", "utf", "english", "ex"}
+NAMES |= {
+    "chrome",
+    "edge",
+    "json",
+    "lines",
+    "xml",
+    "gift",
+    "aiken",
+    "qti",
+    "gb",
+    "mb",
+    "id",
+    "utf",
+    "english",
+    "ex",
+}
 ESSAYS = read_csv(EXAMPLES / "class-zh" / "essays.csv")
 MARKS = {row["学号"]: row["分数"] for row in read_csv(EXAMPLES / "class-zh" / "marks.csv")}
 WORKSHEET = "标识符,全名,状态,成绩,最高分,允许更改成绩\n参与者{id},,已提交,,{top},是\n参与者999,某人,已提交,,{top},是\n"

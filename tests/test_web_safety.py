@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import httpx
-import numpy as np
 import pytest
 from conftest import CLASS
 from handed_in import saved
@@ -147,7 +146,7 @@ def encoded(monkeypatch, tiny):
     """A home of this test's own, where the tiny encoder stands in for each default one."""
     monkeypatch.setenv("COMARKER_HOME", str(Path("home").resolve()))
     card, pooled = replace(encoder_store.install(tiny), width=384), Encoder._pooled
-    monkeypatch.setattr(Encoder, "_pooled", lambda *given: np.resize(pooled(*given), card.width))
+    monkeypatch.setattr(Encoder, "_pooled", lambda *given: pooled(*given) * (card.width // 32))
     monkeypatch.setattr(encoder_store.EncoderCard, "folder", card.folder)
     monkeypatch.setattr(encoder_store, "install", lambda name: replace(card, name=name, fingerprint=name))
 
