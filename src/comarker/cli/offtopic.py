@@ -14,6 +14,7 @@ from comarker.cli.options import (
     work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
+from comarker.wording import system_language
 
 
 @with_options(essay_options, work_options, column_options)
@@ -30,7 +31,9 @@ def offtopic(
 
     comarker offtopic essays/ --prompt "Should schools have gardens?"
     """
-    report = comarker.find_off_topic(inputs, method=method, model=model, output=output, **options)
+    report = comarker.find_off_topic(
+        inputs, method=method, model=model, output=output, output_language=system_language(), **options
+    )
     if output is None:
         show_table(report.table)
     tell(report.summary)

@@ -30,6 +30,7 @@ Banks = Annotated[
     ),
 ]
 Fast = Annotated[bool, typer.Option("--fast", help="No encoder and no download; less accurate.")]
+Language = Annotated[str | None, typer.Option(help="en or zh. Default: that of most essays.")]
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -136,7 +137,7 @@ def essay_options(
     reference: Annotated[
         list[Path] | None, typer.Option(help="A model essay. Repeat it for several.")
     ] = None,
-    language: Annotated[str | None, typer.Option(help="en or zh. Default: that of most essays.")] = None,
+    language: Language = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face model's name, or a folder.")] = None,
     fast: Fast = False,
 ) -> Options:

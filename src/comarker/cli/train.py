@@ -7,6 +7,7 @@ import comarker
 from comarker.cli.options import (
     Essays,
     Fast,
+    Language,
     ModelOut,
     Options,
     column_options,
@@ -38,7 +39,7 @@ def scorer(
 
 
 @app.command()
-@with_options(essay_options, column_options)
+@with_options(column_options)
 def offtopic(
     inputs: Essays,
     options: Options,
@@ -48,12 +49,25 @@ def offtopic(
         list[Path] | None, typer.Option(help="Background essays, for IDF and word2vec.")
     ] = None,
     vectors: Annotated[Path | None, typer.Option(help="A word2vec file, text or .bin.")] = None,
+    language: Language = None,
+    fast: Fast = False,
 ) -> None:
     """Fit a published off-topic method to essays with `cohort` and `off_topic` columns.
 
     comarker train offtopic labelled.csv -o topics.comarker
     """
-    tell(comarker.train_off_topic(inputs, output, method=method, corpus=corpus, vectors=vectors, **options))
+    tell(
+        comarker.train_off_topic(
+            inputs,
+            output,
+            method=method,
+            corpus=corpus,
+            vectors=vectors,
+            language=language,
+            fast=fast,
+            **options,
+        )
+    )
     tell_written(output)
 
 

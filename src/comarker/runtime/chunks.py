@@ -24,11 +24,3 @@ def plain_pickle(value: object, pickler: Callable[..., pickle.Pickler] = pickle.
     packer.fast = True
     packer.dump(value)
     return file.getvalue()
-
-
-def __getattr__(name):  # type: ignore[no-untyped-def]
-    if name in ("spread", "in_chunks"):
-        from comarker.runtime import setting
-
-        return getattr(setting, name)
-    raise AttributeError(name)

@@ -37,8 +37,9 @@ class TextEncoder(Protocol):
 class Encoder:
     """Mean-pools a text's tokens at each of the encoder's layers, and joins the layers end to end."""
 
-    def __init__(self, name: str, executor: Executor | None = None) -> None:
-        self.card, self.executor = encoder_store.install(name), executor or Executor()
+    def __init__(self, name: str, executor: Executor) -> None:
+        """Its vectors are computed on the executor's cores, and kept in its cache."""
+        self.card, self.executor = encoder_store.install(name), executor
 
     def __getstate__(self) -> dict[str, Any]:
         return {"card": self.card, "executor": self.executor}
