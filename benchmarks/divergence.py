@@ -9,7 +9,7 @@ from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row, write_fitted
 from benchmarks.offtopic import POOLED, pooled, precision_recall_f1
 from benchmarks.tasks import Cohort, ellipse_cohorts, hsk_cohorts
-from comarker.essays.checks.topic.divergence import METHODS, Lexicon, CohortScores, fit_line, score_cohort
+from comarker.essays.checks.topic.divergence import METHODS, CohortScores, Lexicon, fit_line, score_cohort
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH

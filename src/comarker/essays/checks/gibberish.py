@@ -18,10 +18,13 @@ from comarker.wording import Message, joined
 
 # Set with `benchmarks.attacks --development`.
 MASHED_SHARE = 0.5
+LIST_SHARE = 0.05
+"""A long essay may well list two dozen jobs or sports."""
 SHUFFLED_EVIDENCE, STUFFED_EVIDENCE = 3.0, 9.0
 """In nats: how much likelier the words must be in random order than as prose."""
 STRANGE_SHARE, STRANGE_WORDS, STRANGE_FIT, STRANGE_AGAINST_CLASS = 0.075, 3, 2.0, 4
 """An essay is stuffed if so many of its words are rare ones that no classmate uses, and they fit no better."""
+MAX_STUFFED_USES = 2
 MIN_CLASS_FOR_STRANGE = 10
 RARE_BELOW_ZIPF = 3.8
 RARE = "<rare>"
@@ -114,7 +117,7 @@ def _nonsense(text: str, language: Language, order: WordOrder) -> str:
     if sum(_unknown_letters(language).each(words)) > MASHED_SHARE * sum(map(len, words)):
         return Message("Most of it is not words.")
     stops = bytes(map(language.stop_words.__contains__, words))
-    if len(longest := max(stops.split(b"\1"), key=len)) > language.longest_list:
+    if len(longest := max(stops.split(b"\1"), key=len)) > max(language.longest_list, LIST_SHARE * len(words)):
         return Message(
             "It holds a list of {count} words in place of sentences: “{words}…”",
             count=len(longest),
@@ -123,6 +126,11 @@ def _nonsense(text: str, language: Language, order: WordOrder) -> str:
     evidence, rare = order.evidence(text, language)
     if evidence.sum() < -SHUFFLED_EVIDENCE:
         return Message("Its words are not in the order of sentences.")
+    # A word that is used again and again is the essay's subject, and one with a stray apostrophe is a misspelling.
+    uses = Counter(words := [word for word, _ in language.word_shapes(text)])
+    rare[rare] = [
+        uses[word] <= MAX_STUFFED_USES and "'" not in word for word in compress(words, rare.tolist())
+    ]
     if evidence[rare[:-1] | rare[1:]].sum() < -STUFFED_EVIDENCE:
         return _out_of_place(words, rare)
     return ""
