@@ -8,6 +8,8 @@ from handed_in import saved
 from playwright.sync_api import expect
 from served import serving
 
+from comarker.web import pages
+
 expect.set_options(timeout=60_000)
 
 
@@ -75,7 +77,9 @@ def test_a_class_from_upload_to_download(user, page, texts, marks):
         essay = give(page, lambda id_: marks.get(id_, 0))
         expect(page.get_by_role("status")).to_contain_text(f" for {essay}.")
     expect(page.locator("h1")).to_have_text("The class is scored")
-    expect(page.locator(".figures")).to_contain_text("points from your mark on average", use_inner_text=True)
+    expect(page.locator(".figures").first).to_contain_text(
+        "points from your mark on average", use_inner_text=True
+    )
 
     use(page, "link", "Go to the review")
     expect(page.get_by_role("row", name="s37")).to_contain_text("typed text is needed")
@@ -113,8 +117,10 @@ def test_two_tabs_cannot_silently_overwrite_each_other(user, page):
     expect(other.get_by_role("status")).to_contain_text("Saved 4 for s01.")
 
 
-def test_a_correction_after_back_goes_to_the_essay_that_it_corrects(user, page):
-    here = user.new_class()
+def test_a_correction_after_back_goes_to_the_essay_that_it_corrects(user, page, monkeypatch):
+    monkeypatch.setattr(pages, "PATIENCE_SECONDS", 0)  # so that the first essay follows a page of progress
+    here = user.upload("classes", sorted(CLASS.iterdir()))
+    user.post(f"{here}/task", data={"scale": "0-15", "fast": "on"}, follow_redirects=False)
     page.goto(str(user.base_url.join(here)))
     first, second = give(page, lambda _: 5), give(page, lambda _: 6)
     for essay, saved_mark, corrected in ((second, "6", 11), (first, "5", 12)):

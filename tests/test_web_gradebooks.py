@@ -33,7 +33,7 @@ def test_the_download_holds_the_marks_as_they_are_now(user, moodle):
     user.mark(moodle, {"1": 11, "3": 4})
     book = worksheet([participant(n, f"Pupil s0{n}") for n in (1, 2, 3, 4)])
     preview = user.send_form(f"{moodle}/downloads", [book])
-    assert "Filled in: 2. Already there: 0. Left blank: 2." in preview.text
+    assert "2 grades filled in (2 marked by you), 0 already there, 2 left blank." in preview.text
     assert downloaded(user, preview) == ["11", "", "4", ""]
     user.mark(moodle, {"1": 12, "2": 6, "3": "absent"})
     assert downloaded(user, preview) == ["12", "6", "", ""]

@@ -84,10 +84,10 @@ class LeavesMarks(ComarkerError):
     """The new rubric has no place for some marks, so the teacher is asked first."""
 
     def __init__(self, traits: Sequence[str], count: int) -> None:
-        names = listed([Message("the single mark") if name == MARK else name for name in traits])
+        names = listed([Message("the whole essay") if name == MARK else name for name in traits])
         message = Message(
             "Nothing is changed yet. This would set aside your marks for {names} (essays with such marks: {count:,}). "
-            "Tick the box beside Save to agree.",
+            "To agree, tick the box beside Save, and choose any files again.",
             names=names,
             count=count,
         )

@@ -39,23 +39,29 @@ def _page(
     return view.request.page(template, refused.status if refused else 200, **values)
 
 
-def _marking_page(view: ClassView, essay: str, *refusal: Any) -> Response:
+def _marking_page(
+    view: ClassView, essay: str, refused: Refused | None = None, form: MarkForm | None = None
+) -> Response:
     done = view.done
     place = done.index(essay) if essay in done else len(done)
     following = done[place + 1 : place + 2] or [id_ for id_ in view.waiting_after(essay) if id_ != essay][:1]
     values = {"previous": done[max(place - 1, 0) : place], "following": following}
-    return _page(view, "mark.html", essay, *refusal, needed=MIN_CALIBRATION_MARKS, **values)
+    return _page(view, "mark.html", essay, refused, form, needed=MIN_CALIBRATION_MARKS, **values)
 
 
-def _essay_page(view: ClassView, essay: str, *refusal: Any) -> Response:
+def _essay_page(
+    view: ClassView, essay: str, refused: Refused | None = None, form: MarkForm | None = None
+) -> Response:
     annotated, progress = view.student(essay), None
     try:
-        if not refusal:
+        if not refused:
             annotated = view.explained(essay)
     except Unfinished as unfinished:
         progress = unfinished.progress
     history = [(described(entry, view.rubric), entry.time) for entry in view.history if entry.essay == essay]
-    return _page(view, "essay.html", essay, *refusal, annotated=annotated, progress=progress, history=history)
+    return _page(
+        view, "essay.html", essay, refused, form, annotated=annotated, progress=progress, history=history
+    )
 
 
 def _save(request: ItemRequest, essay: str, form: MarkForm) -> None:
