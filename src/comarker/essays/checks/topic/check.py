@@ -41,10 +41,10 @@ BADLY_SPELT = 0.15
 ALONE, ALONE_DOUBT = 0.8, 0.5
 TITLE_TERMS, ALONE_WITH_TITLE = 3, 0.95
 WHOLE_CLASS = 0.8
-PASSAGE, SURE_PASSAGE = 0.6, 0.9
+PASSAGE, SURE_PASSAGE = 0.7, 0.9
 ENOUGH_WORDS, FEWEST_WORDS = 250, 100
 """Shorter essays differ more by chance, so in a class of them the odds of straying shrink with the length."""
-WORDS_ALONE = 0.15
+WORDS_ALONE = 0.05
 """Without an encoder, a good writer's fresh words can look like another topic, so a passage takes this much more."""
 ANSWERS = {"words": 0.15, "meaning": 0.3}
 """A passage this like one of the prompt's points, in either view, answers it."""
