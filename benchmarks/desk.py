@@ -1,4 +1,4 @@
-"""In the app, with 1,000 essays and 50 marks: rescoring after a mark, against the first cold run (on Linux)."""
+"""In the app, with 200 essays and 50 marks: rescoring after a mark, against the first cold run (on Linux)."""
 
 import os
 import subprocess
@@ -14,12 +14,11 @@ from lxml import html
 
 from benchmarks import corpora
 from benchmarks.harness import arguments, print_header, print_row
-from benchmarks.speed import CLASS_SIZE
 from comarker.formats.tables.writing import Output, csv_text
 from comarker.jobs.encoders import download_encoders
 from comarker.runtime.storage import encoders_folder
 
-MARKS, TIMED = 50, 10
+CLASS_SIZE, MARKS, TIMED = 200, 50, 10
 
 
 class Teacher:
