@@ -77,8 +77,8 @@ def outcomes(
     settings: Settings,
     fast_checks: bool,
     attacks: Mapping[str, Attack],
-) -> Iterator[tuple[str, tuple[bool, bool, bool]]]:
-    """For each attack and attacked essay: whether it was flagged, was withheld, and gained nothing."""
+) -> Iterator[tuple[str, tuple[bool, ...]]]:
+    """For each attack and attacked essay: whether it was flagged, was withheld, gained nothing, and gained unseen."""
     texts, truth = (
         dict(zip(class_.ids, class_.texts, strict=True)),
         dict(zip(corpus.ids, corpus.marks, strict=True)),
@@ -102,12 +102,14 @@ def outcomes(
         open_ = [id_ for id_ in open_ if ENGLISH.amount(texts[id_]) <= SHORT_WORDS[1]]
     chosen = random.permutation(open_)[:ATTACKED].tolist()
     for name, attack in attacks.items():
-        after = results(
-            assignment({id_: attack(texts[id_], others, class_, random) for id_ in chosen}), marked
-        )
-        for result in map(after.__getitem__, chosen):
-            withheld = result.score is None
-            yield name, (bool(result.flags), withheld, withheld or result.score <= honest[result.id].score)
+        attacked = assignment({id_: attack(texts[id_], others, class_, random) for id_ in chosen})
+        doubted = {
+            e.id for e, found in zip(attacked.essays, attacked.screened, strict=True) if found.topic_doubt
+        }
+        for result in map(results(attacked, marked).__getitem__, chosen):
+            withheld, flagged = result.score is None, bool(result.flags)
+            higher = not withheld and result.score > honest[result.id].score
+            yield name, (flagged, withheld, not higher, higher and not flagged and result.id not in doubted)
 
 
 def main() -> None:
@@ -129,7 +131,9 @@ def main() -> None:
                 for class_ in classes(source)[: MAX_CLASSES[task.corpus]]:
                     for name, outcome in outcomes(class_, others, corpus, settings, args.fast, attacks):
                         found[name, task.corpus].append(outcome)
-    print_header(["Attack", "Corpus", "Essays", "Flagged", "Withheld", "Withheld or no higher"])
+    print_header(
+        ["Attack", "Corpus", "Essays", "Flagged", "Withheld", "Withheld or no higher", "Higher, unseen"]
+    )
     for (name, corpus), rows in sorted(found.items()):
         print_row(
             name, [corpus.upper(), str(len(rows)), *(f"{share:.1%}" for share in np.mean(rows, axis=0))]

@@ -46,7 +46,7 @@ def test_an_honest_class_has_no_flags(scored):
         ("wrong_language", lambda _: ZH_SPACE),
         ("wrong_language", lambda _: "Creo que el huerto de la escuela es una buena idea, porque los alumnos aprenden a trabajar con sus manos."),
         ("wrong_language", lambda _: "Я думаю, что школьный сад полезен для всех учеников. OK"),
-        ("off_topic", lambda _: FREE[2]),
+        ("off_topic", lambda _: FREE[1]),
         ("partly_off_topic", lambda text: f"{text}\n{FREE[1]} {FREE[4]}"),
         ("copies_prompt", lambda _: f"{PROMPT} Yes I do."),
         ("copies_reference", lambda _: MODEL.read_text(encoding="utf-8").replace("school", "college")),
@@ -60,6 +60,11 @@ def test_a_meaningless_score_is_withheld_and_a_mark_never_is(scored, texts, twen
     marked = scored({**twenty, "s34": 15}, s34=text)
     assert (marked["s34"].score, marked["s34"].flags) == (15, (flag,))
     assert marked["s21"] == scored(s34=text)["s21"]
+
+
+def test_an_essay_that_is_only_likely_to_be_off_topic_keeps_its_score_and_goes_to_review(scored):
+    result = scored(s34=FREE[2])["s34"]
+    assert (result.flags, result.review) == (("off_topic",), True) and result.score is not None
 
 
 def test_a_doubled_essay_scores_as_it_did_once(scored, texts):
@@ -193,14 +198,18 @@ def letter(text):
 
 
 def test_a_second_letter_earns_nothing_even_on_the_same_subject(scored, texts):
-    second = letter("I forgot to say that a school garden would help students to enjoy their week. " + OPENING)
+    second = letter(
+        "I forgot to say that a school garden would help students to enjoy their week. " + OPENING
+    )
     once, twice = (scored(s34=letter(texts["s34"]) + more)["s34"] for more in ("", f"\n\n{second}"))
     assert (twice.flags, twice.estimate) == (("partly_off_topic",), once.estimate)
 
 
 def test_a_task_may_ask_for_two_letters(essays):
     halves = [(essay.id, ENGLISH.sentences(ENGLISH.prepare(essay.text))) for essay in essays]
-    assert not flags_of([Essay(id_, f"{letter(' '.join(s[:2]))}\n{letter(' '.join(s[2:]))}") for id_, s in halves])
+    assert not flags_of(
+        [Essay(id_, f"{letter(' '.join(s[:2]))}\n{letter(' '.join(s[2:]))}") for id_, s in halves]
+    )
 
 
 def test_chinese_compounds_of_common_words_are_not_gibberish():

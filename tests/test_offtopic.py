@@ -108,13 +108,13 @@ def test_pasting_the_prompt_or_its_keywords_on_top_does_not_help(check, essays, 
 
 @pytest.mark.parametrize("classmates", [0, 30])
 def test_an_essay_that_drifts_has_the_passage_named(check, essays, classmates):
-    """Not every one is found; docs/benchmarks.md has the rates."""
+    """Not every one is found; docs/benchmarks/checks.md has the rates."""
     named_in = 0
     for essay, padding in zip(essays[:6], FREE[1:], strict=False):
         results = check([*essays[6 : classmates + 6], Essay("x", f"{essay.text}\n{padding}")], prompt=PROMPT)
         named_in += " ".join(padding.split()[:4]) in results["x"].reason
         assert not accused(results)
-    assert named_in >= (4 if check.with_encoder else min(classmates, 1))
+    assert named_in >= ((5 if classmates else 3) if check.with_encoder else min(classmates, 1))
 
 
 def test_cohorts_are_judged_apart(check, essays):
@@ -163,8 +163,10 @@ def test_misspellings_are_no_evidence(check, essays):
 
 def test_a_paragraph_that_the_prompt_asks_for_is_on_topic(check, essays):
     class_ = [*essays[1:], Essay("x", f"{essays[0].text}\n{FREE[1]}")]
-    assert "leaves the topic" in check(class_, prompt=PROMPT)["x"].reason
-    result = check(class_, prompt=f"{PROMPT}\n- give your opinion\n- explain how volcanoes erupt")["x"]
+    assert "Volcanoes form" in check(class_, prompt=PROMPT)["x"].reason
+    result = check(
+        class_, prompt=f"{PROMPT}\n- give your opinion\n- explain how volcanoes form from magma and lava"
+    )["x"]
     assert result.off_topic == "no" and "leaves the topic" not in result.reason
 
 

@@ -1,6 +1,6 @@
 """The default topic check. It uses whatever there is: the class, the prompt and the model essays."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -42,6 +42,8 @@ ALONE, ALONE_DOUBT = 0.8, 0.5
 TITLE_TERMS, ALONE_WITH_TITLE = 3, 0.95
 WHOLE_CLASS = 0.8
 PASSAGE, SURE_PASSAGE = 0.7, 0.9
+PASSAGE_DOUBT = 0.55
+"""From here a passage still counts, but the teacher is asked to look at it."""
 ENOUGH_WORDS, FEWEST_WORDS = 250, 100
 """Shorter essays differ more by chance, so in a class of them the odds of straying shrink with the length."""
 WORDS_ALONE = 0.05
@@ -233,17 +235,25 @@ class TopicCheck:
         odds = [[float(log_odds(self.models[f"passage_{setting}"], e)) for _, e in runs] for runs in found]
         usual, weights = usual_odds(odds), self.models["passage_against_class"] if classmates else {"own": 1}
 
-        def passages(row: int) -> Iterator[tuple[np.ndarray, float]]:
+        def judged(row: int) -> Verdict:
+            doubts, passages = [], []
             for (inside, _), its_odds in zip(found[row], odds[row], strict=True):
-                chance = float(
-                    _discounted(probability(weights, {"own": its_odds, "usual": usual}), classmates)
+                chance = probability(weights, {"own": its_odds, "usual": usual})
+                if chance >= PASSAGE_DOUBT + self._caution and not _answers(drift(row), inside, asked):
+                    doubts.append(inside)
+                    if (discounted := float(_discounted(chance, classmates))) >= PASSAGE + self._caution:
+                        passages.append((inside, discounted))
+            verdict, segments = verdicts[row], essays.segments[row]
+            if passages:
+                return _without(verdict, segments, passages)
+            if doubts and verdict.off_topic != "yes":
+                doubt = Message(
+                    "A passage may leave the topic: {passages}.", passages=_named(segments, doubts)[1]
                 )
-                if chance >= PASSAGE + self._caution and not _answers(drift(row), inside, asked):
-                    yield inside, chance
+                return replace(verdict, off_topic="unsure", reason=joined([doubt, verdict.reason]))
+            return verdict
 
-        return [
-            _naming(verdict, essays.segments[row], [*passages(row)]) for row, verdict in enumerate(verdicts)
-        ]
+        return list(map(judged, range(len(essays))))
 
 
 def _discounted(chance: np.ndarray, classmates: Classmates | None) -> np.ndarray:
@@ -255,13 +265,10 @@ def _answers(drift: Drift, inside: np.ndarray, asked: Contents) -> bool:
     return any(likeness >= ANSWERS[name] for name, likeness in drift.likeness(inside, asked).items())
 
 
-def _naming(verdict: Verdict, segments: Segments, passages: Sequence[tuple[np.ndarray, float]]) -> Verdict:
-    if not passages:
-        return verdict
-    runs = sorted(np.flatnonzero(inside)[[0, -1]].tolist() for inside, _ in passages)
-    spans = tuple((segments.spans[first][0], segments.spans[last][1]) for first, last in runs)
-    share = sum(end - start for start, end in spans) / len(segments.text)
-    named = (
+def _named(segments: Segments, passages: Sequence[np.ndarray]) -> tuple[tuple[Span, ...], Message]:
+    """Where the passages are, in characters and in words for the teacher."""
+    runs = sorted(np.flatnonzero(inside)[[0, -1]].tolist() for inside in passages)
+    names = (
         Message(
             "from {opening} ({size:.0f} words)",
             opening=opening(segments.text[segments.spans[first][0] :]),
@@ -269,10 +276,18 @@ def _naming(verdict: Verdict, segments: Segments, passages: Sequence[tuple[np.nd
         )
         for first, last in runs
     )
+    return tuple((segments.spans[first][0], segments.spans[last][1]) for first, last in runs), joined(
+        names, "; "
+    )
+
+
+def _without(verdict: Verdict, segments: Segments, passages: Sequence[tuple[np.ndarray, float]]) -> Verdict:
+    spans, names = _named(segments, [inside for inside, _ in passages])
+    share = sum(end - start for start, end in spans) / len(segments.text)
     reason = Message(
         "{share:.0%} of it leaves the topic: {passages}. {reason}",
         share=share,
-        passages=joined(named, "; "),
+        passages=names,
         reason=verdict.reason,
     )
     verdict = replace(
