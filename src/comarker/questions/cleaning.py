@@ -150,7 +150,7 @@ class Cleaner:
         """Pairs that no link joins any more, because the question between them has gone."""
         scorer = self.grouping.scorer
         kept = components(
-            pair for pair in links if survivors.keys().isdisjoint(pair) and scorer(*pair).verdict != "variant"
+            pair for pair in links if survivors.keys().isdisjoint(pair) and scorer(*pair).may_be_same
         )
 
         def gaps() -> Iterator[Link]:

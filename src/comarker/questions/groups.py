@@ -70,11 +70,7 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
             continue
         if not judgement.same:
             apart.append(((a, b), judgement))
-        elif all(
-            scorer(x, y).verdict in ("duplicate", "conflict", "unsure")
-            for x in first[:WITNESSES]
-            for y in second[:WITNESSES]
-        ):
+        elif all(scorer(x, y).may_be_same for x in first[:WITNESSES] for y in second[:WITNESSES]):
             first += second
             members.update(dict.fromkeys([first[0], *second], first))
             grouping.links[a, b] = judgement

@@ -17,7 +17,7 @@ _UNIT = re.compile(r"</?\w+>|\d+(?:\.\d+)?|[A-Za-z]+'*|.", re.DOTALL)
 def full_reason(judgement: Judgement, pair: Link, cleaner: Cleaner) -> str:
     if judgement.verdict is None:
         return Message("they are not alike")
-    if judgement.verdict == "variant" or not (remarks := list(_remarks(pair, cleaner))):
+    if not judgement.may_be_same or not (remarks := list(_remarks(pair, cleaner))):
         return judgement.reason
     return joined([judgement.reason] * (judgement.reason != SAME_TEXT) + remarks, "; ")
 

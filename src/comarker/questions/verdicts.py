@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from rapidfuzz.distance import Prefix
 
 from comarker.questions.differences import FRAME, Comparison, Reading, is_typo, weight
 from comarker.questions.normalised import FALSE, NONE_OF_THEM, TRUE, Normalised
 from comarker.questions.normalising import shown
+from comarker.records.pairs import MAY_BE_SAME, Verdict
 from comarker.text.characters import HAN
 from comarker.wording import Message, joined
-
-Verdict = Literal["duplicate", "conflict", "variant", "unsure"]
 
 # Set on the odd-numbered half of the exam pairs; see docs/benchmarks/questions.md.
 SAME, DOUBT, NEAR_CERTAIN, SYNONYM = 0.45, 0.38, 0.85, 0.95
@@ -43,6 +41,12 @@ class Judgement:
     """None for two questions that have nothing to do with each other."""
     probability: float
     reason: str = ""
+    disagree: bool = False
+    """Of an overlap: whether the keys say different things about the fact."""
+
+    @property
+    def may_be_same(self) -> bool:
+        return self.verdict in MAY_BE_SAME
 
     @property
     def same(self) -> bool:

@@ -5,6 +5,10 @@ from typing import Literal
 
 from comarker.records.questions import Question
 
+Verdict = Literal["conflict", "duplicate", "unsure", "overlap", "variant"]
+"""In the order in which pairs are listed."""
+MAY_BE_SAME = ("conflict", "duplicate", "unsure")
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -12,7 +16,7 @@ class Pair:
 
     a: Question
     b: Question
-    verdict: Literal["duplicate", "conflict", "variant", "unsure"]
+    verdict: Verdict
     probability: float
     """That they are the same question."""
     group: int | None
@@ -21,3 +25,10 @@ class Pair:
     decision: str = ""
     removed: str = ""
     """The id of the one that cleaning removes, if it removes one."""
+    disagree: bool = False
+    """Whether the two overlap, and their keys say different things about the fact that both test."""
+
+    @property
+    def may_be_same(self) -> bool:
+        """False of an overlap and of a variant, which are two questions and wait for no decision."""
+        return self.verdict in MAY_BE_SAME

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -21,10 +22,11 @@ from comarker.questions.pair_scorer import Link, PairScorer
 from comarker.questions.prepared import Prepared
 from comarker.questions.remarks import full_reason
 from comarker.records import Pair, Question
+from comarker.records.pairs import Verdict
 from comarker.runtime.executor import Executor
 from comarker.wording import Message
 
-ORDER = ("conflict", "duplicate", "unsure", "variant")
+ORDER = get_args(Verdict)
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,7 @@ class Outcome:
     def undecided(self) -> list[Link]:
         """The pairs that an editor should look at."""
         return [
-            link
-            for link, pair in self.by_link.items()
-            if pair.verdict != "variant" and self.resolution.is_open(link)
+            link for link, pair in self.by_link.items() if pair.may_be_same and self.resolution.is_open(link)
         ]
 
 
@@ -121,8 +121,9 @@ class Bank:
             link: self._pair(link, resolution, typed or {}) for link in {*resolution.links, *(typed or ())}
         }
 
-        def order(link: Link) -> tuple[int, int, float, Link]:
-            return ORDER.index(pairs[link].verdict), pairs[link].group or 0, -pairs[link].probability, link
+        def order(link: Link) -> tuple[int, bool, int, float, Link]:
+            pair = pairs[link]
+            return ORDER.index(pair.verdict), not pair.disagree, pair.group or 0, -pair.probability, link
 
         return Outcome(
             resolution,
@@ -146,6 +147,7 @@ class Bank:
             self._reasons[link],
             typed.get(link, ruled),
             self.questions[b if b in gone else a].id if gone.get(a, a) == gone.get(b, b) else "",
+            judgement.disagree,
         )
 
     def clean(self, outcome: Outcome, out: Path) -> str:
