@@ -12,9 +12,7 @@ from comarker.text.languages import ENGLISH
 
 def fitted(essays, references, marks=None, high=25):
     marks = np.full(len(essays), np.nan) if marks is None else marks
-    return KeywordScorer(Scale(0, high), Texts(references, ENGLISH), essays).fit(
-        Texts(essays, ENGLISH), marks
-    )
+    return KeywordScorer(Scale(0, high), Texts(references, ENGLISH)).fit(Texts(essays, ENGLISH), marks)
 
 
 def test_similarity_is_the_cosine_of_stemmed_counts_without_stop_words():
@@ -25,7 +23,17 @@ def test_similarity_is_the_cosine_of_stemmed_counts_without_stop_words():
 
 def test_the_twenty_heaviest_terms_are_the_keywords():
     counts = Counter({"everywhere": 3, **{f"rare{n}": 1 for n in range(20)}})
-    assert keywords(counts, Counter(everywhere=50), 50) == set(counts) - {"everywhere"}
+    assert keywords(counts, dict.fromkeys(counts, 4) | {"everywhere": 1}) == set(counts) - {"everywhere"}
+
+
+def test_an_essay_on_the_topic_is_above_a_stranger_though_the_whole_class_uses_the_topics_words(texts):
+    essays, model = list(texts.values())[:20], (CLASS.parent / "model-essay.txt").read_text(encoding="utf-8")
+    stranger = (
+        "I think that people should learn to swim. Every summer we go to the sea, and my father teaches us."
+    )
+    scorer = fitted([*essays, stranger], [model])
+    assert scorer.similarities([stranger])[0] < np.median(scorer.similarities(essays)) / 2
+    assert fitted(essays[:1], [model]).similarities(essays[:1]) == scorer.similarities(essays[:1])
 
 
 def test_a_short_essay_gets_an_effort_mark_and_the_model_essay_full_marks(texts):

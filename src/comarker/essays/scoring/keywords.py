@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
 
+from comarker.essays.checks.topic.background import Background, builtin_background
 from comarker.essays.scoring.estimates import Closeness, Estimates, evenly_ranked, margins, too_far
 from comarker.essays.scoring.features import Texts
 from comarker.records import Scale
@@ -19,13 +20,9 @@ UNCALIBRATED_SD = 0.3
 FOLDS = 20
 
 
-def keywords(counts: Counter[str], essays_with: Counter[str], essays: int) -> set[str]:
-    """The heaviest terms by TF-IDF. The IDF is smoothed, so that it is defined for a run of one essay."""
-
-    def weight(term: str) -> float:
-        return counts[term] * math.log((essays + 1) / (essays_with[term] + 0.5))
-
-    return set(sorted(counts, key=lambda term: (-weight(term), term))[:KEYWORDS])
+def keywords(counts: Counter[str], idf: Mapping[str, float]) -> set[str]:
+    """The heaviest terms by TF-IDF."""
+    return set(sorted(counts, key=lambda term: (-counts[term] * idf[term], term))[:KEYWORDS])
 
 
 def effort_share(text: str, language: Language) -> float:
@@ -37,18 +34,25 @@ def effort_share(text: str, language: Language) -> float:
 
 
 class KeywordScorer:
-    """`corpus` gives each term its IDF."""
+    """IDF comes from essays on many topics. In the run's own, the topic's words would weigh nothing."""
 
     min_marks, reads_features = 0, False
 
-    def __init__(self, scale: Scale, references: Texts, corpus: Sequence[str]) -> None:
-        self.scale, self.language, self._essays = scale, references.language, len(corpus)
-        self._essays_with = Counter(term for text in corpus for term in set(self.language.terms(text)))
+    def __init__(
+        self, scale: Scale, references: Texts, corpus: object = None, background: Background | None = None
+    ) -> None:
+        self.scale, self.language = scale, references.language
+        self._background = background or builtin_background(self.language.code)
         self._models = [self._keywords(text) for text in references]
 
     def _keywords(self, text: str) -> tuple[Counter[str], set[str]]:
-        counts = Counter(self.language.terms(text))
-        return counts, keywords(counts, self._essays_with, self._essays)
+        language, idf = self.language, dict[str, float]()
+        words = list(set(language.words(text)) - language.stop_words)
+        for word, weight in zip(words, self._background.idf(words, language).tolist(), strict=True):
+            stem = language.stem(word)
+            idf[stem] = min(weight, idf.get(stem, weight))  # a stem is as common as its commonest form
+        counts = Counter(language.terms(text))
+        return counts, keywords(counts, idf)
 
     def similarities(self, texts: Sequence[str]) -> np.ndarray:
         """For each text, its best term-frequency cosine with a model essay, over both sets of keywords."""
