@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from comarker.essays.care.length import WordLimit, in_units
 from comarker.essays.feedback.proofreading import Mistake
 from comarker.essays.scoring.surface import surface_features
 from comarker.text.languages import Language
@@ -30,12 +31,34 @@ class Aspect:
     advice: str
     sound: bool = False
     """Whether there is too little wrong to give advice on, however the class compares."""
+    required: bool = False
+    """Whether the task demands it. Unless it is sound, it then comes first, however the class compares."""
 
 
 @dataclass(frozen=True)
 class Advice:
     strengths: tuple[str, ...] = ()
     work_on: tuple[str, ...] = ()
+
+
+def _length(count: int, limit: WordLimit | None, language: Language) -> Aspect:
+    length, more = in_units(count, language), Message("Add a reason or an example to each main point.")
+    if limit is None:
+        return Aspect(
+            Message("Development"), math.log(max(count, 1) / language.units_per_word), 5.3, 0.45,
+            Message("You wrote {length}.", length=length),
+            Message("You give your ideas room."),
+            more,
+        )  # fmt: skip
+    place = limit.place(count)
+    return Aspect(
+        Message("Length"), place == "within", 0.8, 1,
+        Message("You wrote {length}, and the task asks for {limit}.", length=length, limit=limit.described(language)),
+        Message("Your essay is about the right length."),
+        Message("Cut what you repeat, and what your main points do not need.") if place == "over" else more,
+        sound=place == "within",
+        required=True,
+    )  # fmt: skip
 
 
 def _writing(text: str, language: Language) -> list[Aspect]:
@@ -49,12 +72,6 @@ def _writing(text: str, language: Language) -> list[Aspect]:
     favourite, uses = Counter([w for w in words if w not in language.stop_words] or words).most_common(1)[0]
     too_long, openings = sum(length > LONG_SENTENCE for length in lengths), len({own[0] for own in sentences})
     return [
-        Aspect(
-            Message("Development"), math.log(len(words)), 5.3, 0.45,
-            Message("You wrote {count} words.", count=len(words)),
-            Message("You give your ideas room."),
-            Message("Add a reason or an example to each main point."),
-        ),
         Aspect(
             Message("Vocabulary"), features["word_variety"], 0.78, 0.06,
             Message("You used {count} different words.", count=len(set(words))),
@@ -134,12 +151,22 @@ def _accuracy(words: int, mistakes: Sequence[Mistake], kinds: Sequence[str]) -> 
     ]
 
 
-def advise(texts: Sequence[str], mistakes: Sequence[Sequence[Mistake]], language: Language) -> list[Advice]:
-    """For each prepared text. One of only a few words gets none."""
+def advise(
+    texts: Sequence[str],
+    mistakes: Sequence[Sequence[Mistake]],
+    language: Language,
+    limit: WordLimit | None,
+    counts: Sequence[int],
+) -> list[Advice]:
+    """For each prepared text, and the word count of its whole essay. One of only a few words gets none."""
     sizes = [len(language.words(text)) for text in texts]
     rows = [row for row, size in enumerate(sizes) if size >= MIN_WORDS]
     aspects = [
-        _writing(texts[row], language) + _accuracy(sizes[row], mistakes[row], language.proofread_for)
+        [
+            _length(counts[row], limit, language),
+            *_writing(texts[row], language),
+            *_accuracy(sizes[row], mistakes[row], language.proofread_for),
+        ]
         for row in rows
     ]
     if not rows:
@@ -157,15 +184,16 @@ def advise(texts: Sequence[str], mistakes: Sequence[Sequence[Mistake]], language
 
 def _advice(aspects: Sequence[Aspect], standing: np.ndarray) -> Advice:
     ranked = np.argsort(standing, kind="stable").tolist()
-    # Development and linking can always go further, so there are always two.
-    weakest = [place for place in ranked if not aspects[place].sound][:POINTS]
+    faulty = [place for place in ranked if not aspects[place].sound]
+    weakest = sorted(faulty, key=lambda place: not aspects[place].required)[:POINTS]
     strongest = [place for place in reversed(ranked) if place not in weakest][:POINTS]
 
     def point(place: int, *sentences: str) -> str:
         return Message("{aspect} – {comment}", aspect=aspects[place].name, comment=joined(sentences))
 
+    earned = [aspect.required or above > 0 for aspect, above in zip(aspects, standing, strict=True)]
     modest = Message("This is one of the better parts of your essay.")
     return Advice(
-        tuple(point(n, aspects[n].praise if standing[n] > 0 else modest, aspects[n].fact) for n in strongest),
+        tuple(point(n, aspects[n].praise if earned[n] else modest, aspects[n].fact) for n in strongest),
         tuple(point(n, aspects[n].fact, aspects[n].advice) for n in weakest),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from comarker.essays.care import WordLimit, count_words
 from comarker.essays.checks.screening import Screened
 from comarker.essays.feedback.advice import advise
 from comarker.essays.feedback.proofreading import Mistake, proofread
@@ -32,11 +33,13 @@ def comment_on(
     language: Language,
     encoder: TextEncoder | None,
     executor: Executor,
+    limit: WordLimit | None = None,
 ) -> dict[str, Feedback]:
     """The part of everyone's feedback that no mark changes, by id."""
     prose = [row for row, s in enumerate(screened) if NOT_PROSE.isdisjoint(f.flag for f in s.findings)]
     mistakes = proofread([essays[row].text for row in prose], language, encoder, executor)
-    advice = advise([screened[row].scored_text for row in prose], mistakes, language)
+    counts = [count_words(screened[row].whole, language) for row in prose]
+    advice = advise([screened[row].scored_text for row in prose], mistakes, language, limit, counts)
     return dict.fromkeys((essay.id for essay in essays), Feedback()) | {
         essays[row].id: Feedback(tuple(found), points.strengths, points.work_on)
         for row, found, points in zip(prose, mistakes, advice, strict=True)
