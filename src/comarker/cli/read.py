@@ -45,5 +45,5 @@ def questions(banks: Banks, options: Options, output: Out = None) -> None:
     found = comarker.read_questions(banks, output=output, **options)
     if output is None:
         show_table(question_table(found.questions))
-    tell(reading_summary(len(found.questions), found.problems))
+    tell(reading_summary(len(found.questions), found.problems), found.health.summary())
     tell_written(output)

@@ -124,9 +124,21 @@ def tidied(question: Question, id: str, category: str = "") -> Question:
     stem, answer = with_plain_marks(question.stem).strip(), question.answer.strip()
     options = tuple(map(str.strip, map(with_plain_marks, question.options)))
     subject = subject_name(question.subject) or subject_of(category, not options and not answer)
-    doubts = tuple(dict.fromkeys((*question.doubts, *lost_in(stem, options))))
-    explanation = question.explanation.strip()
-    return Question(id, stem, options, answer, explanation, question.place, subject, question.hidden, doubts)
+    return Question(
+        id,
+        stem,
+        options,
+        answer,
+        question.explanation.strip(),
+        question.place,
+        subject,
+        question.hidden,
+        tuple(dict.fromkeys((*question.doubts, *lost_in(stem, options)))),
+        question.number,
+        (question.category or category).strip(),
+        question.stated_kind,
+        question.passage_lines,
+    )
 
 
 def line_place(file: object, number: int) -> str:

@@ -112,7 +112,14 @@ def read_text(
         draft = outline.drafts[position]
         stem, *options = (with_pictures(one, source.find_picture) for one in (stem, *options))
         question = Question(
-            "", stem, tuple(options), key, explanation, place(draft.first), doubts=tuple(draft.doubts)
+            "",
+            stem,
+            tuple(options),
+            key,
+            explanation,
+            place(draft.first),
+            doubts=tuple(draft.doubts),
+            number="" if draft.number is None else str(draft.number),
         )
         bank.add(
             finish(question, draft),

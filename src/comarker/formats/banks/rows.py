@@ -245,8 +245,8 @@ def normalised_records(records: Iterable[Question]) -> list[Question]:
         typed = unlabelled([json_cell(option) for option in record.options or ()])
         stem, options, key = _as_typed(json_cell(record.stem), typed, keys[-1])
         explanation, subject = json_cell(record.explanation), json_cell(record.subject)
-        read = Question(
-            "", stem, tuple(options), key, explanation, record.place, subject, record.hidden, record.doubts
+        read = replace(
+            record, stem=stem, options=tuple(options), answer=key, explanation=explanation, subject=subject
         )
         questions.append(tidied(read, str(record.id)))
     _count_options(questions, keys)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from comarker.errors import ComarkerError
@@ -33,6 +34,7 @@ from comarker.formats.tables.reading import read_tables
 from comarker.formats.tables.writing import Output, check_output, write_table
 from comarker.jobs.read import File, check_replaces_own_table, paths
 from comarker.records import Problem, Question
+from comarker.records.health import Health
 from comarker.runtime.progress import tracked
 from comarker.runtime.storage import check_writable, scratch_for
 from comarker.wording import Message, joined
@@ -48,6 +50,10 @@ class Questions:
     questions: list[Question]
     problems: list[Problem]
     """The parts that could not be read."""
+
+    @cached_property
+    def health(self) -> Health:
+        return Health.of(self.questions)
 
 
 def given_banks(source: BankSource | None) -> tuple[list[Path], list[Question]]:
@@ -135,6 +141,18 @@ def read_questions(
     return found
 
 
+def obstacles(banks: Sequence[BankFile]) -> list[ComarkerError]:
+    """For each bank that cannot be written back whole, why not."""
+    found = []
+    for bank in banks:
+        try:
+            if bank.format:
+                check_cleanable(bank)
+        except ComarkerError as error:
+            found.append(error)
+    return found
+
+
 @dataclass(frozen=True)
 class Cleaning:
     """Where cleaned banks go: one to the file `out`, and several into the folder `out`."""
@@ -173,7 +191,12 @@ class Cleaning:
         )
 
     def check(self, others: Sequence[Path]) -> None:
-        """Refuse before any work. `others` are the run's other inputs and outputs."""
+        self.check_places(others)
+        for error in self.obstacles():
+            raise error
+
+    def check_places(self, others: Sequence[Path]) -> None:
+        """Refuse, before any work, to write where something would be lost. `others` are the run's other files."""
         self._check_name()
         targets = [*self.copies, *filter(None, [self.merged])]
         taken = [*others, *(bank.path for bank in self.banks)]
@@ -182,12 +205,14 @@ class Cleaning:
             if path.is_file():
                 check_writable(path, taken, "clean")
         check_replaces_own_table(self.listing, REMOVAL_HEADERS)
-        for bank in self.banks:
-            check_cleanable(bank)
         if not all(map(is_replaceable, targets)):
             self._recognise_earlier()
         for path in targets:
             check_replaceable(path, "clean")
+
+    def obstacles(self) -> list[ComarkerError]:
+        """Why banks cannot be written back whole, known before any work."""
+        return obstacles(self.banks)
 
     def _check_name(self) -> None:
         first, out = self.banks[0].path, self.out
