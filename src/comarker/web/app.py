@@ -1,5 +1,6 @@
 """The app's parts put together, its first page, and its answers to what goes wrong."""
 
+from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,12 +15,11 @@ from comarker.formats.archives import MAX_ENTRIES
 from comarker.formats.documents.reading import MAX_MARKUP_BYTES
 from comarker.web.background import Superseded, Unfinished
 from comarker.web.pages import TheApp, page
-from comarker.web.routes import api, api_bank, api_essays, banks, downloads, intake, marking, task
+from comarker.web.routes import api, api_bank, api_essays, banks, classes, downloads, intake, marking, task
 from comarker.web.security import Guard, is_api, refusal
 from comarker.web.state import AppState
-from comarker.web.store import essays, marks
 from comarker.web.store.banks import decided as decided_in
-from comarker.web.store.core import Missing, Tables
+from comarker.web.store.core import Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES
 from comarker.wording import Message
 
@@ -31,18 +31,16 @@ _STATIC["style.css"] = Path(reports.__file__).with_name("templates") / "style.cs
 router = APIRouter()
 
 
-def _counts(tables: Tables, id_: str) -> tuple[int, int]:
-    """Of a class's essays, and of those that are marked."""
-    ids = essays.essay_ids(tables, id_)
-    return len(ids), sum(bool(e.marks) and e.essay in ids for e in marks.current(tables, id_).values())
-
-
 @router.get("/")
 def home(request: Request, app: TheApp) -> Response:
     with app.store.tables() as tables:
-        classes = [(item, *_counts(tables, item.id)) for item in tables.items("classes")]
+        groups = {group.id: group for group in tables.items("groups")}
+        tasks = defaultdict(list)  # so that the class with the newest task comes first
+        for each in tables.items("classes"):
+            tasks[each.group].append(classes.TaskLine.of(tables, each))
         decided = [(bank, decided_in(tables, bank.id)) for bank in tables.items("banks")]
-    return page(request, "home.html", classes=classes, banks=decided)
+    listed = [(groups.get(id_), lines) for id_, lines in tasks.items()]
+    return page(request, "home.html", classes=listed, banks=decided)
 
 
 @router.get("/static/{name}")
@@ -53,6 +51,7 @@ def static(name: str) -> Response:
 
 
 @router.post("/classes/{id}/delete")
+@router.post("/groups/{id}/delete")
 @router.post("/banks/{id}/delete")
 def delete(id: str, app: TheApp) -> Response:
     with app.store.tables() as tables:
@@ -102,8 +101,9 @@ def create_app(app: AppState, port: int) -> FastAPI:
     )
     site.state.app = app
     site.add_middleware(Guard, secret=app.secret, port=port)
-    for pages in (router, intake.router, task.router, marking.router, downloads.router, banks.router):
-        site.include_router(pages, include_in_schema=False)
+    site.include_router(router, include_in_schema=False)
+    for pages in (classes, intake, task, marking, downloads, banks):
+        site.include_router(pages.router, include_in_schema=False)
     site.include_router(api.versioned(api_essays.router, api_bank.router))
     expected = (
         Unfinished,

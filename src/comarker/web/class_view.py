@@ -1,4 +1,4 @@
-"""A class as it stands now, and which of the machine's scores its pages may show."""
+"""A task's class as it stands now, and which of the machine's scores its pages may show."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,8 +16,8 @@ from comarker.web.mark_form import described
 from comarker.web.models import open_model
 from comarker.web.pages import ItemRequest
 from comarker.web.state import AppState
-from comarker.web.store import essays, marks
-from comarker.web.store.core import Item, Missing
+from comarker.web.store import derived, essays, marks
+from comarker.web.store.core import Item, Missing, Tables
 from comarker.web.store.marks import Entry
 from comarker.wording import Message
 
@@ -61,11 +61,10 @@ class ClassView:
             self.item = item = tables.item(request.item.id)
             history, self._settled = marks.history(tables, item.id), marks.settled(tables, item.id)
         if not item.scale:
-            raise ComarkerError(Message("This class is not set up yet."))
+            raise ComarkerError(Message("This task is not set up yet."))
         self.rubric = item.rubric
-        self._inputs = (item.edition, self.rubric, item.prompt, item.references, item.fast, item.model)
         self.assignment = request.result(
-            "assignment", self._inputs, partial(_prepared, request.app, item), wait
+            "assignment", item.measured_by, partial(_prepared, request.app, item), wait
         )
         self.rows = {essay.id: row for row, essay in enumerate(self.assignment.essays)}
         self.hashes = {essay.id: short_hash(essay.text) for essay in self.assignment.essays}
@@ -86,6 +85,12 @@ class ClassView:
         self.round = [] if item.model else [id_ for id_ in item.round if id_ in self.rows]
         if self.starting and not self.waiting:
             self.round = request.update(round=self.wanted).round
+
+    @staticmethod
+    def stamp(tables: Tables, item: Item, *more: object) -> str:
+        """It changes with anything that may change a score, or whether a score is shown."""
+        settled = sorted((key, sorted(flags)) for key, flags in marks.settled(tables, item.id).items())
+        return derived.stamp(tables, item, settled, item.round, item.revealed, *more)
 
     def _marks(self, history: Sequence[Entry]) -> Marks:
         last = {entry.essay: entry for entry in history}

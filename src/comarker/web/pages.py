@@ -1,4 +1,4 @@
-"""What every page's function is given: the app's state, the class or bank, and ways to answer."""
+"""What every page's function is given: the app's state, the task, class or bank, and ways to answer."""
 
 import os
 import re
@@ -66,6 +66,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
     language, item = language_of(request), getattr(request.state, "item", None)
     shared = {
         "item": item,
+        "group": getattr(request.state, "group", None),
         "here": f"/{item.kind}/{item.id}" if item else "",
         "query": dict(request.query_params),
         "tab": "",
@@ -93,7 +94,7 @@ def attachment(path: Path, name: str = "") -> Response:
 
 @dataclass(frozen=True)
 class ItemRequest:
-    """A request that concerns one class or bank."""
+    """A request that concerns one task, class or bank."""
 
     http: Request
     app: AppState
@@ -140,9 +141,10 @@ def _held(id: str, app: TheApp) -> Iterator[None]:
 def _item_request(request: Request, id: str, app: TheApp, _: Annotated[None, Depends(_held)]) -> ItemRequest:
     with app.store.tables() as tables:
         item = tables.item(id)
+        group = tables.item(item.group) if item.group else None
     if not request.url.path.startswith(f"/{item.kind}/"):
         raise Missing
-    request.state.item = item
+    request.state.item, request.state.group = item, group
     return ItemRequest(request, app, item)
 
 

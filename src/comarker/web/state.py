@@ -3,17 +3,23 @@
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from comarker.errors import ComarkerError
 from comarker.runtime.cache import Cache
 from comarker.runtime.executor import Executor
+from comarker.runtime.progress import tracked
 from comarker.runtime.storage import replacing
-from comarker.web.background import TaskRunner
-from comarker.web.store.core import Item
+from comarker.web.background import Superseded, TaskRunner
+from comarker.web.store import derived
+from comarker.web.store.core import Item, Missing
 from comarker.web.store.database import Store
+
+Derived = dict[str, bytes | ComarkerError | None]
+"""By task: the value, or why there is none."""
 
 
 class AppState:
@@ -63,8 +69,36 @@ class AppState:
         return Executor(cache=Cache(partial(self.store.note_cache_keys, id_)))
 
     def delete(self, id_: str) -> None:
-        self.store.condemn(id_)
-        self.tasks.close(id_)
-        if (self.files / id_).exists():
-            shutil.rmtree(self.files / id_)
-        self.store.erase(id_, Cache().forget)
+        for doomed in self.store.condemn(id_):
+            self.tasks.close(doomed)
+            if (self.files / doomed).exists():
+                shutil.rmtree(self.files / doomed)
+            self.store.erase(doomed, Cache().forget)
+
+    def derived(
+        self, name: str, stamps: Mapping[str, str], work: Callable[[str], bytes], stage: str
+    ) -> Derived:
+        """What `work` makes of each task, done once for each stamp. For background work: it waits, and tells progress."""
+
+        def once(id_: str) -> bytes:
+            value = work(id_)
+            with self.store.tables() as tables:
+                derived.put(tables, id_, name, stamps[id_], value)
+            return value
+
+        with self.store.tables() as tables:
+            found: Derived = {id_: derived.get(tables, id_, name, stamp) for id_, stamp in stamps.items()}
+        for id_ in tracked(
+            stale := [id_ for id_, value in found.items() if value is None], stage, len(stale)
+        ):
+            try:
+                holding = self.tasks.holding(id_)
+                found[id_] = self.tasks.result((id_, name), stamps[id_], partial(once, id_), holding, None)
+            except (
+                Missing,
+                Superseded,
+            ):  # deleted or changed meanwhile, so the next request has other stamps
+                continue
+            except ComarkerError as error:
+                found[id_] = error
+        return found

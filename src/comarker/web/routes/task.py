@@ -1,4 +1,4 @@
-"""Setting the task: its name, rubric, prompt, model essays and saved model."""
+"""Setting the task: its name, class, rubric, prompt, model essays and saved model."""
 
 import secrets
 from dataclasses import replace
@@ -16,7 +16,8 @@ from comarker.web.models import open_model
 from comarker.web.pages import ForItem, ItemRequest
 from comarker.web.routes.intake import first_admission
 from comarker.web.rubric_form import Row, carry_marks, criterion_of
-from comarker.web.store.core import Item
+from comarker.web.store import classes
+from comarker.web.store.core import Item, Missing, Tables
 from comarker.wording import Message, joined
 
 router = APIRouter(prefix="/classes/{id}")
@@ -24,6 +25,9 @@ router = APIRouter(prefix="/classes/{id}")
 
 class TaskForm(BaseModel):
     name: str = ""
+    group: str = ""
+    """A class's id, or `new`. Empty keeps the task's class, if it has one."""
+    group_name: str = ""
     scale: str = ""
     prompt: str = ""
     references: list[str] = []
@@ -88,9 +92,21 @@ def _with_rubric(item: Item, rows: list[Row], model: Path | None) -> Item:
     return replace(item, scale=_described(item.rubric)) if item.criteria else item
 
 
-def _page(request: ItemRequest, typed: Item, rows: list[Row], error: ComarkerError | None = None) -> Response:
+def _join_class(tables: Tables, task: Item, new_name: str) -> None:
+    try:
+        is_new = task.group in ("", "new")
+        classes.move(tables, task.id, classes.create(tables, new_name or task.name) if is_new else task.group)
+    except Missing:
+        raise ComarkerError(Message("That class has been deleted. Choose another.")) from None
+
+
+def _page(
+    request: ItemRequest, typed: Item, rows: list[Row], error: ComarkerError | None = None, **more: object
+) -> Response:
     values = {"typed": typed, "rows": rows, "blank": Row(), "agreement": getattr(error, "agreement", "")}
-    return request.page("task.html", 400 if error else 200, error=error, **values)
+    with request.app.store.tables() as tables:
+        groups = tables.items("groups")
+    return request.page("task.html", 400 if error else 200, error=error, groups=groups, **values, **more)
 
 
 @router.get("/task")
@@ -109,6 +125,7 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
     typed = replace(
         item,
         name=form.name.strip() or item.name,
+        group=form.group or item.group,
         scale=form.scale.strip(),
         criteria=[],
         prompt=_tidied(form.prompt),
@@ -129,6 +146,7 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
                 carry_marks(tables, item.id, new.rubric, {r.was: r.name for r in rows}, form.agreement)
                 if admit:
                     admit(tables, new.rubric)
+                _join_class(tables, new, form.group_name.strip())
                 if uploaded:
                     new = replace(new, model=f"model_{secrets.token_hex(4)}/{uploaded.name}")
                     (folder / new.model).parent.mkdir()
@@ -136,7 +154,7 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
                 fields = ("name", "scale", "criteria", "prompt", "references", "fast", "model")
                 tables.update(item.id, **{name: getattr(new, name) for name in fields})
     except ComarkerError as error:
-        return _page(request, typed, rows, error)
+        return _page(request, typed, rows, error, group_name=form.group_name)
     if item.model not in ("", new.model):
         (folder / item.model).unlink(missing_ok=True)
     if admit:

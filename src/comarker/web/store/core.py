@@ -1,4 +1,4 @@
-"""What every area of the store builds on: classes, banks and models, and one transaction."""
+"""What every area of the store builds on: items, and one transaction."""
 
 import json
 import sqlite3
@@ -37,7 +37,7 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Item:
-    """A class, a bank or a saved model."""
+    """Something that the app keeps. A task has the kind `classes`, as its address does, and a class `groups`."""
 
     id: str
     kind: str
@@ -61,6 +61,15 @@ class Item:
     """The essays that the teacher was last asked to mark, in order."""
     revealed: bool = False
     """Whether the teacher chose to see the machine's scores before marking the round."""
+    group: str = ""
+    """A task's class. A task may have none until it is set up."""
+    seat_numbers: bool = False
+    """Whether the teacher says that a class's students keep their small numbers from task to task."""
+
+    @property
+    def measured_by(self) -> tuple[object, ...]:
+        """All that decides what is found in a task's essays before any is marked."""
+        return self.edition, self.scale, self.criteria, self.prompt, self.references, self.fast, self.model
 
     @property
     def rubric(self) -> Rubric:
@@ -85,9 +94,10 @@ class Tables:
         rows = self.run("SELECT record FROM items WHERE record NOT NULL ORDER BY rowid DESC")
         return [item for (record,) in rows if (item := _item(record)).kind == kind]
 
-    def item(self, id_: str) -> Item:
+    def item(self, id_: str, kind: str = "") -> Item:
         for (record,) in self.run("SELECT record FROM items WHERE id = ? AND record NOT NULL", (id_,)):
-            return _item(record)
+            if kind in ("", (item := _item(record)).kind):
+                return item
         raise Missing
 
     def add(self, item: Item) -> None:

@@ -2,17 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.web.store import banks, essays, marks
-from comarker.web.store.core import Area, Tables
+from comarker.web.store import banks, classes, derived, essays, marks
+from comarker.web.store.core import Area, Missing, Tables
 from comarker.wording import Message
 
 SCHEMA_VERSION = 2
 _CACHE_KEYS = Area({"cache_keys": "(item TEXT, key BLOB, PRIMARY KEY (item, key)) WITHOUT ROWID"})
-AREAS = (_CACHE_KEYS, essays.AREA, marks.AREA, banks.AREA)
+AREAS = (_CACHE_KEYS, essays.AREA, marks.AREA, banks.AREA, classes.AREA, derived.AREA)
 _MAGIC, _VERSION_IN_HEADER = b"SQLite format 3\0", slice(60, 64)
 
 
@@ -78,9 +78,14 @@ class Store:
         with self._transaction() as database:
             database.executemany("INSERT OR IGNORE INTO cache_keys VALUES (?, ?)", ((item, k) for k in keys))
 
-    def condemn(self, item: str) -> None:
-        with self._transaction() as database:
-            database.execute("UPDATE items SET record = NULL WHERE id = ?", (item,))
+    def condemn(self, item: str) -> list[str]:
+        """The item and those that go with it, which nothing can open from now on."""
+        with self.tables() as tables:
+            doomed = [item]
+            with suppress(Missing):
+                doomed += classes.going_with(tables, tables.item(item))
+            tables.run_each("UPDATE items SET record = NULL WHERE id = ?", zip(doomed))
+        return doomed
 
     def condemned(self) -> list[str]:
         with self._connected() as database:

@@ -110,7 +110,7 @@ class ClassChange:
     def remove(self, id_: str) -> None:
         self._put(replace(self._student(id_), removed=True))
         if not any(student.essay.text for student in self.roster.values() if not student.removed):
-            raise ComarkerError(Message("No essay with any text would be left. Delete the class instead."))
+            raise ComarkerError(Message("No essay with any text would be left. Delete the task instead."))
 
     def put_back(self, id_: str) -> None:
         self._put(replace(self._student(id_), removed=False))
