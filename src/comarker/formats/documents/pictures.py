@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
+from comarker.formats.archives import Element
+
 Finder = Callable[[str], bytes | None]
 """From a reference to the bytes, if they are there."""
 
@@ -24,6 +26,16 @@ def picture(data: bytes | None, name: str = "") -> str:
     if data is None:
         return f"[missing picture {name.replace('[', '(').replace(']', ')')}]"
     return f"[picture {hashlib.sha256(data).hexdigest()[:12]}]"
+
+
+def view_of(drawing: Element) -> bytes:
+    """How Word crops and turns a picture. It follows the bytes, as one page cropped in two ways is two figures."""
+    return "".join(
+        f"{key}={value}"
+        for one in drawing.iter("{*}srcRect", "{*}xfrm", "{*}imagedata")
+        for key, value in sorted(one.items())
+        if re.fullmatch(r"[ltrb]|rot|flip.|crop\w+", key) and value not in ("0", "false")
+    ).encode()
 
 
 def from_base64(text: str) -> bytes:
