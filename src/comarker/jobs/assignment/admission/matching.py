@@ -66,7 +66,7 @@ def _spellings(name: str) -> set[str]:
     return {"".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))}
 
 
-def _names(person: Essay | Portfolio) -> set[str]:
+def names_of(person: Essay | Portfolio) -> set[str]:
     """A file may be called after its student."""
     return _spellings(person.name or person.id * (not any(map(str.isdigit, person.id))))
 
@@ -89,7 +89,7 @@ class _Matcher:
         self.by_name, self.by_text = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         self.by_run, self.lengths = defaultdict[int, list[str]](list), dict[str, int]()
         for id_, student in roster.items():
-            for name in _names(student):
+            for name in names_of(student):
                 self.by_name[name].append(id_)
             for version in student.versions:
                 if version.text or version.unreadable:
@@ -107,7 +107,7 @@ class _Matcher:
 
     def _evidence(self, essay: Essay, student: Portfolio, alike: bool) -> Evidence:
         own = student.essay
-        same_name = bool(_names(essay) & _names(student))
+        same_name = bool(names_of(essay) & names_of(student))
         both_ids = essay.identified and student.identified
         same_id = both_ids and essay.id == student.id
         # Under a header such as `id`, and in a class that never said, small numbers may only count the rows.
@@ -147,7 +147,7 @@ class _Matcher:
 
     def row(self, essay: Essay, new_id: str) -> Row:
         alike = self._alike(essay)
-        named = [id_ for name in sorted(_names(essay)) for id_ in self.by_name.get(name, [])[:CANDIDATES]]
+        named = [id_ for name in sorted(names_of(essay)) for id_ in self.by_name.get(name, [])[:CANDIDATES]]
         same_text = self.by_text.get(version_key(essay), [])[:CANDIDATES]
         near = [*dict.fromkeys([*same_text, *named, *alike, *{essay.id} & self.roster.keys()])]
         evidence = {id_: self._evidence(essay, self.roster[id_], id_ in alike) for id_ in near}
