@@ -67,6 +67,12 @@ class User(httpx.Client):
         assert page.status == 200, page.text
         return here
 
+    def add_task(self, group, files, **task):
+        here = self.upload(f"{group[1:]}/tasks", files)
+        page = self.set_task(here, **task)
+        assert page.status == 200, page.text
+        return here
+
     def set_task(self, here, criteria=(), model=None, **task):
         """Each criterion is a name, a scale, a weight, and perhaps its levels and its earlier name."""
         boxes = ("criterion", "criterion_scale", "criterion_weight", "criterion_levels", "criterion_was")

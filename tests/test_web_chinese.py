@@ -99,8 +99,19 @@ def test_a_class_from_upload_to_download(user):
     )
     assert not english(" ".join(row["reason"] for row in user.sheet(here).values()))
 
-    for path in ("", "mark", "review", "scores", "downloads", "task", "roster", "roster?essay=101"):
+    for path in (
+        "",
+        "mark",
+        "review",
+        "scores",
+        "downloads",
+        "task",
+        "roster",
+        "roster?essay=101",
+        f"student?essay={first}",
+    ):
         assert user.open(f"{here}/{path}".rstrip("/")).status == 200
+    assert user.open(user.open("/").tree.xpath("//a[b]/@href")[0]).status == 200
     for essay in (first, ESSAYS[-1]["学号"], "101", "102", "103", "104", "105"):
         assert user.open(f"{here}/essay?essay={essay}").status == 200
     assert (

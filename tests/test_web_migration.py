@@ -44,6 +44,15 @@ def test_every_mark_keeps_its_history_and_its_time():
                 assert shown == [(mark or "none", time) for id_, mark, time in before if id_ == essay]
 
 
+def test_each_stored_class_opens_as_a_class_with_one_task():
+    with serving("data") as user:
+        listed = user.open("/").tree.find_class("class")
+        tasks = [each.xpath(".//li/a/@href") for each in listed]
+        assert sorted(tasks) == sorted([[YEAR_9], [GRADES], [UNFINISHED]])
+        assert all(each.findtext(".//b") == each.findtext(".//li/a") for each in listed)
+        assert user.open(f"{YEAR_9}/student?essay=s01").rows()[0][2] == "9 / 15 teacher's mark"
+
+
 def test_pending_uploads_decisions_and_models_are_still_there(texts):
     with serving("data") as user:
         assert "s13" in user.open(f"{YEAR_9}/read").text
