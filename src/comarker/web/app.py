@@ -53,6 +53,7 @@ def static(name: str) -> Response:
 @router.post("/classes/{id}/delete")
 @router.post("/groups/{id}/delete")
 @router.post("/banks/{id}/delete")
+@router.post("/moderations/{id}/delete")
 def delete(id: str, app: TheApp) -> Response:
     with app.store.tables() as tables:
         item = tables.item(id)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from comarker.jobs.assignment.admission.matching import _names as names_of
+from comarker.jobs.assignment.admission.matching import names_of
 from comarker.jobs.assignment.admission.roster import Portfolio, Roster
 
 _SMALL_NUMBER = re.compile(r"\d{1,3}")
