@@ -35,7 +35,16 @@ CHINESE_HEADERS = {
 
 _FORMS_OWN = Message("a form works out this score by itself")
 _SCHOOL_YEARS = Message("it may hold school years")
-_FORM_STAMPS = frozenset("timestamp completiontime 时间戳记 時間戳記 提交答卷时间 开始答题时间".split())
+_FORM_STAMPS = frozenset(
+    map(
+        header_key,
+        """timestamp completiontime 时间戳记 時間戳記 提交答卷时间 开始答题时间 zeitstempel marcatemporal horodateur
+        carimbodedatahora informazionicronologiche タイムスタンプ 타임스탬프 fertigstellungszeit heuredefin
+        horadefinalización""".split(),
+    )
+)
+_FORM_TIMES = ({"开始时间", "完成时间"}, {"開始時間", "完成時間"})
+"""Either alone could be in any list."""
 _FORM_SCORES = frozenset("score points total 总分 得分 分数".split())
 LABEL_CHARACTERS = 40
 _FIGURE = re.compile(r"[\d.,%]+")
@@ -43,7 +52,9 @@ _ZERO = re.compile(r"0+(?:[.,]0+)?\s*(?:/.*|分)?")
 _YEAR = re.compile(r"(?i)(?:grade|year|g|y)\s*\d\d?|\d\d?(?:st|nd|rd|th)(?: grade)?|\d\d?[a-h]|.+年级")
 _USUAL_IDS = Role("id", columns.ID.names, asked=True)
 _NEVER_IDS = Role("id", ("序号", "序號", "sn"), asked=True)
-_EMAIL = Role.called("email", "email_address username 邮箱 电子邮箱 电子邮件地址", asked=True)
+_EMAIL = Role.called(
+    "email", "email_address username 邮箱 电子邮箱 电子邮件地址 电子邮件 電子郵件", asked=True
+)
 _SUMMARY = re.compile(
     r"(?:class|grand|overall)?(?:average|avg|mean|median|totals?|sum|subtotal|count|maximum|minimum|highest|lowest"
     r"|stdev|sd|standarddeviation|pointspossible|outof)(?:marks?|scores?|grades?)?"
@@ -82,7 +93,8 @@ def listed_headers(table: Table) -> Message:
 
 def is_form(table: Table) -> bool:
     """Whether it is the export of a form, such as Google's, Microsoft's or 问卷星."""
-    return not _FORM_STAMPS.isdisjoint(map(header_key, table.headers))
+    keys = set(map(header_key, table.headers))
+    return bool(keys & _FORM_STAMPS) or any(pair <= keys for pair in _FORM_TIMES)
 
 
 def chinese_headers(traits: Sequence[str]) -> dict[str, str]:

@@ -89,6 +89,8 @@ class SheetRow:
     name: str = ""
     identified: bool = True
     """False if `id` is a running number."""
+    header: str = ""
+    """Of the column that `mark` is from."""
 
 
 @dataclass(frozen=True)
@@ -354,4 +356,15 @@ def _sheet_rows(
             typed_over.remove("name")
             notes["name"] = written(row, "name")
         id_, name = plain_id(row.get(found["id"])), row.get(found.get("name"))
-        yield SheetRow(row.place, id_, mark, notes, digest, typed_score, tuple(typed_over), name, identified)
+        yield SheetRow(
+            row.place,
+            id_,
+            mark,
+            notes,
+            digest,
+            typed_score,
+            tuple(typed_over),
+            name,
+            identified,
+            found.get("mark", ""),
+        )
