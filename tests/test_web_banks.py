@@ -11,13 +11,12 @@ import openpyxl
 import pytest
 from conftest import EXAMPLES, read_csv, write_csv
 from handed_in import saved
-from hypothesis import given
-from hypothesis import strategies as st
 from served import BANK, serving
+from test_bank_pictures import figure, pictured_bank
+from test_bank_pictures import saved as picture_bytes
 
 import comarker
 from comarker.questions.prepared import Prepared
-from comarker.reports.bank_report import highlighted
 
 
 def row(id_, stem, key, explanation="", options=("Lima", "Cusco", "Quito")):
@@ -68,9 +67,17 @@ def press(user, form, button, **fields):
 
 def decide(user, here, member, keep):
     """In the first group that shows `member`, keep all, or only the id `keep`."""
-    form = next(form for form in groups(user.open(here)) if member in form.xpath(".//@data-id"))
-    return press(
+    forms = (
+        form for show in ("copies", "variant") for form in groups(user.open(f"{here}/pairs?show={show}"))
+    )
+    form = next(form for form in forms if member in form.xpath(".//@data-id"))
+    page = press(
         user, form, keep if keep == "all" else form.xpath(f".//*[@data-id='{keep}']//button/@value")[0]
+    )
+    return (
+        page
+        if "Copies" in page.tree.xpath("//*[contains(@class, 'lists')]/*[@aria-current]")[0].text
+        else user.open(here)
     )
 
 
@@ -81,6 +88,12 @@ def gone(page):
 def downloaded(user, here):
     text = user.get(f"{here}/downloads/cleaned").content.decode("utf-8-sig")
     return {row["id"] for row in csv.DictReader(io.StringIO(text))}
+
+
+def removal_list(user, here):
+    return list(
+        csv.DictReader(io.StringIO(user.get(f"{here}/downloads/removed.csv").content.decode("utf-8-sig")))
+    )
 
 
 def upload(user, here, rows):
@@ -160,18 +173,21 @@ def test_an_unreadable_upload_leaves_the_bank(user, here):
 def test_the_page_is_the_download_whatever_the_editor_does(user, here, seed):
     dice, rows, page = random.Random(seed), ROWS, user.open(here)
     for _ in range(25):
-        step, forms, undo = dice.random(), groups(page), page.tree.xpath("//*[@form='undoing']/@value")
+        forms = [*groups(page), *groups(user.open(f"{here}/pairs?show=variant"))]
+        step, undo = dice.random(), page.tree.xpath("//*[@form='undoing']/@value")
         if step < 0.25 or not forms:
             rows = dice.sample(ROWS, dice.choice([len(ROWS), 11]))
             page = upload(user, here, rows)
         elif step < 0.35 and undo:
-            page = user.send_form(f"{here}/undo", number=dice.choice(undo))
+            assert user.send_form(f"{here}/undo", number=dice.choice(undo)).status == 200
+            page = user.open(here)
         else:
             form = dice.choice(forms)
             ids = dict(zip(form.fields["places"].split(","), form.xpath(".//@data-id"), strict=True))
             ticked = dice.sample(sorted(ids), dice.randint(1, len(ids)))
             button = dice.choice(["all", "ticked", ticked[0]])
-            page = press(user, form, button, ticked=ticked)
+            assert press(user, form, button, ticked=ticked).status == 200
+            page = user.open(here)
             if button != "all":
                 chosen = {ids[place] for place in (ticked if button == "ticked" else [button])}
                 assert {*ids.values()} - gone(page) == chosen
@@ -182,6 +198,7 @@ def test_the_page_is_the_download_whatever_the_editor_does(user, here, seed):
             left = kept & set(form.xpath(".//@data-id"))
             twins = len({(r["stem"], r["explanation"]) for r in rows if r["id"] in left}) < len(left)
             assert left and (not twins or "data-open" in form.attrib or form.xpath(".//*[@form='undoing']"))
+        assert {row["removed"] for row in removal_list(user, here)} == gone(page)
         saved("pairs.xlsx", user.get(f"{here}/downloads/pairs.xlsx").content)
         assert comarker.dedupe("q.csv", fast=True, decisions="pairs.xlsx").removed.keys() == gone(page)
 
@@ -236,15 +253,6 @@ def test_checking_a_question_does_not_index_the_bank_again(user, here, monkeypat
     assert sum(sizes) < len(ROWS)
 
 
-@given(st.text("ab 12长江,", max_size=20), st.text("ab 12长江,", max_size=20))
-def test_highlighting_loses_no_text(a, b):
-    assert "".join(run.text for run in highlighted(a, b)) == a.strip()
-
-
-def test_underlining_is_shown_as_a_difference():
-    assert highlighted("a <u>b</u>", "<u>a</u> b") == [("a", True, ""), (" ", False, ""), ("b", True, "line")]
-
-
 @pytest.mark.parametrize(
     ("text", "answer"),
     [
@@ -269,3 +277,80 @@ def test_a_bank_with_unusual_columns_offers_them(user):
     assert page.status == 400 and "--" not in page.text and "desk-files" not in page.text
     settings = page.url.path.replace("pairs", "settings")
     assert "1 duplicate" in user.send_form(settings, stem="ask", answer="reply", fast="on").text
+
+
+def test_a_new_upload_says_which_decisions_were_carried_over_or_lapsed(user, here):
+    decide(user, here, "R", "R")
+    assert "Earlier decisions" not in decide(user, here, "E2", "E2").text
+    edited = [row | {"explanation": "Mended."} if row["id"] == "E2" else row for row in ROWS]
+    for page in (upload(user, here, edited), user.send_form("/banks", [Path("q.csv")], fast="on")):
+        assert "1 carried over, and 1 lapsed" in page.text
+        lapsed, carried = (ul.text_content() for ul in page.tree.xpath("//*[contains(@class, 'earlier')]/ul"))
+        assert "lifts a balloon" in lapsed and PERU in carried
+
+
+def test_the_removal_list_has_the_stems_and_why_each_goes(user, here):
+    decide(user, here, "R", "R")
+    rows = {row["removed"]: row for row in removal_list(user, here)}
+    assert (
+        rows["T2"]["reason"] == "an exact copy of the kept question" and rows["T2"]["place"] == "q.csv, row 8"
+    )
+    assert rows["Q"]["reason"].startswith("your decision (conflict: key") and rows["Q"]["kept_stem"] == PERU
+
+
+def test_places_never_name_the_apps_folder(user, here):
+    saved("pairs.xlsx", user.get(f"{here}/downloads/pairs.xlsx").content)
+    headers, first, *_ = openpyxl.load_workbook("pairs.xlsx").active.values
+    assert first[headers.index("place_a")].startswith("q.csv, row")
+    for text in (user.open(here).text, user.get(f"{here}/downloads/report.html").content.decode()):
+        assert "q.csv, row 2" in text and "No key (1)" in text and "desk-files" not in text
+
+
+def test_a_bank_that_cannot_be_written_back_says_so_before_any_decision(user, monkeypatch):
+    def refuse(source, bank):
+        raise ValueError("it is locked")
+
+    monkeypatch.setattr("comarker.formats.banks.delimited.check", refuse, raising=False)
+    page = user.send_form("/banks", [write_csv("q.csv", ROWS)], fast="on")
+    assert "it is locked" in page.text and "desk-files" not in page.text
+    assert groups(page) and "Download the cleaned bank" not in page.text
+
+
+def test_pictures_come_from_their_own_bank_and_go_with_it(user, here):
+    drawn = picture_bytes(figure())
+    other = user.upload("banks", [pictured_bank(b"", drawn, drawn)], fast="on")
+    (address,) = set(user.open(other).tree.xpath("//main//img/@src"))
+    answer = user.get(address)
+    assert answer.headers["content-type"] == "image/png" and answer.content.startswith(b"\x89PNG")
+    assert b"data:image/png" in user.get(f"{other}/downloads/report.html").content
+    assert user.get(address.replace(other, here)).status_code == 404
+    user.send_form(f"{other}/delete")
+    assert user.get(address).status_code == 404
+
+
+def test_several_pasted_questions_each_get_an_answer(user, here):
+    page = user.send_form(f"{here}/check", text="Who wrote Hamlet?\nWhich gas keeps a fire burning?")
+    first, second = (note.text for note in page.tree.xpath("//*[@role='status']"))
+    assert "No copy" in first and "already has it" in second
+    page = user.send_form(f"{here}/check", text="Who wrote Hamlet?\n" * 51)
+    assert page.status == 400 and "up to 50" in page.text and "Hamlet" in page.text
+
+
+def test_the_api_gives_types_health_and_reasons_in_the_callers_language(user):
+    asked = {"stem": PERU, "options": ["Lima", "Cusco"]}
+    questions = [
+        {"id": "a", "answer": "A", **asked},
+        {"id": "b", "answer": "B", **asked},
+        {"id": "c", "stem": "Which are noble gases?", "options": GASES, "type": "multiple"},
+    ]
+    body, chinese = {"questions": questions, "fast": True}, {"Accept-Language": "zh-CN"}
+    answer = user.post("/api/v1/dedupe", json=body, headers=chinese).json()
+    (pair,) = answer["pairs"]
+    assert (pair["verdict"], pair["type_a"], pair["disagree"]) == ("conflict", "single", False)
+    assert pair["reason"].startswith("答案") and answer["types"] == {
+        "a": "single",
+        "b": "single",
+        "c": "multiple",
+    }
+    assert answer["health"]["types"] == {"single": 2, "multiple": 1}
+    assert [(fault["id"], fault["code"]) for fault in answer["health"]["faults"]] == [("c", "no_key")]

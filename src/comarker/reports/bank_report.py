@@ -2,35 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from comarker.questions.markup import without_html, without_latex
 from comarker.records import Pair, Question
+from comarker.records.health import FAULT_NAMES, KIND_NAMES, Health
+from comarker.reports.bank_text import Run, highlighted
 from comarker.reports.pages import render
-from comarker.text.characters import HAN
 
-MAX_PAIRS = 2000
-_UNIT = re.compile(rf"[^\W{HAN}]+|\s+|.")
-
-_UNDER = {"<u>": "\ue000", "</u>": "\ue001", "<dot>": "\ue002", "</dot>": "\ue003"}
-"""These stand for the tags while the other markup is taken out."""
-
-
-class Run(NamedTuple):
-    text: str
-    differs: bool
-    """Whether the other text lacks it."""
-    under: str = ""
-    """What is drawn under it: `line`, `dots` or nothing."""
-
+MAX_PAIRS, FAULTS_LISTED = 2000, 200
+LONG_PASSAGE = 300
+"""Characters. A longer passage is shown after its question."""
+_ASKS = re.compile(r"[?？]\W*$|[(（]\s*[)）]|__")
 
 Parts = list[Run]
+PictureAddress = Callable[[str], str]
+"""From a picture's mark to its `src`, which is empty if it cannot be shown."""
 
 
 @dataclass(frozen=True)
@@ -42,28 +32,20 @@ class Side:
     answer: Parts
     """A key that is not an option."""
     explanation: Parts
+    passage: Parts
+    """A long one, which `stem` is then without."""
+
+    @property
+    def kind(self) -> str:
+        return KIND_NAMES[self.question.kind]
 
 
-def _units(text: str) -> list[tuple[str, str]]:
-    """The readable words and signs, each with what is drawn under it."""
-    for tag, sign in _UNDER.items():
-        text = text.replace(tag, sign)
-    units, under = [], ""
-    for unit in _UNIT.findall(without_latex(without_html(text)).strip()):
-        if unit in _UNDER.values():
-            under = {_UNDER["<u>"]: "line", _UNDER["<dot>"]: "dots"}.get(unit, "")
-        else:
-            units.append((unit, under))
-    return units
-
-
-def highlighted(text: str, other: str) -> Parts:
-    units, parts = _units(text), []
-    for step in Indel.opcodes(units, _units(other)):
-        for under, run in groupby(units[step.src_start : step.src_end], lambda unit: unit[1]):
-            words = "".join(word for word, _ in run)
-            parts.append(Run(words, step.tag != "equal" and not words.isspace(), under))
-    return parts
+def _passage_and_rest(question: Question) -> tuple[str, str]:
+    """Where the file does not say what the passage is, it is all before a last line that asks something."""
+    lines = question.stem.split("\n")
+    count = question.passage_lines or (len(lines) - 1 if _ASKS.search(lines[-1]) else 0)
+    passage, rest = "\n".join(lines[:count]), "\n".join(lines[count:])
+    return (passage, rest) if len(passage) > LONG_PASSAGE and rest.strip() else ("", question.stem)
 
 
 def side(question: Question, other: Question) -> Side:
@@ -73,22 +55,37 @@ def side(question: Question, other: Question) -> Side:
         )
         return found[0] if found else "" if other.options else option
 
-    letters = [chr(65 + place) for place in range(len(question.options))]
-    chosen = set(question.answer) if set(question.answer) <= set(letters) else set()
+    (passage, stem), (other_passage, other_stem) = map(_passage_and_rest, (question, other))
+    chosen = question.chosen
     return Side(
         question,
-        highlighted(question.stem, other.stem),
-        [
-            (highlighted(option, nearest(option)), letter in chosen)
-            for letter, option in zip(letters, question.options, strict=True)
-        ],
+        highlighted(stem, other_stem),
+        [(highlighted(option, nearest(option)), n in chosen) for n, option in enumerate(question.options)],
         [] if chosen else highlighted(question.answer, other.answer or question.answer),
         highlighted(question.explanation, other.explanation or question.explanation),
+        highlighted(passage, other_passage or other_stem),
     )
 
 
 def sides(pair: Pair) -> tuple[Side, Side]:
     return side(pair.a, pair.b), side(pair.b, pair.a)
+
+
+@dataclass(frozen=True)
+class ShownHealth:
+    kinds: list[tuple[str, int]]
+    faults: list[tuple[str, int, list[str]]]
+    """Each fault's name, how many questions have it, and where the first of them are."""
+
+    @classmethod
+    def of(cls, health: Health) -> "ShownHealth":
+        return cls(
+            [(KIND_NAMES[kind], count) for kind, count in health.kinds.items()],
+            [
+                (FAULT_NAMES[code], len(faults), [fault.where for fault in faults[:FAULTS_LISTED]])
+                for code, faults in health.by_code.items()
+            ],
+        )
 
 
 def _by_group(pairs: Sequence[Pair]) -> list[list[Pair]]:
@@ -99,6 +96,23 @@ def _by_group(pairs: Sequence[Pair]) -> list[list[Pair]]:
     return list(groups.values())
 
 
-def bank_report(pairs: Sequence[Pair], summary: str, language: str) -> str:
-    groups = [[(pair, sides(pair)) for pair in group] for group in _by_group(pairs[:MAX_PAIRS])]
-    return render("bank.html", language, groups=groups, summary=summary, left_out=len(pairs[MAX_PAIRS:]))
+def bank_report(
+    pairs: Sequence[Pair],
+    summary: str,
+    language: str,
+    health: Health | None = None,
+    pictures: PictureAddress = lambda mark: "",
+) -> str:
+    lists = defaultdict(list)
+    for group in _by_group(pairs[:MAX_PAIRS]):
+        name = "copies" if group[0].may_be_same or group[0].removed else group[0].verdict
+        lists[name].append([(pair, sides(pair)) for pair in group])
+    return render(
+        "bank.html",
+        language,
+        lists=lists,
+        summary=summary,
+        health=health and ShownHealth.of(health),
+        picture=pictures,
+        left_out=len(pairs[MAX_PAIRS:]),
+    )

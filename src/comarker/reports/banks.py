@@ -31,13 +31,27 @@ def findings(pairs: Sequence[Pair], removable: int) -> str:
     if not pairs:
         return Message("No two are alike.")
     counts = Counter(pair.verdict for pair in pairs)
-    return Message(
-        "Pairs: {conflict}, {duplicate}, {unsure:,} unsure, {variant}. {removable} can safely go.",
+    line = Message(
+        "Pairs: {conflict}, {duplicate}, {unsure:,} unsure, {overlap}, {variant}. {removable} can safely go.",
         conflict=counted(counts["conflict"], "conflict"),
         duplicate=counted(counts["duplicate"], "duplicate"),
+        overlap=counted(counts["overlap"], "overlap"),
         variant=counted(counts["variant"], "variant"),
         unsure=counts["unsure"],
         removable=counted(removable, "question"),
+    )
+    if disagreeing := sum(pair.disagree for pair in pairs):
+        return joined([line, Message("Overlaps whose keys disagree: {count:,}.", count=disagreeing)])
+    return line
+
+
+def decisions_summary(carried: int, lapsed: int) -> str:
+    if not lapsed:
+        return Message("Earlier decisions: {carried:,} carried over, and none lapsed.", carried=carried)
+    return Message(
+        "Earlier decisions: {carried:,} carried over, and {lapsed:,} lapsed because a question has changed or gone.",
+        carried=carried,
+        lapsed=lapsed,
     )
 
 

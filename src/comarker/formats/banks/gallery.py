@@ -1,10 +1,11 @@
 """The pictures behind a bank's marks. A mark is a hash of the bytes, so they are found again in the bank's files."""
 
+import base64
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import is_zipfile
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from comarker.formats.documents.looks import Picture
 
 MARK = re.compile(r"\[picture [0-9a-f]{12}\]")
+SHOWN_SIDE, MAX_REPORT_BYTES = 900, 40 * 2**20
 _BASE64 = re.compile(rb"(?<![A-Za-z0-9+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[A-Za-z0-9+/\s]+")
 """How PNG, JPEG, GIF and WebP begin."""
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM")
@@ -75,6 +77,27 @@ class Gallery:
             if (data := beside([folder])(name)) is not None and picture(data) == mark:
                 return Picture(data)
         return Picture(*self._inside[mark]) if mark in self._inside else None
+
+    def can_show(self, mark: str) -> bool:
+        found = self.find(mark)
+        return found is not None and found.data.startswith(_SIGNATURES)
+
+    def png(self, mark: str) -> bytes | None:
+        found = self.find(mark)
+        return found.png(SHOWN_SIDE) if found else None
+
+    def in_one_page(self) -> Callable[[str], str]:
+        """Gives each picture as a `data:` address, until the page would grow too large."""
+        room, png = MAX_REPORT_BYTES, lru_cache(64)(self.png)
+
+        def address(mark: str) -> str:
+            nonlocal room
+            if room <= 0 or (data := png(mark)) is None:
+                return ""
+            room -= len(text := base64.b64encode(data).decode())
+            return f"data:image/png;base64,{text}"
+
+        return address
 
 
 def as_they_look(questions: Sequence[Question], banks: Sequence[BankFile]) -> list[Question]:

@@ -15,14 +15,19 @@ from comarker.wording import Message
 
 Meaning = Literal["duplicate", "keep a", "keep b", "keep both"]
 
+PLACE_HEADERS = ("number_a", "place_a", "number_b", "place_b")
+"""A sheet from version 0.1 lacks these."""
 HEADERS = (
     *("id_a", "id_b", "verdict", "probability", "group", "reason", "decision", "stem_a", "stem_b"),
-    *("options_a", "options_b", "answer_a", "answer_b", "removed", "check"),
+    *("options_a", "options_b", "answer_a", "answer_b", "removed", "check", *PLACE_HEADERS),
 )
+REMOVAL_HEADERS = ("removed", "kept", "reason", "number", "place", "stem", "kept_number", "kept_place", "kept_stem")
+"""A list from version 0.1 has only the first two."""
 CHINESE = {
     **{"id_a": "题号a", "id_b": "题号b", "verdict": "结论", "probability": "相同的概率", "group": "组"},
     **{"reason": "原因", "decision": "决定", "stem_a": "题干a", "stem_b": "题干b", "options_a": "选项a"},
     **{"options_b": "选项b", "answer_a": "答案a", "answer_b": "答案b", "removed": "删除", "check": "校验码"},
+    **{"number_a": "原编号a", "place_a": "位置a", "number_b": "原编号b", "place_b": "位置b"},
     **{"keep a": "保留a", "keep b": "保留b", "keep both": "都保留"},
 }
 STALE = Message("not applied: one of these questions has changed, or is no longer in the bank")
@@ -96,20 +101,35 @@ def pair_table(pairs: Iterable[Pair], language: str, stale: Sequence[DecidedRow]
             )
             texts = {"id": question.id, "stem": question.stem, "options": options, "answer": question.answer}
             cells |= {f"{name}_{side}": text[:SHOWN_CHARACTERS] for name, text in texts.items()}
+            cells |= {f"number_{side}": question.number, f"place_{side}": question.place}
         sides = map(Identity.of, (pair.a, pair.b))
         return cells | {"check": " ".join(f"{side.text}-{side.rest}" for side in sides)}
 
     widths = {"reason": 40, "stem_a": 50, "stem_b": 50, "options_a": 35, "options_b": 35}
+    widths |= {"place_a": 30, "place_b": 30}
     lapsed = (row.cells | {"reason": STALE, "removed": "", "group": ""} for row in stale)
     return Output(
         HEADERS,
         [*map(row, pairs), *lapsed],
         widths,
-        ("id_a", "id_b", "decision", "removed"),
+        ("id_a", "id_b", "decision", "removed", "number_a", "number_b"),
         language=language,
         chinese=CHINESE,
         coded=("verdict", "decision"),
     )
+
+
+def removal_table(removals: Iterable[tuple[Question, Question, str]], language: str) -> Output:
+    """From each removed question, the one that is kept for it, and the reason."""
+
+    def cells(question: Question) -> tuple[str, ...]:
+        return question.number, question.place, question.stem[:SHOWN_CHARACTERS]
+
+    rows = [
+        dict(zip(REMOVAL_HEADERS, (gone.id, kept.id, reason, *cells(gone), *cells(kept)), strict=True))
+        for gone, kept, reason in removals
+    ]
+    return Output(REMOVAL_HEADERS, rows, language=language)
 
 
 def read_decisions(path: Path) -> list[DecidedRow]:

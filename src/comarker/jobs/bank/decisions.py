@@ -2,18 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.formats.banks.pair_sheet import DecidedRow, Identity
-from comarker.jobs.bank.pipeline import Bank
+from comarker.formats.banks.pair_sheet import DecidedRow, Identity, removal_table
+from comarker.formats.tables.writing import Output
+from comarker.jobs.bank.files import Cleaning
+from comarker.jobs.bank.pipeline import Bank, Outcome
 from comarker.questions.cleaning import Decision
 from comarker.questions.pair_scorer import Link, link
 from comarker.records import Question
-from comarker.wording import Message
+from comarker.reports.banks import decisions_summary
+from comarker.wording import Message, joined
 
 _BY_PLACE = re.compile(r":\d+$")
+LAPSED_LISTED, STEM_SHOWN = 10, 60
+
+
+def opening(stem: str) -> str:
+    """Enough of a stem to know it by."""
+    words = " ".join(stem.split())
+    return words if len(words) <= STEM_SHOWN else f"{words[:STEM_SHOWN]}…"
 
 
 class Locator:
@@ -55,6 +66,21 @@ class SheetDecisions:
     """The editor's words for each."""
     stale: list[DecidedRow]
 
+    @property
+    def summary(self) -> list[str]:
+        """Which were carried over and which lapsed. The new sheet has all of both."""
+        lines = (
+            [decisions_summary(len(self.decisions), len(self.stale))] if self.decisions or self.stale else []
+        )
+        for row in self.stale[:LAPSED_LISTED]:
+            named = opening(str(row.cells.get("stem_a") or "")) or joined(
+                (side.id for side in row.sides), ", "
+            )
+            lines.append(Message("Lapsed: {place}: {question}", place=row.place, question=named))
+        if more := len(self.stale[LAPSED_LISTED:]):
+            lines.append(Message("The table of pairs ends with these, and {count:,} more.", count=more))
+        return lines
+
 
 def from_sheet(rows: Sequence[DecidedRow], bank: Bank) -> SheetDecisions:
     places = Locator(bank.questions if rows else ()).places(side for row in rows for side in row.sides)
@@ -91,3 +117,29 @@ def from_sheet(rows: Sequence[DecidedRow], bank: Bank) -> SheetDecisions:
         turned = a > b and meaning in ("keep a", "keep b")
         typed[pair] = ("keep a" if kept < gone else "keep b") if turned else row.typed
     return SheetDecisions([decision for decision, _ in applied.values()], typed, stale)
+
+
+def removal_list(bank: Bank, outcome: Outcome, language: str) -> Output:
+    """What cleaning removes, and why."""
+    questions, wording = bank.questions, bank.cleaner.wording
+    decided = {gone: pair for pair, gone in outcome.resolution.rulings.items()}
+
+    def removals() -> Iterator[tuple[Question, Question, str]]:
+        for gone, kept in outcome.resolution.removed.items():
+            if gone in decided:
+                pair = outcome.by_link[decided[gone]]
+                verdict = Message.term(pair.verdict)
+                reason = Message("your decision ({verdict}: {reason})", verdict=verdict, reason=pair.reason)
+            elif wording(kept).covers(wording(gone)):
+                reason = Message("an exact copy of the kept question")
+            else:
+                reason = Message("an exact copy of a question that you removed")
+            yield questions[gone], questions[kept], reason
+
+    return removal_table(removals(), language)
+
+
+def write_cleaned(bank: Bank, outcome: Outcome, out: Path, language: str) -> str:
+    """Write the files without what is removed, and the list of it. Returns what to tell the editor."""
+    places = (place - bank.old for place in outcome.resolution.removed)
+    return Cleaning(bank.files, out).write(places, removal_list(bank, outcome, language))

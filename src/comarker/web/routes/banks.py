@@ -1,6 +1,8 @@
 """Reviewing a bank's groups, looking a new question up in it, and downloading it cleaned."""
 
 import math
+from collections import Counter
+from dataclasses import dataclass, replace
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,17 +16,19 @@ from comarker.formats.archives import folder_files, zipped
 from comarker.formats.banks import BankFile, QuestionColumns, rows
 from comarker.formats.banks.pair_sheet import pair_table
 from comarker.formats.tables.writing import write_table
-from comarker.jobs.bank.decisions import Locator
-from comarker.jobs.bank.files import Cleaning, gather_banks, identified
+from comarker.jobs.bank.decisions import Locator, removal_list
+from comarker.formats.banks.gallery import Gallery
+from comarker.records.health import Health
+from comarker.jobs.bank.files import Cleaning, gather_banks, identified, obstacles
 from comarker.jobs.bank.matchers import Matcher
 from comarker.jobs.bank.pipeline import Bank
-from comarker.jobs.bank.review import Choice, Group, Review, applicable, pasted_questions
-from comarker.reports.bank_report import bank_report, side, sides
-from comarker.reports.banks import findings
+from comarker.jobs.bank.review import Choice, Review, Section, applicable, concerning, look_up, pasted_questions
+from comarker.reports.bank_report import PictureAddress, ShownHealth, bank_report, side
+from comarker.reports.banks import decisions_summary, findings
 from comarker.reports.pages import write_page
 from comarker.web import uploads
 from comarker.web.background import Superseded
-from comarker.web.pages import ForItem, ItemRequest, TheApp, attachment
+from comarker.web.pages import ForItem, ItemRequest, TheApp, attachment, without_folders
 from comarker.web.state import AppState
 from comarker.web.store import banks as store
 from comarker.web.store.core import Item, Missing
@@ -34,6 +38,17 @@ router = APIRouter(prefix="/banks")
 
 GROUPS_ON_A_PAGE = 30
 ROLES = (rows.ID, rows.STEM, rows.OPTIONS, rows.ANSWER)
+
+
+@dataclass(frozen=True)
+class Compared:
+    """What is worked out once for an upload."""
+
+    bank: Bank
+    locator: Locator
+    gallery: Gallery
+    health: Health
+    obstacles: list[ComarkerError]
 
 
 def _read(paths: Sequence[Path], columns: dict[str, str]) -> list[BankFile]:
@@ -52,12 +67,13 @@ def _choices(app: AppState, item: Item) -> list[Choice]:
     return choices
 
 
-def _inherit(app: AppState, item: Item, locator: Locator) -> None:
+def _inherit(app: AppState, item: Item, bank: Bank, locator: Locator) -> None:
     """A new upload may be an old bank again. From one bank only, as two may contradict each other."""
     with app.store.tables() as tables:
         others = tables.items("banks")
     most = max(
-        ([choice for choice, _ in applicable(_choices(app, bank), locator)] for bank in others), key=len
+        (concerning(_choices(app, other), bank, locator) for other in others),
+        key=lambda choices: (len(applicable(choices, locator)), len(choices)),
     )
     with app.store.tables() as tables:
         if not tables.item(item.id).edition:
@@ -65,16 +81,19 @@ def _inherit(app: AppState, item: Item, locator: Locator) -> None:
             tables.update(item.id, edition=1)
 
 
-def _bank(request: ItemRequest, wait: bool = False) -> tuple[Bank, Locator]:
+def _compared(request: ItemRequest, wait: bool = False) -> Compared:
     app, item = request.app, request.item
 
-    def compare() -> tuple[Bank, Locator]:
+    def compare() -> Compared:
+        files = _read(uploads.uploaded(app, item), item.columns)
+        for file in files:  # Places go into downloads too, and must not say where the app keeps its files.
+            file.questions = [replace(q, place=without_folders(q.place, app)) for q in file.questions]
         with request.executor as executor:
-            bank = Bank(_read(uploads.uploaded(app, item), item.columns), Matcher(fast=item.fast), executor)
+            bank = Bank(files, Matcher(fast=item.fast), executor)
         locator = Locator(bank.questions)
         if not item.edition:
-            _inherit(app, item, locator)
-        return bank, locator
+            _inherit(app, item, bank, locator)
+        return Compared(bank, locator, Gallery(files), Health.of(bank.questions), obstacles(files))
 
     return request.result("bank", (_version(item), item.fast), compare, wait)
 
@@ -85,7 +104,24 @@ def _version(item: Item) -> str:
 
 
 def _review(request: ItemRequest, wait: bool = False) -> Review:
-    return Review(*_bank(request, wait), _choices(request.app, request.item))
+    compared = _compared(request, wait)
+    return Review(compared.bank, compared.locator, _choices(request.app, request.item))
+
+
+def _addresses(request: ItemRequest, gallery: Gallery) -> PictureAddress:
+    def address(mark: str) -> str:
+        name = mark.removeprefix("[picture ").removesuffix("]")
+        return f"/banks/{request.item.id}/pictures/{name}.png" if gallery.can_show(mark) else ""
+
+    return address
+
+
+@router.get("/{id}/pictures/{name}.png")
+def picture(request: ForItem, name: str) -> Response:
+    """Only what the bank's own files hold. No copy is stored, so deleting the bank deletes its pictures."""
+    if (png := _compared(request, wait=True).gallery.png(f"[picture {name}]")) is None:
+        raise Missing
+    return Response(png, media_type="image/png")
 
 
 @router.post("")
@@ -158,25 +194,36 @@ def change_settings(request: ForItem, typed: Annotated[Settings, Form()]) -> Res
 
 
 @router.get("/{id}/pairs")
-def groups(request: ForItem, page: int = 0, at: str = "") -> Response:
+def groups(request: ForItem, show: Section = "copies", page: int = 0, at: str = "") -> Response:
     """`at` names the group that has the focus. With no `page`, it is that group's, or the first open one's."""
     try:
-        review = _review(request)
+        review, compared = _review(request), _compared(request)
     except ComarkerError as error:
         return _settings_page(request, error)
-    everything, questions = review.groups, review.bank.questions
-    first = next((n for n, group in enumerate(everything) if (group.name == at if at else group.is_open)), 0)
-    pages = max(math.ceil(len(everything) / GROUPS_ON_A_PAGE), 1)
+    show = next((group.section for group in review.groups if group.name == at), show)
+    listed, questions, version = review.section(show), review.bank.questions, _version(request.item)
+    first = next((n for n, group in enumerate(listed) if (group.name == at if at else group.is_open)), 0)
+    pages = max(math.ceil(len(listed) / GROUPS_ON_A_PAGE), 1)
     page = min(max(page or first // GROUPS_ON_A_PAGE + 1, 1), pages)
+    start, end = (page - 1) * GROUPS_ON_A_PAGE, page * GROUPS_ON_A_PAGE
+    carried = [choice for choice, _ in review.choices if choice.version != version]
     return request.page(
         "bank_pairs.html",
         review=review,
-        removed=review.outcome.removed,
         summary=findings(review.outcome.pairs, len(review.outcome.removed)),
-        groups=everything[(page - 1) * GROUPS_ON_A_PAGE : page * GROUPS_ON_A_PAGE],
+        health=ShownHealth.of(compared.health),
+        obstacles=[error.message for error in compared.obstacles],
+        carried=carried,
+        earlier=decisions_summary(len(carried), len(review.lapsed)),
+        show=show,
+        counts=Counter(group.section for group in review.groups),
+        groups=listed[start:end],
+        before=listed[start - 1].name if start else "",
+        after=listed[end].name if end < len(listed) else "",
         side=lambda place, other: side(questions[place], questions[other]),
-        undecided=sum(group.is_open for group in everything),
-        version=_version(request.item),
+        picture=_addresses(request, compared.gallery),
+        undecided=sum(group.is_open for group in review.groups),
+        version=version,
         at=at,
         page=page,
         pages=pages,
@@ -191,29 +238,25 @@ class Decided(BaseModel):
     ticked: list[int] = []
 
 
-def _holding(review: Review, places: Sequence[int]) -> Group | None:
-    return next((group for group in review.groups if {*places} <= {*group.places}), None)
-
-
 @router.post("/{id}/pairs")
 def decide(request: ForItem, form: Annotated[Decided, Form()]) -> Response:
     review = _review(request)
     group = next((g for g in review.groups if ",".join(map(str, g.places)) == form.places), None)
-    if group is None or form.version != _version(request.item):
+    if group is None or group.section == "overlap" or form.version != _version(request.item):
         raise Superseded
     ticked = form.ticked if form.keep == "ticked" else [form.keep]
     kept = review.all_that_differ(group.places) if form.keep == "all" else {*ticked} & {*group.places}
     if not kept:
         raise ComarkerError(Message("Tick at least one question to keep."))
     with request.app.store.tables() as tables:
-        store.add(tables, request.item.id, [review.choice(group.places, kept)])
+        store.add(tables, request.item.id, [review.choice(group.places, kept, form.version)])
     following = review.after(group)
     # The decision may have joined or dissolved the group that was to come next.
     review = _review(request)
-    target = following and _holding(review, following.places)
+    target = following and review.holding(following.places)
     if following and (not target or target.is_decided):
         target = next((other for other in review.groups if other.is_open), None)
-    return request.go("pairs", at=target.name if target else "end")
+    return request.go("pairs", at=target.name) if target else request.go("pairs", show=group.section, at="end")
 
 
 @router.post("/{id}/undo")
@@ -222,27 +265,31 @@ def undo(request: ForItem, number: Annotated[int, Form()]) -> Response:
     for decision in undone:
         with request.app.store.tables() as tables:
             store.undo(tables, request.item.id, number)
-        if group := _holding(_review(request), (*decision.kept, *decision.removed)):
+        if group := _review(request).holding((*decision.kept, *decision.removed)):
             return request.go("pairs", at=group.name)
     return request.go("pairs")
 
 
 @router.get("/{id}/check")
 def ask(request: ForItem) -> Response:
-    return request.page("bank_check.html", text="", found=None)
+    return request.page("bank_check.html", text="", answers=[])
 
 
 @router.post("/{id}/check")
 def check(request: ForItem, text: Annotated[str, Form()] = "") -> Response:
     if not (text := text.replace("\r\n", "\n").strip()):
         return request.go("check")
-    bank, _ = _bank(request)
-    with request.app.scratch(request.item) as folder, request.executor as executor:
-        found = bank.look_up(pasted_questions(text, folder), executor)
-    return request.page("bank_check.html", text=text, found=[(pair, sides(pair)) for pair in found])
+    compared = _compared(request)
+    try:
+        with request.app.scratch(request.item) as folder, request.executor as executor:
+            answers = [(q, look_up(compared.bank, q, executor)) for q in pasted_questions(text, folder)]
+    except ComarkerError as error:
+        return request.page("bank_check.html", 400, text=text, answers=[], error=error)
+    picture = _addresses(request, compared.gallery)
+    return request.page("bank_check.html", text=text, answers=answers, side=side, picture=picture)
 
 
-def _cleaned(review: Review, folder: Path) -> Path:
+def _cleaned(review: Review, folder: Path, language: str) -> Path:
     """Several banks make a zip."""
     files = review.bank.files
     out = folder / (f"{files[0].path.stem}-cleaned{files[0].path.suffix}" if len(files) == 1 else "cleaned")
@@ -260,12 +307,16 @@ def download(request: ForItem, name: str) -> Response:
     pairs = review.outcome.pairs
     with request.app.scratch(request.item) as folder:
         if name == "cleaned":
-            return attachment(_cleaned(review, folder))
+            return attachment(_cleaned(review, folder, request.language))
         if name == "pairs.xlsx":
             write_table(pair_table(pairs, request.language), folder / name)
+        elif name == "removed.csv":
+            write_table(removal_list(review.bank, review.outcome, request.language), folder / name)
         elif name == "report.html":
+            compared = _compared(request, wait=True)
             summary = findings(pairs, len(review.outcome.removed))
-            write_page(bank_report(pairs, summary, request.language), folder / name)
+            report = bank_report(pairs, summary, request.language, compared.health, compared.gallery.in_one_page())
+            write_page(report, folder / name)
         else:
             raise Missing
         return attachment(folder / name, f"{request.item.name[:50]} {name}")

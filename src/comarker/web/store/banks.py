@@ -14,8 +14,10 @@ from comarker.web.store.core import Area, Tables
 
 def choices(tables: Tables, item: str) -> list[Choice]:
     """Oldest first."""
-    rows = tables.run("SELECT number, kept, removed FROM decisions WHERE item = ? ORDER BY number", (item,))
-    return [Choice(_identities(kept), _identities(removed), number) for number, kept, removed in rows]
+    rows = tables.run(
+        "SELECT kept, removed, number, label, version FROM decisions WHERE item = ? ORDER BY number", (item,)
+    )
+    return [Choice(_identities(kept), _identities(removed), *rest) for kept, removed, *rest in rows]
 
 
 def _identities(text: str) -> tuple[Identity, ...]:
@@ -27,8 +29,8 @@ def decided(tables: Tables, item: str) -> int:
 
 
 def add(tables: Tables, item: str, made: Iterable[Choice]) -> None:
-    rows = ((item, json.dumps(choice.kept), json.dumps(choice.removed)) for choice in made)
-    tables.run_each("INSERT INTO decisions VALUES (NULL, ?, ?, ?)", rows)
+    rows = ((item, json.dumps(c.kept), json.dumps(c.removed), c.label, c.version) for c in made)
+    tables.run_each("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
 
 def undo(tables: Tables, item: str, number: int) -> None:
@@ -81,6 +83,6 @@ def _from_schema_1(tables: Tables) -> None:
 
 
 AREA = Area(
-    tables={"decisions": "(number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, kept TEXT, removed TEXT)"},
+    tables={"decisions": "(number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, kept TEXT, removed TEXT, label TEXT, version TEXT)"},
     from_schema_1=_from_schema_1,
 )
