@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from comarker.records.questions import TRUTHS
+
 _LETTER = "A-Za-zＡ-Ｚａ-ｚ"
 _OWN_LABEL = re.compile(rf"[(（]?([{_LETTER}])\s*[.．、)）:：]\s*(?=\S)")
 _LABEL = re.compile(
@@ -14,10 +16,13 @@ _LABEL = re.compile(
 )
 _MOST_LABELS = 120
 _BETWEEN_LETTERS = re.compile(r"""\band\b|[\s,;、/|&+.。和()\[\]"'【】]""")
-_TRUTH = {
-    **dict.fromkeys(("对", "對", "正确", "正確", "是", "√", "✓", "✔", "t", "true", "y", "yes"), True),
-    **dict.fromkeys(("错", "錯", "错误", "錯誤", "否", "×", "✗", "✘", "x", "f", "false", "n", "no"), False),
-}
+_KEY_THEN_REASON = re.compile(
+    r"(?:故?选\s*)?[(（]?([A-H](?:[,，、和]?[A-H])*)[)）]?(?:[\s。.．，,；;：:—–-]+|(?=[(（【]|[一-鿿]{4}|$))(.*)",
+    re.DOTALL,
+)
+_TRUTH_THEN_REASON = re.compile(
+    r"([对错√×]|正确|错误|(?i:true|false))(?:[。.．，,；;：:]\s*|\s+[—–-]\s+|\s*(?=[(（]))(.*)", re.DOTALL
+)
 
 
 def _position(letter: str) -> int:
@@ -54,11 +59,24 @@ def resolve_key(key: str, options: Sequence[str]) -> str:
     label = _OWN_LABEL.match(key)
     if label and texts[_position(label[1]) :][:1] == [plain[label.end() :]]:
         return letters([_position(label[1])], options)
-    truths = [_TRUTH.get(text) for text in texts]
-    if plain in _TRUTH and truths.count(_TRUTH[plain]) == 1:
-        return letters([truths.index(_TRUTH[plain])], options)
+    truths = [TRUTHS.get(text) for text in texts]
+    if plain in TRUTHS and truths.count(TRUTHS[plain]) == 1:
+        return letters([truths.index(TRUTHS[plain])], options)
     several = [part.strip() for part in re.split(r"[|;；,，、\n]", plain)]
     return letters(map(texts.index, several), options) if set(several) <= set(texts) else key
+
+
+def key_and_reason(key: str, options: Sequence[str], kind: str = "") -> tuple[str, str]:
+    """The resolved key, and the reason that was typed after it."""
+    resolved = resolve_key(key, options)
+    if resolved != key or len(key) < 2 or (options and typed_letters(key)):
+        return resolved, ""
+    found = _KEY_THEN_REASON.fullmatch(key) if options else None
+    if not found and (options or kind == "true/false"):
+        found = _TRUTH_THEN_REASON.fullmatch(key)
+    if not found or key in options:
+        return key, ""
+    return resolve_key(found[1], options), found[2]
 
 
 def unlabelled(options: list[str]) -> list[str]:
@@ -107,16 +125,35 @@ def _run(first: _Label, labels: Sequence[_Label]) -> list[_Label]:
     return run
 
 
+def _down_columns(first: _Label, labels: Sequence[_Label]) -> list[_Label]:
+    """Labels that run down two or three columns, so that the first line has `a.` and `c.`."""
+    run = [
+        label
+        for label in labels
+        if label.start >= first.start and label.style == first.style and label.weight
+    ]
+    rows = sum(label.weight == 3 for label in run)
+    order = sorted(range(len(run)), key=lambda position: (position % max(rows, 1), position))
+    return run if 1 < rows < len(run) and [label.position for label in run] == order else []
+
+
 def split_options(text: str) -> tuple[str, list[str]]:
     """What stands before a run of labels from A, and the options that they label."""
     labels = _labels(text)
     best: tuple[int, str, list[str]] = (0, text, [])
-    for run in (_run(label, labels) for label in labels if label.position == 0):
+    for run in (
+        _down_columns(first, labels) or _run(first, labels) for first in labels if first.position == 0
+    ):
         ends = [*(label.start for label in run[1:]), len(text)]
-        options = [text[label.end : end].strip() for label, end in zip(run, ends, strict=True)]
+        options = [text[label.end : end].strip() for label, end in sorted(zip(run, ends, strict=True))]
         weight = sum(label.weight + 1 for label in run)
         # "A、B两地" in a sentence has an empty option, and "from A. to B." too little to go on.
-        whole = all(options) or all(label.weight == 3 for label in run)
+        spaced = len(run) > 2 and run[0].weight == 3 and all(label.weight for label in run)
+        whole = (
+            all(options)
+            or all(label.weight == 3 for label in run)
+            or (spaced and sum(map(bool, options)) > 1)
+        )
         if (
             len(run) > 1
             and whole

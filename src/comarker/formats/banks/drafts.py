@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from comarker.formats.banks.choices import typed_letters
+from comarker.formats.banks.kinds import ENGLISH_KINDS, KINDS
 from comarker.formats.banks.plaintext import Line
 from comarker.formats.splicing import Edit
 
-KINDS = "单选|多选|单项选择|多项选择|不定项选择|不定项|选择|判断|是非|填空|简答|问答|论述|计算|解答|应用|名词解释|案例分析|單選|多選|選擇|判斷"
+PASSAGE_LABEL = "Passage:"
 HEADING = re.compile(
     rf"[一二三四五六七八九十]+\s*[、.．].{{0,120}}|[(（][一二三四五六七八九十]+[)）].{{0,20}}"
     rf"|第\s*[\d一二三四五六七八九十ⅠⅡⅢIV]+\s*(?:章|节|部分|单元|卷|套|课|篇)[^。？?]{{0,40}}"
     rf"|\W*(?:{KINDS})题?\W*(?:[(（].*[)）])?|[-=*#—_]{{3}}(?:.*[-=*#—]{{3}})?|#+ .*"
     r"|(?:(?i:part|section|chapter|unit) (?:\d+|[A-Z]|[IVX]+|One|Two|Three)\b[^?]{0,60})"
-    r"|(?i:multiple[- ]choice|true(?: or |/)false|short[- ]answer)(?i: questions)?\W*"
+    rf"|(?:[IVX]+\.\s*)?{ENGLISH_KINDS}(?i: questions)?\W*|COMPLETION|MATCHING|ESSAY|PROBLEM"
 )
 OPTION = re.compile(r"[*(（]?[A-Ha-hＡ-Ｈ]\s?[.．、)）:：]|[A-HＡ-Ｈ](?:\s*[一-鿿]|$)|[B-H]\s")
 KEY_IN_STEM = re.compile(r"(?<![A-Za-z])([(（])\s*([A-HＡ-Ｈ](?:[ ,，、]?[A-HＡ-Ｈ])*|[√×✓✗对错])\s*([)）])")
@@ -28,7 +29,10 @@ FIELD = re.compile(
     r"|^(?i:explanation|rationale|feedback|solution)\s*:)"
     rf"|(?P<answer>[【\[](?:{_KEY_WORD}|答案)[】\]][:：]?|(?:{_KEY_WORD}|(?<![的出])答案)\s*[:：]|^答\s*[:：]"
     rf"|{_KEY_WORD}(?=\s*[A-Ha-h]+$)|^(?:{_KEY_WORD}|答案)[是为]?[:：]?(?=\s*(?:[A-Ha-h,，、 ]*|[对错√×]|正确|错误)\W*$)"
-    r"|(?:^|(?<=\s\s)|(?<=\t))(?i:(?:correct |right )?answers?|ans|key)\s*[:：]|\b(?:Answer|ANSWER):(?=\s*\S)))"
+    r"|(?:^|(?<=\s\s)|(?<=\t))(?i:(?:correct |right )?answers?|ans|key)\s*[:：]|\b(?:Answer|ANSWER):(?=\s*\S)"
+    r"|^(?i:(?:the )?(?:correct |right )(?:answer|option|choice)(?: is\b\s*:?|\s*[:：])|correct\s*:"
+    r"|(?:(?:correct |right )?answer|ans)\s*(?:[.=]|[-–—](?:\s|(?![\d.])))|ans(?=\s+\(?[A-H]\)?$))"
+    r"|^答案\s*(?:[=＝]|[-—]+(?![\d.]))))"
 )
 
 
@@ -68,6 +72,9 @@ class Draft:
     passage: Passage | None
     marked: bool = True
     """Whether a number or a label says that it is a question."""
+    heading: str = ""
+    kind: str = ""
+    """As its heading states it."""
     field_name: str = "body"
     texts: dict[str, list[str]] = field(default_factory=lambda: {"body": []})
     has_options: bool = False
@@ -104,6 +111,10 @@ class Draft:
             self.field_name, done = str(mark.lastgroup), mark.end()
             self.texts.setdefault(self.field_name, [])
         self.texts[self.field_name].append(text[done:])
+
+    def awaits_key(self) -> bool:
+        """Whether `Answer:` has come after the options, with nothing after it yet."""
+        return self.has_options and self.field_name == "answer" and not self.text("answer")
 
     def wants_more(self) -> bool:
         """Whether a line without any mark would be more of the same."""

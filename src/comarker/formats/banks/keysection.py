@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from comarker.formats.banks.choices import split_options
-from comarker.formats.banks.drafts import FIELD, HEADING, KINDS, Draft, Entry, section_name
+from comarker.formats.banks.drafts import FIELD, HEADING, Draft, Entry, section_name
+from comarker.formats.banks.kinds import KINDS
 from comarker.formats.banks.numbering import last_point
 from comarker.formats.banks.plaintext import Line
 from comarker.formats.splicing import Edit
@@ -15,8 +16,8 @@ _DIVISION = (
 )
 _TITLE = re.compile(
     _DIVISION
-    + r"(?:(?:.{0,25}(?:参考|參考|标准|试题|习题|试卷|练习|题库))?答案(?:[与及和]\w{2,6}|解析|部分|速查)?[\W_]*"
-    r"|(?:answers?(?: key| and explanations)?|key)\W*)",
+    + r"(?:(?:.{0,25}(?:参考|參考|标准|试题|习题|试卷|练习|题库))?答案(?:(?:以及|[与及和、&+])\w{2,6}|解析|部分|速查)?[\W_]*"
+    r"|(?:answers?(?: keys?| sheet| section)?(?: (?:and|with|&) \w+)?|key)\W*)",
     re.IGNORECASE,
 )
 _EXPLANATIONS = re.compile(
@@ -39,7 +40,7 @@ _UNMATCHED = Message("the answers at the end do not match the questions here")
 _TABLE = re.compile(r"题号\s+((?:\d+\s+)+)答案\s+")
 
 
-def _entries_in(line: str, offset: int) -> list[Entry]:
+def entries_in(line: str, offset: int) -> list[Entry]:
     """The keys in a line such as `1.A 2.C`, `1-5 ABCDA` or `3. Paris`, which starts at `offset`."""
     if _RUN.match(line):
         entries = []
@@ -99,7 +100,7 @@ def starts_at(lines: Sequence[Line], position: int, drafts: Sequence[Draft], aga
         return False
     ahead = (_KEYS_OF_SECTION.sub("", line.text) for line in lines[position + 1 : position + 4])
     text = next((text for text in ahead if not HEADING.fullmatch(text)), "")
-    return bool(_entries_in(text, 0)) or text.startswith("题号")
+    return bool(entries_in(text, 0)) or text.startswith("题号")
 
 
 def _asks(lines: Sequence[Line]) -> bool:
@@ -126,7 +127,7 @@ def _is_point(
         return False
     if not waiting or waiting.number != entry.number:
         return bool(counted or waiting or FIELD.search(running.entries[-1].text))
-    later = (found[0].number for line in lines[1:] if (found := _entries_in(line.text, 0)))
+    later = (found[0].number for line in lines[1:] if (found := entries_in(line.text, 0)))
     # It is a point if, when the list has ended, its number comes again.
     return (
         counted > 0
@@ -152,7 +153,7 @@ def read(
             break
         table, keys = _table_at(text, offset), _KEYS_OF_SECTION.sub("", line.text)
         lead = len(line.text) - len(keys)
-        entries = [*table] or _entries_in(keys, offset + lead)
+        entries = [*table] or entries_in(keys, offset + lead)
         if lead or (not entries and HEADING.fullmatch(line.text)):
             name, running = section_name(line.text), None
             cursor = next((n for n in range(cursor, len(drafts)) if drafts[n].section == name), cursor)

@@ -1,11 +1,13 @@
 """Finding where the questions of a typed document begin and end, and what belongs to each."""
 
 import re
+from itertools import takewhile
 
 from comarker.formats.banks import keysection
 from comarker.formats.banks.bank import STRAY_TEXT
 from comarker.formats.banks.choices import split_options, typed_letters
-from comarker.formats.banks.drafts import FIELD, HEADING, OPTION, Draft, Passage, section_name
+from comarker.formats.banks.drafts import FIELD, HEADING, KEY_IN_STEM, OPTION, Draft, Passage, section_name
+from comarker.formats.banks.kinds import kind_named
 from comarker.formats.banks.numbering import (
     MAY_HOLD_NEXT,
     NUMBER,
@@ -29,7 +31,7 @@ _LABELLED_STEM = re.compile(r"\A[【\[]?(?:题目|题干|问题|題目|(?i:quest
 _RANGE = r"(\d+)\s*(?:[-—–~～至到、]+|to|and)\s*(\d+)"
 _PASSAGE = re.compile(
     rf".*?(?:回答|完成|作答)(?:下[列面])?第?\s*{_RANGE}\s*小?题|[(（]?{_RANGE}\s*题\W*共用|.*?\b(?i:questions)\s+{_RANGE}"
-    r"|阅读(?:下[列面]|以下|材料|短文)|根据(?:下[列面]|以下)(?:材料|资料)|(?i:read the (?:following|passage|text)|passage \w+\W*$)"
+    r"|阅读(?:下[列面]|以下|材料|短文)|根据(?:下[列面]|以下)(?:材料|资料)|(?i:read the (?:following|passage|text)|passage(?: \w+)?\W*$)"
 )
 _INSTRUCTIONS = re.compile(r"\W*(?:(?i:instructions|directions)|注意事项|(?:考生|答题)须知)\W*")
 _LONGEST_LIST, _LONGEST_PART = 12, 100
@@ -43,6 +45,9 @@ class Outline:
         self.drafts: list[Draft] = []
         self.problems: list[tuple[Line, str]] = []
         self.cites_numbers = False
+        self.loose: set[int] = set()
+        """Where each line starts that belongs to no question."""
+        self._heading = ""
         self._text = text
         self._lines = [line for line in numbered_lines(text) if line.text]
         self._open: Draft | None = None
@@ -103,7 +108,15 @@ class Outline:
             return None
         if number and (number.style != "(0)" or self._bracketed):
             decimal = line.text.removesuffix(number.rest)[-1] == "." and number.rest[:1].isdecimal()
-            expected = number.value == self._number + 1 or self._is_mark(position + 1)
+            follows = number.value == self._number + 1
+            if (decimal or not follows) and draft and self._wraps_option(position, number, draft):
+                return None
+            expected = (follows or self._is_mark(position + 1)) and not (
+                decimal
+                and draft
+                and not draft.is_whole()
+                and comes_later(self._lines, position, self._number + 1, draft.style)
+            )
             return None if decimal and (FIELD.match(line.text) or not expected) else number
         if self._bare and (found := _BARE_DIGITS.match(line.text)) and not FIELD.match(line.text):
             digits = self._bare_number(found[0], line.text[found.end() :])
@@ -111,6 +124,30 @@ class Outline:
             if expected or not (draft and draft.wants_more()):
                 return Number(int(digits), "0", line.text[len(digits) :])
         return None
+
+    def _wraps_option(self, position: int, number: Number, draft: Draft) -> bool:
+        """Whether the line is the rest of an option: a later option or the missing key comes next."""
+        if not draft.has_options or draft.field_name != "body" or split_options(number.rest)[1]:
+            return False
+        after = self._lines[position + 1].text if position + 1 < len(self._lines) else ""
+        if OPTION.match(after):
+            return after.lstrip("*(（")[0] not in "AaＡ" and not OPTION.match(number.rest)
+        mark = FIELD.match(after)
+        return bool(
+            mark
+            and mark["answer"]
+            and typed_letters(after[mark.end() :])
+            and not KEY_IN_STEM.search(draft.text("body"))
+        )
+
+    def _key_stands_above(self, position: int, draft: Draft) -> bool:
+        """Whether the open question's key names one of the options that start here."""
+        if draft.has_options or self._held or not (key := draft.text("answer")):
+            return False
+        ahead = takewhile(
+            OPTION.match, (line.text for line in self._lines[position : position + _LONGEST_LIST])
+        )
+        return bool(typed_letters(key)) or key in split_options("\n".join(ahead))[1]
 
     def _is_point(self, position: int, number: Number, draft: Draft) -> bool:
         """Whether the number belongs to a list inside the open question, going by the numbers that come after."""
@@ -177,6 +214,7 @@ class Outline:
         if passage and passage.numbers and number not in passage.numbers:
             passage = None
         self._open = draft = Draft(line, line, number, self._section, passage, marked)
+        draft.heading, draft.kind = self._heading, kind_named(self._heading)
         draft.text_above = sum(len(stray.text) for stray in self._stray)
         draft.doubts += [STRAY_TEXT] * bool(self._stray and self.drafts)
         for above in self.drafts[-1:]:
@@ -211,6 +249,7 @@ class Outline:
             self._passage.span = (self._passage.span[0], loose[-1].end)
         elif loose:
             self._stray += loose
+            self.loose.update(line.start for line in loose)
             if draft:
                 draft.doubts.append(STRAY_TEXT)
             if self.drafts or any(OPTION.match(line.text) for line in loose):
@@ -268,14 +307,11 @@ class Outline:
         ):
             return position + 1
         elif marks or option:
-            if (
-                draft
-                and option
-                and not draft.has_options
-                and not self._held
-                and typed_letters(draft.text("answer"))
-            ):
-                draft.field_name = "body"  # The key was typed above the options.
+            if draft and option and self._key_stands_above(position, draft):
+                draft.field_name = "body"
+            if draft and option and draft.awaits_key() and not self._held:
+                draft.take(line, line.text)
+                return position + 1
             closed = draft is None or draft.field_name != "body"
             if option and closed and draft and not self._restarts(position, draft):
                 self._held.append(line)  # "A. is wrong because..." in an explanation
@@ -292,6 +328,8 @@ class Outline:
             draft.has_options |= option
             if marks:
                 self._listed = last_point(draft.texts[draft.field_name][-1])
+        elif draft and draft.awaits_key() and not self._held and line.text in draft.text("body"):
+            draft.take(line, line.text)
         else:
             self._held.append(line)
         if (draft := self._open) and draft.last is line and not draft.has_options:
@@ -318,12 +356,18 @@ class Outline:
         self._passage, self._stray = None, []
         if heading:
             self._section, self._number = section_name(line.text), 0
+            self._heading = line.text.strip("#-=*—_ ")
         if passage:
             bounds = [int(number) for number in passage.groups() if number]
             # The numbers would tell two copies of one passage apart.
             wording = re.sub(_RANGE, "", passage[0]) + line.text[passage.end() :]
+            titled = (
+                wording.casefold().startswith("passage") and not bounds and passage.end() == len(line.text)
+            )
             self._passage = Passage(
-                [wording], range(bounds[0], bounds[1] + 1) if bounds else None, (line.start, line.end)
+                [] if titled else [wording],
+                range(bounds[0], bounds[1] + 1) if bounds else None,
+                (line.start, line.end),
             )
             self.cites_numbers |= bool(bounds)
         return True

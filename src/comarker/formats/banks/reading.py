@@ -11,7 +11,19 @@ from types import ModuleType
 
 from comarker.errors import ComarkerError, cause_of
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
-from comarker.formats.banks import aiken, delimited, gift, jsonlines, moodle, numbered, qti, word, workbook
+from comarker.formats.banks import (
+    aiken,
+    delimited,
+    gift,
+    jsonlines,
+    markdown,
+    moodle,
+    numbered,
+    qti,
+    webpage,
+    word,
+    workbook,
+)
 from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, QuestionColumns, Source
 from comarker.formats.documents.pictures import beside, picture
 from comarker.wording import Message, joined
@@ -25,6 +37,8 @@ FORMATS: dict[str, ModuleType] = {
     "aiken": aiken,
     **dict.fromkeys(("qti", "qti-zip", "qti-folder"), qti),
     "text": numbered,
+    "markdown": markdown,
+    "html": webpage,
     "docx": word,
 }
 """Each has `read(source, bank)` and `write(parts)`, and may have `check(source, bank)`."""
@@ -34,7 +48,14 @@ _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".zip", ".imscc"), "qti-zip"),
     **dict.fromkeys((".xml", ".qti"), "qti"),
-    **{".xlsx": "xlsx", ".docx": "docx", ".gift": "gift", ".aiken": "aiken", ".txt": "text"},
+    **{
+        ".xlsx": "xlsx",
+        ".docx": "docx",
+        ".gift": "gift",
+        ".aiken": "aiken",
+        ".txt": "text",
+        ".md": "markdown",
+    },
 }
 _UNREAD_SUFFIXES = (".xls", ".doc", ".wps", ".et", ".ods", ".odt", ".rtf", ".pdf")
 """Files that may well be banks. A folder yields them, so that they are refused and not overlooked."""
@@ -116,7 +137,9 @@ def _format(source: Source) -> str:
         return "moodle" if root == "quiz" else name
     if name == "text":
         opening = source.text[:_OPENING_CHARACTERS]
-        return "gift" if gift.fits(opening) else "aiken" if aiken.fits(opening) else name
+        return next(
+            (one for one in ("html", "gift", "aiken", "markdown") if FORMATS[one].fits(opening)), name
+        )
     return name
 
 

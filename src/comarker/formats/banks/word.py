@@ -9,9 +9,12 @@ from itertools import groupby
 from comarker.formats.banks import numbered
 from comarker.formats.banks.bank import BankFile, Part, Source
 from comarker.formats.banks.drafts import Draft
+from comarker.formats.banks.habits import HABITS
+from comarker.formats.banks.layout import best_reading
 from comarker.formats.banks.marks import LOST_MARK
-from comarker.formats.banks.plaintext import Line, cut
-from comarker.formats.documents.docx import Document
+from comarker.formats.banks.plaintext import cut
+from comarker.formats.banks.respelling import Respelt
+from comarker.formats.documents.docx import IN_A_CHUNK, Document
 from comarker.records import Question
 from comarker.wording import Message
 
@@ -34,15 +37,16 @@ def _tagged(text: str, marks: Sequence[tuple[str, ...]]) -> str:
     return tagged
 
 
-def _finished(document: Document, question: Question, draft: Draft) -> Question:
+def _finished(document: Document, question: Question, draft: Draft, respelt: Respelt) -> Question:
     """With its doubts, underlining and dots. These come last, since an underlined number or key is still one."""
     spans = [*([draft.passage.span] if draft.passage else []), (draft.first.start, draft.last.end)]
     around = [
         *spans,
-        (draft.last.end, cut(document.text, draft.first, draft.last).end),
+        (draft.last.end, cut(respelt.text, draft.first, draft.last).end),
         *(e.span for e in draft.entries),
     ]
-    noted = [pair for span in around for pair in document.noted(*span)]
+    spans = [respelt.span(*span) for span in spans]
+    noted = [pair for span in around for pair in document.noted(*respelt.span(*span))]
     doubts = [*question.doubts, *(piece.doubt for _, piece in noted if piece.doubt)]
     marked = {at + n: piece.marks for at, piece in noted if piece.marks for n in range(len(piece.text))}
     if not marked:
@@ -66,14 +70,18 @@ def _finished(document: Document, question: Question, draft: Draft) -> Question:
 def read(source: Source, bank: BankFile) -> None:
     document = _document(source)
 
-    def place(line: Line) -> str:
+    def place(offset: int) -> str:
         return Message(
-            "{file}, paragraph {number}", file=source.path, number=document.paragraph_at(line.start) + 1
+            "{file}, paragraph {number}", file=source.path, number=document.paragraph_at(offset) + 1
         )
 
-    outline = numbered.read_text(document.text, source, bank, place, partial(_finished, document))
-    firsts = (document.paragraphs[document.paragraph_at(draft.first.start)] for draft in outline.drafts)
-    if outline.cites_numbers and any(paragraph.label for paragraph in firsts):
+    reading = best_reading(document.text, HABITS)
+    numbered.add_reading(reading, source, bank, place, partial(_finished, document))
+    starts = (reading.respelt.original(draft.first.start + 1) - 1 for draft in reading.outline.drafts)
+    firsts = [document.paragraphs[document.paragraph_at(start)] for start in starts]
+    if firsts and all(IN_A_CHUNK in question.doubts for question in bank.questions):
+        bank.obstacle = IN_A_CHUNK
+    if reading.outline.cites_numbers and any(paragraph.label for paragraph in firsts):
         bank.obstacle = Message(
             "Word numbers its questions, so the numbers in its answers or passages would no longer match"
         )
@@ -82,7 +90,7 @@ def read(source: Source, bank: BankFile) -> None:
 def write(parts: Sequence[Part]) -> bytes:
     documents = [_document(part.source) for part in parts]
     for document, part in zip(documents, parts, strict=True):
-        document.edit(numbered.edits(part, document.text))
+        document.edit(numbered.edits(part))
     for document, part in zip(documents[1:], parts[1:], strict=True):
         documents[0].append(document, heading=f"--- {part.source.path.stem} ---")
     return documents[0].saved()

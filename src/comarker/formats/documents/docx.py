@@ -28,7 +28,7 @@ from comarker.formats.splicing import Edit
 from comarker.wording import Message
 
 _LARGEST_CHUNK_BYTES = 20 * 2**20
-_IN_A_CHUNK = Message("it is in a part that Word has not converted yet; open the file in Word and save it")
+IN_A_CHUNK = Message("it is in a part that Word has not converted yet; open the file in Word and save it")
 _RANGE_MARKS = (
     "bookmarkStart",
     "bookmarkEnd",
@@ -114,7 +114,7 @@ class Document:
                 name = links.get(attribute(element, "id"), ("", ""))[1]
                 text = "" if name in chunks else _chunk_text(name, files.get(name), nested)
                 chunks.add(name)  # once each, or a small file could repeat one without limit
-                self.paragraphs.append(Paragraph(element, [Piece(text, doubt=_IN_A_CHUNK)], ""))
+                self.paragraphs.append(Paragraph(element, [Piece(text, doubt=IN_A_CHUNK)], ""))
                 continue
             pieces = reader.pieces(element)
             hides = any(piece.doubt == HIDDEN_TEXT for piece in pieces)
@@ -156,7 +156,7 @@ class Document:
         for start, end, text in sorted(edits, reverse=True):
             for n in range(self.paragraph_at(start), self.paragraph_at(end - 1) + 1):
                 if local_name(self.paragraphs[n].element) == "altChunk":
-                    raise ValueError(_IN_A_CHUNK)
+                    raise ValueError(IN_A_CHUNK)
                 if start <= self._starts[n] and self._starts[n + 1] <= end and not text:
                     emptied.append(self.paragraphs[n].element)
                 else:

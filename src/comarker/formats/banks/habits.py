@@ -1,0 +1,244 @@
+"""The habits of people who type questions: other labels, keys without a label, passages without a title."""
+
+import re
+from collections.abc import Iterator
+from string import ascii_uppercase
+
+from comarker.formats.banks import keysection
+from comarker.formats.banks.choices import split_options, typed_letters
+from comarker.formats.banks.drafts import FIELD, KEY_IN_STEM, PASSAGE_LABEL
+from comarker.formats.banks.habit import Habit, Page, spelling
+from comarker.formats.banks.numbering import number_in
+from comarker.formats.banks.page_furniture import page_furniture
+from comarker.formats.banks.quiz_markup import quiz_markup
+from comarker.formats.banks.respelling import Change
+from comarker.records.questions import TRUTHS
+from comarker.wording import Message
+
+_OTHER_NUMBER = re.compile(
+    r"(?:(\d{1,5})\s?[-–—:：,，/](?!\s?\d+\s*[A-H]{2}|\d)|[\[【](\d{1,5})[\]】]|(?:#|(?i:no|q)\.\s?)(\d{1,5})\b[.:)]?"
+    r"|(\d{1,5})[ \t]+(?=[A-Z][a-z]+ .*\?$))\s*(?=\S)"
+)
+_OTHER_LABEL = re.compile(
+    r"(?:([A-Ha-h])(?:\s?[-–—,，]\s*|[ \t]+)|[\[【]([A-Ha-h])[\]】]\s*)(?=[^\s.．、)）:：])"
+)
+_SERIES = (
+    ("i", "ii", "iii", "iv", "v", "vi"),
+    ("I", "II", "III", "IV", "V", "VI"),
+    tuple("ⅠⅡⅢⅣⅤⅥ"),
+    tuple("①②③④⑤⑥"),
+    tuple("甲乙丙丁戊己"),
+    tuple("123456"),
+)
+_SERIAL_LABEL = re.compile(
+    r"(?:^|(?<=\s))(?:[(（]?(i{1,3}|iv|vi?|I{1,3}|IV|VI?|[Ⅰ-Ⅵ甲乙丙丁戊己1-6])[.．、)）](?!\d)|([①-⑥]))\s*"
+)
+_BULLET = re.compile(r"[-*+•●○◦□☐]\s+")
+_BLANK = re.compile(r"[(（]\s*[)）]|_{2,}")
+_TRUTH = r"正确|错误|正確|錯誤|對|錯|[TF]|(?i:true|false)"
+_CITES_TEXT = re.compile(
+    r"(?i:\bthe (?:passage|text|author|writer|article|story|poem)\b)|本文|文中|选文|上文|短文|材料|作者"
+)
+_PASSAGE_TITLE = re.compile(
+    r"[(（\[【]?[A-H][)）\]】]?|(?i:text|reading) \w{1,5}\W*|[【\[]?材料[一二三四五六\d][】\]:：]*"
+)
+_KEY_OPENING = re.compile(r"[(（]?[A-H]+(?![A-Za-z\s]*[a-z])(?:\W|$)|[√×对错TF](?:\W|$)|正确|错误")
+_SHORTEST_PASSAGE, _LONGEST_TITLE = 60, 40
+"""In bytes, since a Chinese character says more than a letter, and in characters."""
+_PICTURE_AS_DOT = Message("a small picture after one of its labels was taken for a dot")
+
+
+def _other_numbers(page: Page) -> Iterator[Change]:
+    """`2-`, `[2]` or `No. 2`, unless the next ordinary number shows that there is no room for it."""
+    for position, line in enumerate(page.lines):
+        if page.roles[position] == "t" and (found := _OTHER_NUMBER.match(line.text)):
+            value, later = int(found[found.lastindex or 0]), page.roles.find("n", position, position + 100)
+            following = number_in(page.lines[later].text) if later > 0 else None
+            if not following or following.value > value or following.value == 1 < value:
+                yield page.rewritten(position, f"{value}. {line.text[found.end() :]}")
+
+
+def _other_labels(page: Page) -> Iterator[Change]:
+    """`A text`, `A- text` or `[A] text`, on lines that follow each other from A."""
+    labels = [_OTHER_LABEL.match(line.text) for line in page.lines]
+    letters = "".join((found[1] or found[2]) if found else " " for found in labels)
+    for run in re.finditer(r"AB(?:C(?:D(?:E(?:F(?:GH?)?)?)?)?)?(?![A-H])", letters, re.IGNORECASE):
+        for position in range(*run.span()):
+            found = labels[position]
+            assert found
+            yield page.rewritten(position, f"{letters[position]}. {found.string[found.end() :]}")
+
+
+def _key_at(page: Page, position: int) -> tuple[str, str]:
+    """The label and the text of the key on that line, if it is one."""
+    text = page.lines[position].text if page.roles[position : position + 1] == "k" else ""
+    mark = FIELD.match(text)
+    return (mark[0], text[mark.end() :].strip()) if mark else ("", "")
+
+
+def _serial_options(page: Page) -> Iterator[Change]:
+    """Options labelled `i.`, `①` or `1)`. Parts of a question have those too, but ask something and have no key."""
+    position = 1
+    while position < len(page.lines):
+        start, first = position, _SERIAL_LABEL.match(page.lines[position].text)
+        series = next((one for one in _SERIES if first and one[0] == (first[1] or first[2])), ())
+        rows: list[list[str]] = []
+        count = 0
+        for line in page.lines[start : start + len(series)]:
+            pieces = _SERIAL_LABEL.split(line.text)
+            labels = tuple(a or b for a, b in zip(pieces[1::3], pieces[2::3], strict=True))
+            if pieces[0] or labels != series[count : count + len(labels)]:
+                break
+            rows.append([piece.strip() for piece in pieces[3::3]])
+            count += len(labels)
+        position = start + max(1, len(rows))
+        if (
+            count < 2
+            or page.roles[start - 1] not in "nt"
+            or re.match("t*a", page.roles[position : position + 4])
+        ):
+            continue
+        (mark, key), options = _key_at(page, position), [option for row in rows for option in row]
+        named = [one for one in re.split(r"[\s,，、()（）.]+|(?<=[①-⑥])", key) if one]
+        keyed = bool(named) and set(named) <= set(series[:count])
+        asks = any(_BLANK.search(text) or text.endswith(tuple("?？。.；;")) for text in options)
+        stem = page.lines[start - 1].text
+        plain = not asks and not key and count > 2 and (_BLANK.search(stem) or stem.endswith(("?", "？")))
+        if not (keyed or key in options or (plain and series[0] != "1" and "a" not in page.roles)):
+            continue
+        letters = iter(ascii_uppercase)
+        for at, row in enumerate(rows, start):
+            yield page.rewritten(at, "\t".join(f"{next(letters)}. {option}" for option in row))
+        if keyed:
+            yield page.rewritten(
+                position, mark + "".join(ascii_uppercase[series.index(one)] for one in named)
+            )
+
+
+def _unlabelled_options(page: Page) -> Iterator[Change]:
+    """Plain or bulleted lines between a question and a key that is one of them."""
+    for run in re.finditer(r"(?:n|(?<![nt])t)(t{2,12})k", page.roles):
+        start, end = run.span(1)
+        bulleted = [at for at in range(start, end) if _BULLET.match(page.lines[at].text)]
+        start, key = bulleted[0] if bulleted else start, _key_at(page, end)[1]
+        options = [
+            line.text[2:].strip() if _BULLET.match(line.text) else line.text for line in page.lines[start:end]
+        ]
+        stem = page.lines[start - 1].text
+        closed = bulleted or _BLANK.search(stem) or stem.endswith(("?", "？"))
+        lettered = (
+            len(key) == 1 and (bulleted or len(options) == 4) and 0 <= ord(key) - ord("A") < len(options)
+        )
+        scanned = any(re.search(r"(?<![A-Za-z])[A-D](?![A-Za-z])", option) for option in options)
+        if (
+            closed
+            and 1 < len(options) < 9
+            and (key in options or (lettered and not scanned and run[0][0] == "n"))
+        ):
+            for at, letter, option in zip(range(start, end), ascii_uppercase, options, strict=False):
+                yield page.rewritten(at, f"{letter}. {option}")
+
+
+def _keys_on_the_next_line(page: Page) -> Iterator[Change]:
+    """Where most questions of a section are followed by one line that asks nothing, that line is the key."""
+    for section in re.finditer("[^h]+", page.roles):
+        blocks = [*re.compile("n[^n]*").finditer(page.roles, *section.span())]
+        keyless = [block for block in blocks if "k" not in block[0]]
+        found = []
+        for block in keyless:
+            shape = re.fullmatch("n[ao]*[ato]", block[0])
+            *above, key = (
+                (line.text for line in page.lines[block.start() : block.end()]) if shape else ("", "")
+            )
+            stem, options = split_options("\n".join(above))
+            bare = key.strip("()（）【】 ")
+            if not shape or KEY_IN_STEM.search(stem) or _BLANK.search(key) or key.endswith(("?", "？", "]")):
+                continue
+            if options:
+                named = typed_letters(bare) if bare.isupper() else []
+                fits = bool(named) and max(named) < len(options)
+            else:
+                asks = _BLANK.search(stem) or stem.endswith(("?", "？"))
+                fits = len(above) == 1 and (bare.casefold() in TRUTHS or bool(asks and block[0] == "nt"))
+                fits = fits and not split_options(f"{stem}\n{key}")[1] and not keysection.is_title(key)
+            if fits:
+                found.append(page.rewritten(block.end() - 1, f"答案：{key if bare not in TRUTHS else bare}"))
+        yield from found if 3 * len(found) >= 2 * len(keyless) else ()
+
+
+def _passages(page: Page) -> Iterator[Change]:
+    """A long text before questions, under a bare letter or under nothing if the questions speak of it."""
+    for run in re.finditer(r"(?:^|(?<=[^t]))([ao]?)(t+)(?=n)", page.roles):
+        start, end = run.span()
+        titles = [
+            at
+            for at in range(start, end - 1)
+            if _PASSAGE_TITLE.fullmatch(page.lines[at].text)
+            # An option's letter may stand alone too, but then the option before it does.
+            and not any(len(line.text) == 1 for line in page.lines[max(0, at - 2) : at] if line.text < "I")
+        ]
+        first = titles[0] + 1 if titles else run.start(2)
+        if sum(len(line.text.encode()) for line in page.lines[first:end]) < _SHORTEST_PASSAGE:
+            continue
+        if titles:
+            yield page.rewritten(titles[0], PASSAGE_LABEL)
+        elif any(_CITES_TEXT.search(line.text) for line in page.lines[end : end + 15]):
+            loose = page.outline.loose
+            if page.lines[first].start in loose and sum(len(x.text) for x in page.lines[first:end]) > 150:
+                yield Change(page.lines[first].start, page.lines[first].start, f"{PASSAGE_LABEL}\n")
+
+
+def _untitled_keys(page: Page) -> Iterator[Change]:
+    """The numbers start again, and now keys follow them. Whatever short line stands above is their title."""
+    first = page.roles.find("n")
+    opening = number_in(page.lines[first].text) if first >= 0 else None
+    for position in range(first + 1, len(page.lines)) if opening else ():
+        line = page.lines[position]
+        entries = keysection.entries_in(line.text, 0) if line.text[0].isdecimal() else []
+        if not entries or not opening or entries[0].number > opening.value:
+            continue
+        text, below = entries[0].text, page.roles[position + 1 : position + 2]
+        if not (FIELD.match(text) or _KEY_OPENING.match(text) or (not text and below == "k")) or below == "a":
+            continue
+        while page.roles[position - 1] == "h" and not keysection.is_title(page.lines[position - 1].text):
+            position -= 1
+        above = page.lines[position - 1]
+        if keysection.is_title(above.text):
+            continue
+        titled = page.roles[position - 1] == "t" and len(above.text) <= _LONGEST_TITLE
+        titled &= above.start in page.outline.loose or bool(
+            re.search("答|解|(?i:answer|key|solution)", above.text)
+        )
+        start = above.start if titled else page.lines[position].start
+        yield Change(start, above.end if titled else start, "参考答案\n", stays=titled)
+
+
+def _trivia(page: Page) -> Iterator[Change]:
+    """`#Q` before a question and `^` before its key, as in OpenTriviaQA."""
+    if "#Q " in page.text and re.search(r"(?m)^\^ ", page.text):
+        yield from spelling(r"^#Q ", "Question: ")(page)
+        yield from spelling(r"^\^ ", "Answer: ")(page)
+
+
+HABITS = (
+    Habit(_trivia, evident=True),
+    Habit(quiz_markup, evident=True),
+    Habit(_other_numbers),
+    Habit(_other_labels),
+    Habit(spelling(r"(^|\s)([A-H]|^\d+)\[picture \w+](?=\s*[^\s\[A-H])", r"\1\2.", _PICTURE_AS_DOT)),
+    Habit(spelling(r"(^|\s)([A-H])\s?(?=\[picture )", r"\1\2.")),
+    Habit(page_furniture, evident=True),
+    Habit(_serial_options),
+    Habit(_unlabelled_options),
+    Habit(
+        spelling(
+            r"^([A-Ha-h][.．、)].*?)\s*(?:[✓✔✅√]\ufe0f?|[(（\[](?i:correct|正确答案)[)）\]])$(?<!^....)",
+            r"*\1",
+        )
+    ),
+    Habit(_passages, evident=True),
+    Habit(_untitled_keys),
+    Habit(spelling(rf"^[(（]\s*([A-H]+|[√×对错]|{_TRUTH})\s*[)）]\s*(\d+\s*[.．、].*)", "\\2\n答案：\\1")),
+    Habit(spelling(rf"(?:^|(?<=[。.!！?？\s]))[(（]\s*({_TRUTH})\s*[)）]$", "\n答案：\\1")),
+    Habit(_keys_on_the_next_line),
+)
