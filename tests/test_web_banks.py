@@ -354,3 +354,11 @@ def test_the_api_gives_types_health_and_reasons_in_the_callers_language(user):
     }
     assert answer["health"]["types"] == {"single": 2, "multiple": 1}
     assert [(fault["id"], fault["code"]) for fault in answer["health"]["faults"]] == [("c", "no_key")]
+
+
+def test_pictures_can_be_uploaded_with_their_table_and_show_in_explanations_too(user):
+    rows = [row(id_, 'Name this city. <img src="a.png">', "A", '<img src="b.png">') for id_ in "xy"]
+    pictures = [(f"{name}.png", picture_bytes(figure(label=name))) for name in "ab"]
+    page = user.send_form("/banks", [write_csv("q.csv", rows), *pictures], fast="on")
+    addresses = set(page.tree.xpath("//main//img/@src"))
+    assert [user.get(address).status_code for address in addresses] == [200, 200] and gone(page) == {"y"}

@@ -12,13 +12,15 @@ from zipfile import is_zipfile
 
 from comarker.formats.archives import Archive, attribute, folder_files, parse_xml, related, relationships
 from comarker.formats.banks.bank import BankFile
-from comarker.formats.documents.pictures import beside, from_base64, picture, view_of
+from comarker.formats.documents.pictures import beside, from_base64, picture, referenced, view_of
 from comarker.records import Question
 
 if TYPE_CHECKING:
     from comarker.formats.documents.looks import Picture
 
 MARK = re.compile(r"\[picture [0-9a-f]{12}\]")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".svg")
+_MISSING = re.compile(r"\[missing picture (.*)\]")
 SHOWN_SIDE, MAX_REPORT_BYTES = 900, 40 * 2**20
 _BASE64 = re.compile(rb"(?<![A-Za-z0-9+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[A-Za-z0-9+/\s]+")
 """How PNG, JPEG, GIF and WebP begin."""
@@ -72,15 +74,27 @@ class Gallery:
     def find(self, mark: str) -> "Picture | None":
         from comarker.formats.documents.looks import Picture  # most banks never need Pillow
 
+        if not MARK.fullmatch(mark):
+            return None
         if mark in self._beside:
             folder, name = self._beside[mark]
             if (data := beside([folder])(name)) is not None and picture(data) == mark:
                 return Picture(data)
         return Picture(*self._inside[mark]) if mark in self._inside else None
 
-    def can_show(self, mark: str) -> bool:
+    def showable(self, mark: str) -> str:
+        """The mark by which it can be shown, if any. Readers do not look for the pictures of an explanation."""
+        if missing := _MISSING.fullmatch(mark):
+            mark = referenced(missing[1], self._seek)
         found = self.find(mark)
-        return found is not None and found.data.startswith(_SIGNATURES)
+        return mark if found and found.data.startswith(_SIGNATURES) else ""
+
+    def _seek(self, name: str) -> bytes | None:
+        for folder in dict.fromkeys(path.parent for path in self._paths):
+            if (data := beside([folder])(name)) is not None:
+                self._beside[picture(data)] = folder, name
+                return data
+        return None
 
     def png(self, mark: str) -> bytes | None:
         found = self.find(mark)
@@ -92,7 +106,7 @@ class Gallery:
 
         def address(mark: str) -> str:
             nonlocal room
-            if room <= 0 or (data := png(mark)) is None:
+            if room <= 0 or (data := png(self.showable(mark))) is None:
                 return ""
             room -= len(text := base64.b64encode(data).decode())
             return f"data:image/png;base64,{text}"

@@ -130,9 +130,18 @@ class Review:
             )
             for at, found in within.items()
         ]
-        return sorted(
-            groups, key=lambda g: (ORDER.index(g.pairs[0].verdict), not g.pairs[0].disagree, g.places)
-        )
+
+        def order(group: Group) -> tuple[bool, int, bool, tuple[int, ...]]:
+            """Exact copies need nobody, so they come last."""
+            needs_nobody = group.section == "copies" and not (group.is_open or group.choice)
+            return (
+                needs_nobody,
+                ORDER.index(group.pairs[0].verdict),
+                not group.pairs[0].disagree,
+                group.places,
+            )
+
+        return sorted(groups, key=order)
 
     def section(self, name: Section) -> list[Group]:
         return [group for group in self.groups if group.section == name]

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,15 +14,24 @@ from pydantic import BaseModel
 from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, zipped
 from comarker.formats.banks import BankFile, QuestionColumns, rows
+from comarker.formats.banks.gallery import SUFFIXES as PICTURE_SUFFIXES
+from comarker.formats.banks.gallery import Gallery
 from comarker.formats.banks.pair_sheet import pair_table
 from comarker.formats.tables.writing import write_table
 from comarker.jobs.bank.decisions import Locator, removal_list
-from comarker.formats.banks.gallery import Gallery
-from comarker.records.health import Health
 from comarker.jobs.bank.files import Cleaning, gather_banks, identified, obstacles
 from comarker.jobs.bank.matchers import Matcher
 from comarker.jobs.bank.pipeline import Bank
-from comarker.jobs.bank.review import Choice, Review, Section, applicable, concerning, look_up, pasted_questions
+from comarker.jobs.bank.review import (
+    Choice,
+    Review,
+    Section,
+    applicable,
+    concerning,
+    look_up,
+    pasted_questions,
+)
+from comarker.records.health import Health
 from comarker.reports.bank_report import PictureAddress, ShownHealth, bank_report, side
 from comarker.reports.banks import decisions_summary, findings
 from comarker.reports.pages import write_page
@@ -52,7 +61,9 @@ class Compared:
 
 
 def _read(paths: Sequence[Path], columns: dict[str, str]) -> list[BankFile]:
-    return gather_banks(paths, QuestionColumns(**{role: header or None for role, header in columns.items()}))
+    """Pictures that came with a bank are its own, and no banks themselves."""
+    banks = [path for path in paths if path.suffix.lower() not in PICTURE_SUFFIXES] or paths
+    return gather_banks(banks, QuestionColumns(**{role: header or None for role, header in columns.items()}))
 
 
 def _choices(app: AppState, item: Item) -> list[Choice]:
@@ -110,8 +121,8 @@ def _review(request: ItemRequest, wait: bool = False) -> Review:
 
 def _addresses(request: ItemRequest, gallery: Gallery) -> PictureAddress:
     def address(mark: str) -> str:
-        name = mark.removeprefix("[picture ").removesuffix("]")
-        return f"/banks/{request.item.id}/pictures/{name}.png" if gallery.can_show(mark) else ""
+        name = gallery.showable(mark).removeprefix("[picture ").removesuffix("]")
+        return f"/banks/{request.item.id}/pictures/{name}.png" if name else ""
 
     return address
 
@@ -256,7 +267,9 @@ def decide(request: ForItem, form: Annotated[Decided, Form()]) -> Response:
     target = following and review.holding(following.places)
     if following and (not target or target.is_decided):
         target = next((other for other in review.groups if other.is_open), None)
-    return request.go("pairs", at=target.name) if target else request.go("pairs", show=group.section, at="end")
+    return (
+        request.go("pairs", at=target.name) if target else request.go("pairs", show=group.section, at="end")
+    )
 
 
 @router.post("/{id}/undo")
@@ -315,7 +328,9 @@ def download(request: ForItem, name: str) -> Response:
         elif name == "report.html":
             compared = _compared(request, wait=True)
             summary = findings(pairs, len(review.outcome.removed))
-            report = bank_report(pairs, summary, request.language, compared.health, compared.gallery.in_one_page())
+            report = bank_report(
+                pairs, summary, request.language, compared.health, compared.gallery.in_one_page()
+            )
             write_page(report, folder / name)
         else:
             raise Missing
