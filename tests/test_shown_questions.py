@@ -114,3 +114,9 @@ def test_a_report_folds_its_variants_away():
 )
 def test_pasted_questions_are_told_apart(text, options, tmp_path):
     assert [len(question.options) for question in pasted_questions(text, tmp_path)] == options
+
+
+def test_a_blank_in_latex_is_drawn():
+    text = r"Add $1$ and \uline{~~~} to make ``ten''."
+    runs = [(run.text, run.under) for run in highlighted(text, text)]
+    assert runs == [("Add 1 and ", ""), ("   ", "line"), (" to make “ten”.", "")]

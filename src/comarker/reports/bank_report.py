@@ -12,6 +12,7 @@ from comarker.records import Pair, Question
 from comarker.records.health import FAULT_NAMES, KIND_NAMES, Health
 from comarker.reports.bank_text import Run, highlighted
 from comarker.reports.pages import render
+from comarker.wording import translated
 
 MAX_PAIRS, FAULTS_LISTED = 2000, 200
 LONG_PASSAGE = 300
@@ -36,8 +37,12 @@ class Side:
     """A long one, which `stem` is then without."""
 
     @property
-    def kind(self) -> str:
-        return KIND_NAMES[self.question.kind]
+    def labels(self) -> list[str]:
+        """Its type, subject and category. A heading often only names the type."""
+        kind = KIND_NAMES[self.question.kind]
+        said = {"", kind, translated(kind, "zh")}
+        filed = dict.fromkeys((self.question.subject, self.question.category))
+        return [kind, *(label for label in filed if label.casefold() not in said)]
 
 
 def _passage_and_rest(question: Question) -> tuple[str, str]:

@@ -25,7 +25,14 @@ _OBJECT = re.compile(
     re.DOTALL,
 )
 _LATEX_TEXT = re.compile(r"\\(?:text[a-z]{2,}|emph\b|u(?:nder)?line\b)")
-_TEXT_SIGNS = {"less": "<", "greater": ">", "bar": "|", "quotesingle": "'", "asciitilde": "~", "backslash": "\\"}
+_TEXT_SIGNS = {
+    "less": "<",
+    "greater": ">",
+    "bar": "|",
+    "quotesingle": "'",
+    "asciitilde": "~",
+    "backslash": "\\",
+}
 _TEXT_SIGN = re.compile(rf"\\text({'|'.join(_TEXT_SIGNS)})(?:\{{\}}| (?=\S))?")
 """Converters from Word leave these inside formulas, where LaTeX has no such commands."""
 _PLAIN_NUMBER = re.compile(r"\s*\d+(?:\.\d+)?\s*")
@@ -67,6 +74,12 @@ def mathml(latex: str) -> Markup | None:
     return Markup(re.sub(r'(<\w+[^<>]*?) style="[^"]*"', r"\1", drawn))  # the app allows no inline style
 
 
+def _without_commands(text: str) -> str:
+    text = re.sub(r"\\u(?:nder)?line\{([^{}]*)\}", rf"{_UNDER['<u>']}\1{_UNDER['</u>']}", text)
+    text = re.sub(r"``([^`']*)''", r"“\1”", text)
+    return without_latex(f"{text}\\(") if "\\" in text else text.replace("~", " ")
+
+
 @lru_cache(256)
 def _units(text: str) -> list[tuple[str, str, Kind]]:
     """The words, signs, formulas and pictures, each with what is drawn under it."""
@@ -88,8 +101,9 @@ def _units(text: str) -> list[tuple[str, str, Kind]]:
     for tag, sign in _UNDER.items():
         text = text.replace(tag, sign)
     text = _OBJECT.sub(hold, without_html(text))
-    if _LATEX_TEXT.search(text) or (any(kind != "picture" for _, kind in held) and re.search(r"[\\~]", text)):
-        text = without_latex(f"{text}\\(")  # elsewhere a backslash or a dollar sign is itself, as in code and prices
+    # Only in LaTeX. Elsewhere a backslash or a dollar sign is itself, as in code and prices.
+    if _LATEX_TEXT.search(text) or any(kind != "picture" for _, kind in held):
+        text = _without_commands(text)
     units, under = list[tuple[str, str, Kind]](), ""
     for unit in _UNIT.finditer(text.strip()):
         if unit[0] in _UNDER.values():
