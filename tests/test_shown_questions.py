@@ -120,3 +120,8 @@ def test_a_blank_in_latex_is_drawn():
     text = r"Add $1$ and \uline{~~~} to make ``ten''."
     runs = [(run.text, run.under) for run in highlighted(text, text)]
     assert runs == [("Add 1 and ", ""), ("   ", "line"), (" to make “ten”.", "")]
+
+
+def test_a_formula_may_use_the_usual_macros_and_define_none():
+    assert html.fromstring(mathml(r"\left { 1,\ldots,n \right }")).text_content() == "{1,…,n}"
+    assert mathml(r"\def\a{\sqrt{\sqrt{\a}}}\a") is None

@@ -35,6 +35,10 @@ _TEXT_SIGNS = {
 }
 _TEXT_SIGN = re.compile(rf"\\text({'|'.join(_TEXT_SIGNS)})(?:\{{\}}| (?=\S))?")
 """Converters from Word leave these inside formulas, where LaTeX has no such commands."""
+_UNESCAPED = re.compile(r"(?<!\\)(?=%)|(?:(?<=\\left)|(?<=\\right)) *+(?=[{}])")
+"""Where a backslash is lacking. In a question, % is a percentage and not the start of a comment."""
+_DEFINES = re.compile(r"\\(?:[a-z]*(?:def|command|environment)|let)(?![A-Za-z])")
+"""A macro could nest without limit."""
 _PLAIN_NUMBER = re.compile(r"\s*\d+(?:\.\d+)?\s*")
 
 _UNDER = {"<u>": "\ue000", "</u>": "\ue001", "<dot>": "\ue002", "</dot>": "\ue003"}
@@ -57,16 +61,18 @@ class Run(NamedTuple):
 
 @cache
 def _converter() -> LatexToMathML:
-    return LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, max_expansions=0)
+    return LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, max_expansions=MAX_FORMULA_PARTS)
 
 
 def mathml(latex: str) -> Markup | None:
     """None for what cannot be drawn faithfully. The converter escapes all text, and knows no links."""
-    latex = _TEXT_SIGN.sub(lambda sign: _TEXT_SIGNS[sign[1]], latex)
+    latex = _UNESCAPED.sub(r"\\", _TEXT_SIGN.sub(lambda sign: _TEXT_SIGNS[sign[1]], latex))
     if len(latex) > MAX_FORMULA_CHARACTERS or sum(map(latex.count, "\\{^_")) > MAX_FORMULA_PARTS:
         return None
-    try:  # In a question, % is a percentage and not the start of a comment.
-        drawn = _converter().convert_with_local_state(re.sub(r"(?<!\\)%", r"\\%", latex), displaystyle=False)
+    if _DEFINES.search(latex):
+        return None
+    try:
+        drawn = _converter().convert_with_local_state(latex, displaystyle=False)
     except LatexError:
         return None
     if re.search('<menclose notation="(?!box")', drawn):  # Chromium would leave the stroke out
