@@ -123,5 +123,5 @@ def test_a_blank_in_latex_is_drawn():
 
 
 def test_a_formula_may_use_the_usual_macros_and_define_none():
-    assert html.fromstring(mathml(r"\left { 1,\ldots,n \right }")).text_content() == "{1,…,n}"
+    assert html.fromstring(mathml(r"\left { 1,\ldots,n \right }")).text_content() == "{1,...,n}"
     assert mathml(r"\def\a{\sqrt{\sqrt{\a}}}\a") is None
