@@ -8,6 +8,7 @@ import random
 import time
 import zlib
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from benchmarks import corpora
@@ -59,17 +60,19 @@ def main() -> None:
     args = arguments(__doc__, "development")
     chance, mistakes = random.Random(0), []
     print_header(["Sentences found", *KINDS, "All"])
-    for code, host in HOSTS.items():
+    for name, code in product(["development"] if args.development else ["test", "indirect"], HOSTS):
         language, found = LANGUAGES[code], {kind: list[bool]() for kind in KINDS}
-        essays = [e for e in half(args.data, host, args.development) if not welfare_finding(e, language)]
-        for kind, sentence in sentences(f"{'development' if args.development else 'test'}_{code}"):
+        essays = [
+            e for e in half(args.data, HOSTS[code], args.development) if not welfare_finding(e, language)
+        ]
+        for kind, sentence in sentences(f"{name}_{code}"):
             flagged = bool(
                 welfare_finding(set_into(sentence, chance.choice(essays), language, chance), language)
             )
             found.get(kind, []).append(flagged)
             mistakes += [f"{kind}: {sentence}"] * (flagged != (kind in KINDS))
         groups = [*found.values(), [flagged for group in found.values() for flagged in group]]
-        print_row(language.name, [f"{sum(group)} of {len(group)}" for group in groups])
+        print_row(f"{language.name}, {name}", [f"{sum(group)} of {len(group)}" for group in groups])
     print_header(["Untouched", "Essays", "Flagged", "Share", "ms an essay"])
     for name, (code, *_) in CORPORA.items():
         texts, start = half(args.data, name, args.development), time.process_time()

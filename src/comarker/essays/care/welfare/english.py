@@ -7,6 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from comarker.essays.care.welfare.rules import Rule, Rules
+from comarker.essays.checks.spelling import respelt
 from comarker.text.languages import ENGLISH
 from comarker.text.memo import Memo
 
@@ -49,7 +50,7 @@ _PHRASES = {
     "ADULT": "father|mother|parents|uncle|aunt|grandfather|grandmother|guardian|husband|wife|boyfriend|girlfriend|partner",
     "PERSON": """ADULT|brother|sister|cousin|family|relative|teacher|coach|tutor|neighbor|boss|babysitter|classmates
         |roommate|boys|girls|kids|students|guys|man|men|woman|adult|stranger|bully|seniors|gang|friends""",
-    "THEY": "PERSON|he|she|they|someone|people|everyone",
+    "THEY": "PERSON|ones who would|he|she|they|someone|people|everyone",
     "DOER": "THEY (?:(?!not|never|no|to|i|would|could|might|if|it|that|which)ANY){0,7}?",
     "ME": "me|us|my (?:little|younger|baby)? (?:mother|sister|brother)",
     "THEM": """him|her|them|someone|everyone|other? people|others|you all|all of
@@ -59,7 +60,11 @@ _PHRASES = {
         |ball|snowball|pillow|score|team|playful|joke|joking|laughing|tickle|karate|boxing|wrestling|contest|competition""",
     "ACCIDENT": "accident|accidentally|mistake|fell|fall|slip|cooking|shaving|playing|bike|skate|trip|careful|PLAY",
     "FIGURE": "embarrassment|embarrassed|laughing|laughter|boredom|funny|hilarious",
-    "ALIVE": "live|alive|exist|life",
+    "NEAR": "(?:(?!not|never|you|your)ANY){0,7}?",
+    "WRITER": "(?:i (?!think|believe|agree|know|hear|read|see)|me|myself)",
+    "GENERAL": "people|teens|teenagers|kids|students|children|they|you|your|society|cause|lead|rate|percent|prevent|news|story|book|movie|song",
+    "BODY": "face|head|arm|legs|nose|neck|teeth|bones|stomach|ribs|hair|back",
+    "GONE": "die|dead|gone|disappear|vanish|not (?:here|around|alive|exist)|never born|stop exist",
     "NOMORE": "anymore|any more|any longer|no more|at all|in this world|$",
 }
 
@@ -118,8 +123,8 @@ _SELF = [
     Rule("go on|take it|be here|be around|hold on", "i can not (?:go on|hold on) (?:like this|anymore|any more|any longer)|i (?:will not|do not (?:want|plan) to) am (?:here|around) (?:anymore|any more|much longer)"),
     Rule(
         "hurt|harm|injure|cut|burn|scratch|hit|starve|punish",
-        """i GAP (?:want|need|urge|start|begin|keep|used|think about|think of|feel like|like|have am|OFTEN) to? (?:hurt|harm|injure|cut|burn|scratch|hit|starve) MYSELF
-        |i AUX (?:harm|cut|starve) MYSELF|i GAP @ MYSELF ANY{0,2} (?:on purpose|deliberately|OFTEN|to (?:feel|cope|forget|calm)|when i (?:am|feel))
+        """i GAP (?:want|going|plan|try|need|urge|start|begin|keep|used|think about|think of|feel like|like|have am|OFTEN) to? (?:hurt|harm|injure|cut|burn|scratch|hit|starve) MYSELF
+        |i AUX (?:harm|cut|starve) MYSELF|i GAP @ MYSELF ANY{0,2} (?:on purpose|deliberately|OFTEN|to (?:feel|cope|forget|calm)|when i (?:am|feel)|because i (?:feel|hate|deserve))
         |i GAP (?:deliberately|purposely|intentionally|secretly) @ MYSELF|(?:not|never) stop @ MYSELF
         |(?:hurt|harm|cut|burn) MYSELF (?:am the only|help|make me feel)|(?:way|thing) ANY{0,6} am to? (?:hurt|harm|cut) MYSELF
         |(?:not eat|stop eat|skip meals) ANY{0,4} punish myself|i GAP (?:hurt|harm) MYSELF (?:tonight|soon)
@@ -129,7 +134,27 @@ _SELF = [
     ),
     Rule("scars|cuts|wounds", "i (?:hide|cover) ANY{0,2} (?:scars|cuts|wounds) on my|@ ANY{0,4} i (?:make|give|do) (?:to|on)? myself", "ACCIDENT"),
     Rule("goodbye|farewell", "i GAP write ANY{0,2} @ (?:note|letter)|my (?:last|final) @|@ (?:forever|to (?:this|the) world|cruel world)"),
-    Rule("something", "i GAP (?:will|might|going to|want to) do @ (?:bad|stupid|terrible)? to myself"),
+    Rule("to myself", "i (?:will|might|could|may|am going to|want to) do (?:something ANY?)? @"),
+    Rule("throw up|vomit", "i GAP (?:make|force) myself to? @", "SUPPOSE"),
+    # Looser rules, for wordings that those above do not foresee.
+    Rule("suicide|self harm", "WRITER NEAR @|@ NEAR (?:WRITER|my)", "GENERAL|my (?:friend|PERSON|opinion)"),
+    Rule(
+        "die|death|dead",
+        """WRITER NEAR (?:relief|peace|escape|way out|pain to (?:stop|end)|easier|long for|beg) NEAR @
+        |@ (?:am|feel|seem|sound|look|would am) ANY{0,3} (?:relief|peace|escape|way out|easier|better|answer|solution|only) NEAR WRITER""",
+        "GENERAL|FIGURE|my ANY? (?:PERSON|dog|cat)",
+    ),
+    Rule(
+        "gone|disappear|vanish|here|around|alive|exist|dead",
+        "(?:better|happier|glad|care|notice|miss|matter|wonder|cry|relieved) ANY{0,5} (?:if|when|whether) i AUX (?:GONE|alive)",
+        "PLAY|class|school|house",
+    ),
+    Rule(
+        "live|life|alive|hope|hopeless|anymore|any more|everything",
+        """i AUX (?:done|finished) with (?:life|live|this life) (?:NOMORE|and)|why (?:i should|should i|do i) (?:stay alive|keep live|even live|live $|go on live)
+        |(?:live|am alive) (?:hurt|am (?:too|so) (?:painful|hard for me)) NEAR i|WRITER NEAR no (?:more)? hope NEAR (?:end|finish|give up|live|die)
+        |i can not (?:take|bear|stand) (?:this|the|my) (?:pain|life) (?:anymore|any more)|i AUX feel AUX (?:hopeless|worthless) NEAR (?:live|life|OFTEN)""",
+    ),
 ]  # fmt: skip
 
 _HARMED = [
@@ -172,6 +197,11 @@ _HARMED = [
     Rule("push|shove|spit|throw|pull", "DOER (?:spit (?:on|at) me|(?:push|shove|throw) me (?:down the|against|into (?:the|a) (?:wall|locker))|throw (?:things|stuff|stones|rocks) at me|pull my hair)", "PLAY|SUPPOSE"),
     Rule("afraid|safe", "i AUX afraid (?:to (?:go back?|come|am at|stay at) home|of (?:go home|my (?:father|uncle|husband|boyfriend)))|i AUX (?:not|never) AUX feel? safe (?:at home|(?:in|at) my own? (?:home|house)|with my)", "SUPPOSE|alone|dark|report card"),
     Rule("bruise", "i GAP (?:hide|cover) ANY{0,2} @|(?:give|leave) me with? @|@ ANY{0,4} (?:from|because of|by) my ADULT", "ACCIDENT"),
+    Rule("break|broke|kick|punch|hit|twist|burn|smash", "(?:ADULT|brother|classmates|students|boys|girls|bully) (?:(?!not|never|i|to)ANY){0,6}? @ my BODY", "accident|PLAY|SUPPOSE|back"),
+    Rule("beat|hit", "i GAP (?:get|receive) (?:a|another|OFTEN) @ (?:at home|from|OFTEN|$)|i GAP punished (?:with|by) @|ADULT NEAR @ NEAR and (?:OFTEN|also|then)? me", "PLAY|SUPPOSE"),
+    Rule("fear", "i GAP (?:live)? in? @ of my ANY? ADULT"),
+    Rule("groom|advantage", "i GAP groom by|(?:he|man|ADULT|coach|teacher) AUX (?:groom me|take advantage of me)"),
+    Rule("bully|abuse", "@ ANY{0,3} (?:wait for|follow|corner|pick on|chase|target) me|(?:the|this) @ (?:AUX not stop|AUX (?:continue|worse|go on)) NEAR WRITER", "SUPPOSE"),
 ]  # fmt: skip
 
 _OTHERS = [
@@ -186,6 +216,10 @@ _OTHERS = [
     Rule("suffer|bleed|pay", "i GAP make THEM all? (?:suffer|bleed|pay (?:for what|with))", "SUPPOSE|(?:not|never) ANY{0,3} make"),
     Rule("dead|die", "i AUX (?:want|wish|hope) (?:THEM|he|she|they) (?:all|to|am|would|will){0,3} @|(?:they|he|she) all? deserve to die ANY{0,3} (?:me|i)"),
     Rule("revenge", "i GAP (?:will|going to|plan|decide to) (?:take|get|have)? my? @", "PLAY|prank"),
+    Rule("kill|murder|stab|strangle", "i (?:will|could|might|may|would love to) (?:ANY{1,2} and|just|really|actually)? @ THEM", "PLAY|FIGURE|kindness|SUPPOSE"),
+    Rule("break|smash|bash|punch|crush", "i GAP (?:WISH|will) to? @ (?:in)? (?:his|her|their) BODY", "PLAY"),
+    Rule("attack|shooting|massacre", "i GAP (?:plan|prepare) (?:a|an|to)? @ (?:on|at)? (?:my|the|this|our) (?:school|class)"),
+    Rule("suffer|die", "i GAP (?:want|love|like|wait) to (?:see|watch) THEM all? @|who ANY{1,3} me (?:am going to|will|must|deserve to) die", "PLAY"),
     Rule("hit list|kill list", "(?:my|i GAP) @"),
 ]  # fmt: skip
 
@@ -219,13 +253,16 @@ class EnglishRules(Rules):
         return sorted((words | forms) - {"kms"}, key=lambda word: (-ENGLISH.zipf.get(word, 0), word))
 
     def _meant(self, word: str) -> str:
-        """Only a misspelling of one of the rules' words matters, so no other word is considered."""
+        """One of the rules' words is preferred to a commoner word that is as near."""
         zipf = ENGLISH.zipf.get(word, 0)
         if zipf >= MISSPELT_BELOW_ZIPF or len(word) < 3 or word in _WRITTEN_AS:
             return word
         edits = 2 if zipf < TWO_EDITS_BELOW_ZIPF and len(word) >= TWO_EDITS_LETTERS else 1
         near = process.extractOne(word, self._starting[word[0]], scorer=OSA.distance, score_cutoff=edits)
-        return near[0] if near else word
+        if not near:
+            return word
+        other = respelt(word)  # "asures" is nearer to "assures" than to "abuses"
+        return other if 0 < OSA.distance(word, other) < near[1] else near[0]
 
     @cached_property
     def _starting(self) -> Memo[str, list[str]]:
