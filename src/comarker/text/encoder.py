@@ -94,10 +94,13 @@ class Encoder:
         parts = np.array_split(np.array(ids, np.int64), count)
         return [np.concatenate([[opening], part, [closing]]) for part in parts]
 
-    def token_vectors(self, window: np.ndarray) -> np.ndarray:
+    def _outputs(self, window: np.ndarray) -> list[np.ndarray]:
         # One window a call: int8 scales come from the whole input, so a batch would couple its texts.
         feed = {"ids": window[None], "positions": np.arange(len(window), dtype=np.int64)[None]}
-        return self._parts[1].run(None, feed)[0][0]
+        return [output[0] for output in self._parts[1].run(None, feed)]
+
+    def token_vectors(self, window: np.ndarray) -> np.ndarray:
+        return self._outputs(window)[0]
 
     def _pooled(self, text: str) -> bytes:
         windows = self.windows(text)
@@ -110,3 +113,13 @@ class Encoder:
         vectors = b"".join(self.executor.each(self._pooled, texts, labels, Message("Reading texts")))
         width = self.card.width * len(self.card.layers)
         return np.frombuffer(vectors, STORED_TYPE).astype(np.float32).reshape(len(texts), width)
+
+    def _classified(self, pair: tuple[str, str]) -> bytes:
+        ids = self._parts[0].encode(*pair).ids[: self.card.max_tokens]
+        return self._outputs(np.array(ids, np.int64))[1].astype(STORED_TYPE).tobytes()
+
+    def classify(self, pairs: Sequence[tuple[str, str]]) -> list[np.ndarray]:
+        """For a classifier: the probability of each class, for each pair of sentences."""
+        labels = [Label(repr((self.fingerprint, METHOD_VERSION, pair)).encode()) for pair in pairs]
+        found = self.executor.each(self._classified, pairs, labels, Message("Comparing sentences"))
+        return [np.frombuffer(chances, STORED_TYPE).astype(np.float32) for chances in found]

@@ -24,6 +24,8 @@ GRAPH, TOKENIZER, CARD = "model.onnx", "tokenizer.json", "encoder.json"
 SOURCE_FILES = ("config.json", TOKENIZER, "model.safetensors")
 HUB_TIMEOUT_SECONDS = 8
 MAX_FILE_BYTES = 2 << 30  # the most that an ONNX file can hold
+INFERENCE_ENCODER = "cross-encoder/nli-MiniLM2-L6-H768"
+"""Of two English sentences: whether the second contradicts the first, follows from it, or neither."""
 
 
 class Pin(NamedTuple):
@@ -44,6 +46,7 @@ PINS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "6a7b35dcfb881901089d2343e1533156"
     ),
+    INFERENCE_ENCODER: Pin("b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", "96732127d80f57f3595b0b42d95c89c3"),
 }
 """The default encoders. The built-in models were fitted on these weights, and mean nothing on any others."""
 

@@ -72,20 +72,35 @@ class _Builder:
         wide = self.node("Gelu", self.dense(x, f"{name}.intermediate.dense"), fused=True)
         return self.add_and_norm(self.dense(wide, f"{name}.output.dense"), x, f"{name}.output")
 
+    def classes(self, x: str) -> str:
+        """RoBERTa's head, on the first token. It is small, so it keeps its full precision."""
+
+        def linear(x: str, name: str) -> str:
+            weight, bias = (
+                self.weights.get_tensor(f"classifier.{name}.{part}") for part in ("weight", "bias")
+            )
+            return self.node("Gemm", x, weight.astype(np.float32), bias.astype(np.float32), transB=1)
+
+        first = self.node("Gather", x, np.array(0, np.int64), axis=1)
+        return self.node("Softmax", linear(self.node("Tanh", linear(first, "dense")), "out_proj"))
+
 
 def build_graph(weights: Path, config: Mapping[str, Any], layers: Sequence[int]) -> bytes:
     """A graph from one window's `ids` and `positions` to its token vectors after each of `layers`.
 
-    Layers count from 1, and those above the last one asked for are left out.
+    Layers count from 1, and those above the last one asked for are left out. A RoBERTa classifier has a second
+    output: the probability of each class.
     """
     with safe_open(weights, "np") as stored:
         builder = _Builder(stored, config)
         states = [builder.embeddings()]
         for number in range(max(layers)):
             states.append(builder.layer(states[-1], number))
-    joined = builder.node("Concat", *(states[number] for number in layers), axis=2)
+        names = [builder.node("Concat", *(states[number] for number in layers), axis=2)]
+        if "classifier.out_proj.weight" in builder.stored:
+            names.append(builder.classes(states[-1]))
     inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, [1, "t"]) for n in ("ids", "positions")]
-    output = helper.make_tensor_value_info(joined, TensorProto.FLOAT, None)
-    graph = helper.make_graph(builder.nodes, "encoder", inputs, [output], builder.constants)
+    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
+    graph = helper.make_graph(builder.nodes, "encoder", inputs, outputs, builder.constants)
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()

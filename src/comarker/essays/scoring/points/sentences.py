@@ -13,8 +13,10 @@ from scipy import sparse
 
 from comarker.essays.checks.spelling import respelt
 from comarker.essays.checks.topic.background import builtin_background
+from comarker.text.characters import folded
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language, Span
+from comarker.text.memo import Memo
 from comarker.text.tfidf import Vocabulary, term_counts, unit
 
 MAX_WORDS = 40
@@ -22,6 +24,10 @@ MAX_WORDS = 40
 TERM_COLUMNS = 1 << 20
 
 _BREAKS = re.compile(r"[,;:]\s*"), re.compile(r"\s+"), re.compile(r".")
+_CLOSING = re.compile(r"""[.!?。！？…"'”’)）」』]+""")
+_LETTERS = Memo[str, str](
+    lambda typed: "".join(filter(str.isalnum, unicodedata.normalize("NFKD", folded(typed))))
+)
 
 
 def sentences_of(text: str, language: Language) -> list[str]:
@@ -42,22 +48,16 @@ def _cut(sentence: str, language: Language) -> list[str]:
 
 def place_of(sentence: str, text: str) -> Span | None:
     """Where a prepared sentence stands in the text as it was handed in, whose spaces and punctuation may differ."""
-    if sentence and (start := text.find(sentence)) >= 0:
-        return start, start + len(sentence)
-    (wanted, _), (letters, places) = _letters(sentence), _letters(text)
-    if not wanted or (start := letters.find(wanted)) < 0:
+    if not sentence:
         return None
-    return places[start], places[start + len(wanted) - 1] + 1
-
-
-def _letters(text: str) -> tuple[str, list[int]]:
-    found = [
-        (c, place)
-        for place, typed in enumerate(text)
-        for c in unicodedata.normalize("NFKD", typed)
-        if c.isalnum()
-    ]
-    return "".join(letter for letter, _ in found), [place for _, place in found]
+    if (start := text.find(sentence)) >= 0:
+        return start, start + len(sentence)
+    wanted, letters = "".join(_LETTERS.each(sentence)), _LETTERS.each(text)
+    if not wanted or (start := "".join(letters).find(wanted)) < 0:
+        return None
+    first, last = np.cumsum(list(map(len, letters))).searchsorted([start + 1, start + len(wanted)]).tolist()
+    closing = _CLOSING.match(text, last + 1)
+    return first, closing.end() if closing else last + 1
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,25 @@ class Sentences:
         vectors = unit(encoder.encode(meant)) if encoder else np.zeros((len(texts), 0), np.float32)
         return cls(texts, np.cumsum([0, *(len(group) or 1 for group in groups)]), terms, vectors)
 
+    def __len__(self) -> int:
+        """The number of texts."""
+        return len(self.starts) - 1
+
+    @property
+    def owners(self) -> np.ndarray:
+        """Each sentence's text."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    def first(self, count: int) -> "Sentences":
+        end = self.starts[count]
+        return Sentences(self.texts[:end], self.starts[: count + 1], self.terms[:end], self.vectors[:end])
+
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each text and each column of `values`, the row of the sentence with the highest."""
         rows = [start + values[start:end].argmax(axis=0) for start, end in pairwise(self.starts.tolist())]
         return np.array(rows, int).reshape(len(rows), values.shape[1])
+
+
+def read(texts: Sequence[str], language: Language, encoder: TextEncoder | None) -> Sentences:
+    """Of prepared texts."""
+    return Sentences.of([sentences_of(text, language) for text in texts], language, encoder)
