@@ -33,6 +33,10 @@ def write_model(path: Path, kind: str, settings: Mapping[str, Any], arrays: Mapp
             packed.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
+def arrays_under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+
+
 def check_replaceable(path: Path) -> None:
     """A model may replace a model, but never somebody's sheet or essay."""
     if not path.exists() or path.stat().st_size == 0:

@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from comarker.errors import ComarkerError
 from comarker.wording import Message
@@ -79,6 +81,13 @@ class Scale:
                 setting="scale",
             )
         return cls(0, len(labels) - 1, 1, tuple(labels))
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Scale":
+        scale = cls(float(data["low"]), float(data["high"]), float(data["step"]), tuple(data["labels"]))
+        if not 0 < scale.step <= scale.span:
+            raise ValueError("the scale does not rise")  # not translated
+        return scale
 
     def __str__(self) -> str:
         if self.labels:

@@ -105,6 +105,16 @@ def scratch_for(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """For reading a file and replacing it as one step. The system frees the lock of a run that is killed."""
+    from filelock import FileLock
+
+    path = path.resolve()
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        yield
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file to write, which takes the place of `path` only once it is whole."""
     with scratch_for(path) as scratch:

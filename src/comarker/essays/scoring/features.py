@@ -37,6 +37,11 @@ class Features:
     def __getitem__(self, rows: Rows) -> "Features":
         return Features(self.surface[rows], self.ngrams[rows], self.vectors[rows])
 
+    @classmethod
+    def dense(cls, surface: np.ndarray, vectors: np.ndarray) -> "Features":
+        """With no n-grams."""
+        return cls(surface, sparse.csr_array((len(surface), 0), dtype=bool), vectors)
+
 
 def _measure(language: Language, encoder: TextEncoder | None, texts: Sequence[str]) -> Features:
     vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0), np.float32)

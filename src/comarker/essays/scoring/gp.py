@@ -23,18 +23,20 @@ class Hyperparameters:
     spread: float
     noise: float
     weights: np.ndarray
+    level_sd: float = LEVEL_SD
+    """It is not tuned."""
 
     def logs(self) -> np.ndarray:
         return np.log([self.spread, self.noise, *self.weights])
 
     @classmethod
-    def from_logs(cls, logs: np.ndarray) -> "Hyperparameters":
-        return cls(float(np.exp(logs[0])), float(np.exp(logs[1])), np.exp(logs[2:]))
+    def from_logs(cls, logs: np.ndarray, level_sd: float = LEVEL_SD) -> "Hyperparameters":
+        return cls(float(np.exp(logs[0])), float(np.exp(logs[1])), np.exp(logs[2:]), level_sd)
 
     def covariance(self, kernels: np.ndarray) -> np.ndarray:
         """Between the noiseless marks of essays, from the value of each kernel between them."""
         weights = (self.spread**2 * self.weights).astype(kernels.dtype)
-        return np.tensordot(weights, kernels, 1).astype(float) + LEVEL_SD**2
+        return np.tensordot(weights, kernels, 1).astype(float) + self.level_sd**2
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,11 @@ class Posterior:
         residuals = seen.marks - hyper.spread * seen.trend
         return cls(hyper, factor, linalg.cho_solve((factor, True), residuals, check_finite=False))
 
+    def misfit(self, seen: Observations) -> float:
+        """The negative log probability of the marks that it was given, but for a constant."""
+        residuals = seen.marks - self.hyper.spread * seen.trend
+        return float(0.5 * self.alpha @ residuals + np.log(np.diag(self.factor)).sum())
+
     def precision(self) -> np.ndarray:
         if not len(self.alpha):
             return self.factor
@@ -89,18 +96,17 @@ class Posterior:
         return self.alpha * variance, variance
 
 
-def _cost(logs: np.ndarray, seen: Observations, usual: np.ndarray) -> tuple[float, np.ndarray]:
+def _cost(logs: np.ndarray, seen: Observations, usual: Hyperparameters) -> tuple[float, np.ndarray]:
     """The negative log posterior of the hyperparameters, and its gradient."""
-    hyper = Hyperparameters.from_logs(logs)
+    hyper, moved = Hyperparameters.from_logs(logs, usual.level_sd), logs - usual.logs()
     fit = Posterior.given(seen, hyper)
     slack = fit.precision() - np.outer(fit.alpha, fit.alpha)
     flat = slack.astype(seen.kernels.dtype).ravel()
     by_kernel = hyper.weights * (seen.kernels.reshape(len(hyper.weights), -1) @ flat)
     by_part = 0.5 * hyper.spread**2 * np.array([hyper.noise * np.trace(slack), *by_kernel])
     by_spread = 2 * by_part.sum() - hyper.spread * fit.alpha @ seen.trend
-    misfit = 0.5 * fit.alpha @ (seen.marks - hyper.spread * seen.trend) + np.log(np.diag(fit.factor)).sum()
-    pull = (logs - usual) / np.array([SPREAD_LOG_SD, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2
-    return misfit + 0.5 * pull @ (logs - usual), np.array([by_spread, *by_part]) + pull
+    pull = moved / np.array([SPREAD_LOG_SD, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2
+    return fit.misfit(seen) + 0.5 * pull @ moved, np.array([by_spread, *by_part]) + pull
 
 
 def evenly(count: int, most: int) -> np.ndarray:
@@ -121,7 +127,7 @@ def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
     start = replace(usual, spread=float(np.sqrt(usual.spread * max(seen.marks.std(), 0.03)))).logs()
 
     def cost_per_mark(logs: np.ndarray) -> tuple[float, np.ndarray]:  # so that the first step is modest
-        cost, gradient = _cost(logs, seen, centre)
+        cost, gradient = _cost(logs, seen, usual)
         return cost / count, gradient / count
 
     found = optimize.minimize(
@@ -132,4 +138,4 @@ def tune(seen: Observations, usual: Hyperparameters) -> Hyperparameters:
         bounds=list(zip(centre - 4, centre + 4, strict=True)),
         options={"gtol": 0.02 / np.sqrt(count), "maxiter": 40},
     )
-    return Hyperparameters.from_logs(found.x)
+    return Hyperparameters.from_logs(found.x, usual.level_sd)

@@ -1,7 +1,7 @@
 """The ways in which two essays can be alike, each scaled so that a typical essay has 1 with itself."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ KERNELS = ("priors", "length", "length_rbf", "style", "surface_rbf", "ngrams", "
 MIN_ESSAYS_PER_NGRAM = 5
 """Rarer n-grams are left out: they could give an essay's words back, and they predict nothing."""
 MAX_DEVIATION = 4.0
+STEADYING_ESSAYS, MIN_SPREAD_SHARE = 10, 0.1
 MAX_SKETCHES_AVERAGED = 2000
 BLOCK = 1000
 MAX_KEPT = 4000
@@ -36,7 +37,7 @@ class ScaledFeatures:
         return len(self.surface)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "ScaledFeatures":
-        return ScaledFeatures(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return ScaledFeatures(*(getattr(self, f.name)[rows] for f in fields(self)))
 
     def followed_by(self, other: "ScaledFeatures") -> "ScaledFeatures":
         return ScaledFeatures(
@@ -62,7 +63,7 @@ def _per_column(block: np.ndarray) -> np.ndarray:
 
 
 def _bounded(deviations: np.ndarray) -> np.ndarray:
-    return np.clip(deviations, -MAX_DEVIATION, MAX_DEVIATION).astype(np.float32)
+    return np.clip(np.nan_to_num(deviations), -MAX_DEVIATION, MAX_DEVIATION).astype(np.float32)
 
 
 def _squares(block: np.ndarray) -> np.ndarray:
@@ -82,72 +83,99 @@ def kernels_with_self(points: ScaledFeatures) -> np.ndarray:
     return np.array([np.ones(len(a)) if gamma else _squares(a) for a, gamma in points.blocks()])
 
 
+def _no_columns() -> np.ndarray:
+    return np.zeros(0, np.float32)
+
+
 @dataclass(frozen=True)
 class Scaler:
-    """The centre and spread of a class, marked or not, against which every essay is scaled."""
+    """The centre and spread against which every essay is scaled. A value that is not known counts as the centre."""
 
     quality_mean: np.ndarray
     surface_mean: np.ndarray
     surface_sd: np.ndarray
     vector_mean: np.ndarray
     vector_sd: np.ndarray
-    common_ngrams: np.ndarray
-    sketch_mean: np.ndarray
+    common_ngrams: np.ndarray = field(default_factory=_no_columns)
+    sketch_mean: np.ndarray = field(default_factory=_no_columns)
 
-    @classmethod
-    def of(cls, features: Features, qualities: np.ndarray) -> "Scaler":
+    def transform_qualities(self, qualities: np.ndarray) -> np.ndarray:
+        return _bounded(qualities - self.quality_mean)
+
+    def sketches(self, features: Features) -> np.ndarray:
+        if not len(self.sketch_mean):
+            return np.zeros((len(features), 0), np.float32)
+        sketches = sketch(features.ngrams, self.common_ngrams)
+        sketches -= self.sketch_mean
+        sketches /= max(1 - float(self.sketch_mean @ self.sketch_mean), 0.1) ** 0.5
+        return sketches
+
+    def transform(
+        self, features: Features, qualities: np.ndarray, sketches: np.ndarray | None = None
+    ) -> ScaledFeatures:
+        return ScaledFeatures(
+            self.transform_qualities(qualities),
+            _bounded((features.surface - self.surface_mean) / self.surface_sd),
+            self.sketches(features) if sketches is None else sketches,
+            _bounded((features.vectors - self.vector_mean) / self.vector_sd),
+        )
+
+
+class _WholeClass:
+    """What no mark changes, so that every fit to a class shares it."""
+
+    def __init__(self, features: Features) -> None:
         # Copies of one essay count once, or five of them would make its every n-gram common.
         distinct = np.sort(np.unique(features.surface, axis=0, return_index=True)[1])
         users = np.zeros(BUCKETS, int)
         for start in range(0, len(distinct), BLOCK):
             users += np.bincount(features.ngrams[distinct[start : start + BLOCK]].indices, minlength=BUCKETS)
         common = users >= MIN_ESSAYS_PER_NGRAM
-        vector_sd = features.vectors.std(axis=0)
-        return cls(
-            qualities.mean(axis=0),
+        self.scaler = Scaler(
+            _no_columns(),
             features.surface.mean(axis=0),
             np.maximum(features.surface.std(axis=0), 0.01),
             features.vectors.mean(axis=0),
-            np.maximum(vector_sd, 1e-3),
+            np.maximum(features.vectors.std(axis=0), 1e-3),
             common,
             sketch(features.ngrams[distinct[:MAX_SKETCHES_AVERAGED]], common).mean(axis=0),
         )
+        self.sketches = self.scaler.sketches(features) if len(features) <= MAX_KEPT else None
 
-    def transform_qualities(self, qualities: np.ndarray) -> np.ndarray:
-        return _bounded(qualities - self.quality_mean)
 
-    def transform(self, features: Features, qualities: np.ndarray) -> ScaledFeatures:
-        sketch_sd = max(1 - float(self.sketch_mean @ self.sketch_mean), 0.1) ** 0.5
-        sketches = sketch(features.ngrams, self.common_ngrams)
-        sketches -= self.sketch_mean
-        sketches /= sketch_sd
-        return ScaledFeatures(
-            self.transform_qualities(qualities),
-            _bounded((features.surface - self.surface_mean) / self.surface_sd),
-            sketches,
-            _bounded((features.vectors - self.vector_mean) / self.vector_sd),
-        )
+def _spread(rows: np.ndarray, of_class: np.ndarray) -> np.ndarray:
+    """A few essays say little of each column. The class's spreads, at these essays' overall size, steady them."""
+    variance = rows.var(axis=0, ddof=1) if len(rows) > 1 else of_class**2
+    size = float(np.mean(variance / of_class**2)) if len(of_class) else 1
+    steadied = (len(rows) * variance + STEADYING_ESSAYS * size * of_class**2) / (len(rows) + STEADYING_ESSAYS)
+    return np.maximum(np.sqrt(steadied), MIN_SPREAD_SHARE * of_class)
 
 
 class ScaledClass:
-    """A class against its own centre and spread. No mark changes it, so every fit to the class shares one."""
+    """A class against the centre and spread of the essays in `frame`."""
 
-    def __init__(self, features: Features, prior: Prior) -> None:
-        self.prior, self._features, self.qualities = prior, features, prior.qualities(features)
-        self.scaler = Scaler.of(features, self.qualities)
-        self._kept = self.scaler.transform(features, self.qualities) if len(features) <= MAX_KEPT else None
-
-    @classmethod
-    def of(cls, essays: Texts, prior: Prior) -> "ScaledClass":
-        key = cls, id(prior)  # the entry holds the prior, so its id stays its own
-        if key not in essays.derived:
-            essays.derived[key] = cls(essays.features, prior)
-        return essays.derived[key]
+    def __init__(self, essays: Texts, prior: Prior, frame: np.ndarray) -> None:
+        if _WholeClass not in essays.derived:
+            essays.derived[_WholeClass] = _WholeClass(essays.features)
+        self._features, self._whole = essays.features, essays.derived[_WholeClass]
+        self._dense = Features.dense(self._features.surface, self._features.vectors)
+        blocks = (self._dense[start : start + BLOCK] for start in range(0, len(essays), BLOCK))
+        self.qualities = np.vstack([prior.qualities(block) for block in blocks])
+        self.scaler = replace(self._whole.scaler, quality_mean=self.qualities[frame].mean(axis=0))
+        if len(frame) < len(essays):
+            surface, vectors = self._dense.surface[frame], self._dense.vectors[frame]
+            self.scaler = replace(
+                self.scaler,
+                surface_mean=surface.mean(axis=0),
+                surface_sd=_spread(surface, self.scaler.surface_sd),
+                vector_mean=vectors.mean(axis=0),
+                vector_sd=_spread(vectors, self.scaler.vector_sd),
+            )
 
     def __getitem__(self, rows: Rows) -> ScaledFeatures:
-        if self._kept is not None:
-            return self._kept[rows]
-        return self.scaler.transform(self._features[rows], self.qualities[rows])
+        if self._whole.sketches is None:
+            return self.scaler.transform(self._features[rows], self.qualities[rows])
+        return self.scaler.transform(self._dense[rows], self.qualities[rows], self._whole.sketches[rows])
 
     def blocks(self, rows: np.ndarray) -> Iterator[ScaledFeatures]:
         return (self[rows[start : start + BLOCK]] for start in range(0, max(len(rows), 1), BLOCK))

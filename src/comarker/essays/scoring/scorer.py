@@ -1,13 +1,14 @@
 """The default scorer: one Gaussian process for no marks, twenty, or thousands."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 from typing import Self
 
 import numpy as np
 
 from comarker.essays.scoring import gp
-from comarker.essays.scoring.estimates import Closeness, Estimates, margins
+from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS, Closeness, Estimates, margins
 from comarker.essays.scoring.features import Features, Texts
 from comarker.essays.scoring.kernels import (
     BLOCK,
@@ -18,6 +19,9 @@ from comarker.essays.scoring.kernels import (
 )
 from comarker.essays.scoring.low_rank import LowRank
 from comarker.essays.scoring.prior import Prior
+from comarker.essays.scoring.standard.agreement import MARKS_WITH_STANDARD, Agreement, weigh
+from comarker.essays.scoring.standard.history import History
+from comarker.essays.scoring.steps import StepMap
 from comarker.records import Scale
 from comarker.text.languages import Language
 from comarker.text.ngrams import character_ngrams
@@ -28,10 +32,10 @@ REFERENCE_MARK, REFERENCE_SD = 0.95, 0.15
 # These were set with `benchmarks.few_marks --development`.
 OUTLIER_DEVIATIONS = 3.0
 MIN_MARKS_FOR_OUTLIERS = 5
-MAX_WIDENING = 1.5
 MAX_OUTLIER_SHARE = 0.1
 MAX_MARKS_HIDING_AN_OUTLIER = 100
 
+MAX_MARKS_COMPARED = 100
 MAX_CANDIDATES = 1000
 MAX_SUPPORT = 3000
 """With more marks than this, the fit is of this rank. `benchmarks.many_marks` measures the loss."""
@@ -46,18 +50,29 @@ class GpScorer:
     min_marks, reads_features = 0, True
 
     def __init__(
-        self, scale: Scale, prior: Prior, references: Texts | None = None, max_support: int = MAX_SUPPORT
+        self,
+        scale: Scale,
+        prior: Prior,
+        references: Texts | None = None,
+        history: History | None = None,
+        max_support: int = MAX_SUPPORT,
     ) -> None:
-        self.scale, self.prior, self.references, self.max_support = scale, prior, references, max_support
+        self.scale, self.prior, self.references, self.history = scale, prior, references, history
+        self.max_support, self.prior_ = max_support, prior
+        self.agreement_: Agreement | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        """A worker only predicts, which needs no model essay."""
-        return vars(self) | {"references": None}
+        """A worker only predicts, which needs nothing of the class, the model essays or the earlier tasks."""
+        return vars(self) | {"references": None, "history": None, "_scaled": None}
 
     def fit(self, essays: Texts, marks: np.ndarray) -> Self:
-        scaled = ScaledClass.of(essays, self.prior)
-        self.scaler_, self.level_ = scaled.scaler, self.prior.class_level(scaled.qualities)
         marked = np.flatnonzero(~np.isnan(marks))
+        # Once the marked essays can stand for the class, they do, so that classmates do not move a score.
+        frame = marked if len(marked) >= MIN_CALIBRATION_MARKS else np.arange(len(essays))
+        if self.history:
+            self._start_from(self.history, essays, frame, marked, marks[marked])
+        scaled = self._scaled = ScaledClass(essays, self.prior_, frame)
+        self.scaler_, self.level_ = scaled.scaler, self.prior_.class_level(scaled.qualities[frame])
         references = self.transform(self.references.features if self.references else essays.features[:0])
         form = self._fit_exact if len(marked) <= self.max_support else self._fit_low_rank
         kept, misses, doubts = form(scaled, marked, marks[marked], references)
@@ -69,7 +84,14 @@ class GpScorer:
         mean[others], variance[others] = self._regress(scaled.blocks(others))
         mean[learnt] = self._share(marks[learnt]) - misses[: len(learnt)]
         variance[learnt] = doubts[: len(learnt)] - self._rounding_variance()
-        self._match_variance(mean, variance, len(marked), self.prior.uniformity(scaled.qualities))
+        if len(frame) == len(marked) >= MIN_CALIBRATION_MARKS:
+            self.steps_ = StepMap.learnt(
+                mean[learnt], variance[learnt], self._share(marks[learnt]), self.scale
+            )
+        elif len(marked) or self.history:
+            self.steps_ = StepMap.matching(mean.mean(), mean.var(), variance.mean())
+        else:  # there is no spread to match, and small differences in a uniform class are half noise
+            self.steps_ = StepMap.line(mean.mean(), 1 - self.prior.uniformity(scaled.qualities) / 2)
 
         # An outlier may be a typing slip or a real miss. It counts as a miss of the size that sets one aside.
         values = self._widened(mean)[marked]
@@ -78,8 +100,39 @@ class GpScorer:
             self.outliers_[marked], np.clip(marks[marked], values - reach, values + reach), marks[marked]
         )
         self.closeness_ = Closeness.of(counted, values, self.scale)
-        self.estimates_ = self._estimates(mean, variance) if self.prior.informed or len(marked) else None
+        if self.history and self.agreement_ and self.agreement_.holds and len(marked) < MIN_CALIBRATION_MARKS:
+            self.closeness_ = self._closeness_on_new_tasks(self.history, counted, values, mean)
+        self.estimates_ = self._estimates(mean, variance) if self.prior_.informed or len(marked) else None
         return self
+
+    def _start_from(
+        self, history: History, essays: Texts, frame: np.ndarray, marked: np.ndarray, marks: np.ndarray
+    ) -> None:
+        """The standard is the prior, as far as these marks bear it out."""
+        taught = history.prior_for(essays.features[frame], self.scale)
+        if not len(marked):
+            self.prior_, self.agreement_ = taught, Agreement(history.tasks)
+            return
+        rows, evidence = gp.evenly(len(marked), MAX_MARKS_COMPARED), []
+        for prior in (self.prior, taught):
+            scaled, self.prior_ = ScaledClass(essays, prior, frame), prior
+            self.level_ = prior.class_level(scaled.qualities[frame])
+            evidence.append(self._observe(scaled[marked[rows]], marks[rows], scaled[:0])[1])
+        self.agreement_, level_sd = weigh(history.tasks, *evidence, self.prior.usual, taught.usual)
+        taught = replace(taught, usual=replace(taught.usual, level_sd=level_sd))
+        self.prior_ = self.prior if self.agreement_.differs else taught
+
+    def _closeness_on_new_tasks(
+        self, history: History, marks: np.ndarray, values: np.ndarray, mean: np.ndarray
+    ) -> Closeness | None:
+        """Too few marks are this task's own, so the earlier tasks are each predicted as it is, from the others."""
+        if len(marks) < MARKS_WITH_STANDARD:
+            return None
+        shares, predicted, centres = history.held_out(len(marks))
+        widening = np.ptp(self.steps_.shares) / np.ptp(self.steps_.means)
+        predicted = np.clip(centres + widening * (predicted - centres), 0, 1)
+        earlier, scores = self.scale.low + self.scale.span * np.array([shares, predicted])
+        return Closeness.of(np.append(marks, earlier), np.append(values, scores), self.scale)
 
     @property
     def calibrated(self) -> bool:
@@ -90,7 +143,7 @@ class GpScorer:
         return bool(self.scaler_.common_ngrams[character_ngrams([word], language.ngram_sizes).indices].all())
 
     def transform(self, essays: Features) -> ScaledFeatures:
-        return self.scaler_.transform(essays, self.prior.qualities(essays))
+        return self.scaler_.transform(essays, self.prior_.qualities(essays))
 
     def predict(self, essays: Texts) -> Estimates:
         starts = range(0, max(len(essays), 1), BLOCK)
@@ -101,11 +154,11 @@ class GpScorer:
 
         Each in turn is the one, from the bands that are left, whose mark tells most about the others.
         """
-        points = ScaledClass.of(essays, self.prior)[rows[:MAX_CANDIDATES]]
+        points = self._scaled[rows[:MAX_CANDIDATES]]
         hyper = self.posterior_.hyper
         cross = hyper.covariance(kernels_between(points, self.support_))
-        mean = hyper.spread * points.qualities @ self.prior.mix + cross @ self.posterior_.alpha
-        if not self.prior.informed and not len(self.support_):
+        mean = hyper.spread * points.qualities @ self.prior_.mix + cross @ self.posterior_.alpha
+        if not self.prior_.informed and not len(self.support_):
             mean = points.surface[:, 0]  # with no view on quality, take essays of every length
         bands = np.argsort(np.argsort(mean, kind="stable")) * min(count, len(points)) // max(len(points), 1)
         explained = self.posterior_.explained(cross)
@@ -139,7 +192,7 @@ class GpScorer:
     ) -> tuple[ScaledFeatures, gp.Observations]:
         points = marked.followed_by(references)
         targets, known = self._targets(marks, len(references))
-        trend = points.qualities @ self.prior.mix
+        trend = points.qualities @ self.prior_.mix
         return points, gp.Observations(targets, trend, known, kernels_between(points, points))
 
     def _fit_exact(
@@ -155,14 +208,14 @@ class GpScorer:
     ) -> _Learnt:
         tuned_on, chosen = (gp.evenly(len(rows), most) for most in (gp.MAX_TUNING_MARKS, self.max_support))
         hyper = gp.tune(
-            self._observe(essays[rows[tuned_on]], marks[tuned_on], references[:0])[1], self.prior.usual
+            self._observe(essays[rows[tuned_on]], marks[tuned_on], references[:0])[1], self.prior_.usual
         )
         support = self.support_ = essays[rows[chosen]].followed_by(references)
         targets, known = self._targets(marks, len(references))
         qualities = np.vstack(
             [self.scaler_.transform_qualities(essays.qualities[rows]), references.qualities]
         )
-        trend = qualities @ self.prior.mix
+        trend = qualities @ self.prior_.mix
         parts = chain(essays.blocks(rows), [references])
         blocks = ((kernels_between(part, support), kernels_with_self(part)) for part in parts)
         process = LowRank.of(
@@ -185,7 +238,7 @@ class GpScorer:
             return self._outlyingness(*fit.leave_one_out()) * (kept < marks)
 
         kept = np.arange(len(seen.marks))
-        fit = gp.Posterior.given(seen, gp.tune(seen, self.prior.usual))
+        fit = gp.Posterior.given(seen, gp.tune(seen, self.prior_.usual))
         if marks > MAX_MARKS_HIDING_AN_OUTLIER:
             kept = kept[far_off(fit) <= 1]
             return kept, gp.Posterior.given(seen[kept], fit.hyper)
@@ -193,7 +246,7 @@ class GpScorer:
         while (kept < marks).sum() >= max(MIN_MARKS_FOR_OUTLIERS, marks * (1 - MAX_OUTLIER_SHARE)):
             worst = np.argmax(far_off(fit))
             others = np.delete(kept, worst)
-            hyper = gp.tune(seen[others], self.prior.usual)
+            hyper = gp.tune(seen[others], self.prior_.usual)
             if far_off(gp.Posterior.given(seen[kept], hyper))[worst] <= 1:
                 break
             kept, fit = others, gp.Posterior.given(seen[others], hyper)
@@ -202,28 +255,17 @@ class GpScorer:
     def _regress(self, blocks: Iterable[ScaledFeatures]) -> tuple[np.ndarray, np.ndarray]:
         def regressed(points: ScaledFeatures) -> tuple[np.ndarray, np.ndarray]:
             cross, diagonal = kernels_between(points, self.support_), kernels_with_self(points)
-            return self.posterior_.predict(points.qualities @ self.prior.mix, cross, diagonal)
+            return self.posterior_.predict(points.qualities @ self.prior_.mix, cross, diagonal)
 
         mean, variance = map(np.concatenate, zip(*map(regressed, blocks), strict=True))
-        if not len(self.support_):
+        if not (len(self.support_) or self.agreement_):
             # The usual weights are generous, so that marks can move the fit. On a task that it has not
             # seen, the prior alone explains about half of the variance within a class.
-            variance = np.minimum(variance, gp.LEVEL_SD**2 + self.prior.usual.spread**2 / 2)
+            variance = np.minimum(variance, self.prior_.usual.level_sd**2 + self.prior_.usual.spread**2 / 2)
         return mean + self.level_, variance
 
-    def _match_variance(self, mean: np.ndarray, variance: np.ndarray, marks: int, uniformity: float) -> None:
-        """Regression shrinks to the mean. Give the estimates the spread that the marks should have.
-
-        That spread is the model's own, not the marked essays', which may have been chosen for their range.
-        With no marks there is none to match, and small differences in a uniform class are half noise.
-        """
-        self.centre_ = float(mean.mean())
-        wanted = np.sqrt(1 + variance.mean() / max(mean.var(), 1e-12))
-        self.widening_ = float(min(wanted, MAX_WIDENING)) if marks else 1 - uniformity / 2
-
     def _widened(self, mean: np.ndarray) -> np.ndarray:
-        share = self.centre_ + self.widening_ * (mean - self.centre_)
-        return self.scale.low + self.scale.span * np.clip(share, 0, 1)
+        return self.scale.low + self.scale.span * self.steps_(mean)
 
     def _estimates(self, mean: np.ndarray, variance: np.ndarray) -> Estimates:
         values = self._widened(mean)

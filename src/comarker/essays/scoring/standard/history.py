@@ -1,0 +1,194 @@
+"""The scorer's Gaussian process over earlier tasks, with terms for the task, as the prior for a new one.
+
+    mark = level + spread * (trend + kernel processes + the task's level, slope and own process + noise)
+
+A class's mean features come partly from its task, so most of that mean is taken out of each essay's. What is left when the
+task's own terms are dropped is the teacher's standard. It becomes one more model of quality for the new task.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+from scipy import linalg
+
+from comarker.essays.scoring import gp
+from comarker.essays.scoring.features import Features
+from comarker.essays.scoring.kernels import KERNELS, ScaledFeatures, Scaler, kernels_between
+from comarker.essays.scoring.prior import Prior
+from comarker.essays.scoring.standard.past import PastTask
+from comarker.essays.scoring.surface import feature_names
+from comarker.records import Scale
+
+# These were set with `benchmarks.standard --development`.
+TASK_SHARE = 0.7
+"""Of how a class's mean features differ from other classes'."""
+TASK_WEIGHTS = (0.1, 0.2, 0.05, 0.05, 0.1)
+"""Of a task's level, its scale's level, and its own trend, length and encoder kernels."""
+WEIGHT_LEFT = 0.3
+"""The share of the kernels' usual weights that is left for a new task's marks to explain."""
+DRIFT_TASKS = 3
+"""Half of a task's level is shared with its neighbours, and fades over so many tasks."""
+
+MAX_TUNED, MAX_AVERAGED = 300, 40
+_OWN_KERNELS = [KERNELS.index(name) for name in ("priors", "length", "encoder_rbf")]
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtPrior(Prior):
+    """The built-in models, and as the last model the teacher's own, which alone makes the trend."""
+
+    scaler: Scaler
+    support: ScaledFeatures
+    hyper: gp.Hyperparameters
+    alpha: np.ndarray
+    linear_mix: np.ndarray
+
+    def qualities(self, features: Features) -> np.ndarray:
+        linear = super().qualities(features)
+        points = self.scaler.transform(features, linear)
+        return np.column_stack([linear, self.taught(points, kernels_between(points, self.support))])
+
+    def taught(self, points: ScaledFeatures, kernels: np.ndarray) -> np.ndarray:
+        return (
+            points.qualities @ self.linear_mix
+            + self.hyper.covariance(kernels) @ self.alpha / self.hyper.spread
+        )
+
+    def uniformity(self, qualities: np.ndarray) -> float:
+        return 0
+
+    def class_level(self, qualities: np.ndarray) -> float:
+        return self.level
+
+
+def _features(task: PastTask, fingerprint: str, width: int) -> Features:
+    """A feature that the task lacks is NaN."""
+    columns = [task.names.index(name) if name in task.names else -1 for name in feature_names()]
+    surface = np.column_stack([task.surface, np.full(len(task.surface), np.nan)])[:, columns]
+    fits = task.fingerprint == fingerprint and task.vectors.shape[1] == width
+    vectors = task.vectors.astype(np.float32) if fits else np.full((len(surface), width), np.nan, np.float32)
+    return Features.dense(surface, vectors)
+
+
+def _mean(rows: Sequence[np.ndarray], otherwise: float) -> np.ndarray:
+    known = np.isfinite(rows).sum(axis=0)
+    return np.where(known, np.nansum(rows, axis=0) / np.maximum(known, 1), otherwise)
+
+
+class History:
+    """One trait's earlier tasks, fitted once. `plain` is the prior for a task that has no usable vectors."""
+
+    def __init__(
+        self, tasks: Sequence[tuple[PastTask, str]], prior: Prior, plain: Prior, fingerprint: str, width: int
+    ) -> None:
+        self.prior, self.tasks = prior, len(tasks)
+        stored = [_features(task, fingerprint, width) for task, _ in tasks]
+        qualities = [
+            (prior if np.isfinite(f.vectors).all() else plain).qualities(
+                replace(f, surface=np.nan_to_num(f.surface))
+            )
+            for f in stored
+        ]
+        self._origin = Scaler(
+            _mean([q[-2] for q in qualities], 0),
+            _mean([f.surface[-2] for f in stored], 0),
+            np.maximum(np.sqrt(_mean([f.surface[-1] ** 2 for f in stored], 1)), 0.01),
+            _mean([f.vectors[-2] for f in stored], 0),
+            np.maximum(np.sqrt(_mean([f.vectors[-1] ** 2 for f in stored], 1)), 1e-3),
+        )
+        parts, shares, self._scales = [], [], []
+        for (task, trait), features, quality in zip(tasks, stored, qualities, strict=True):
+            rows = np.flatnonzero(np.isfinite(task.marks[trait]))
+            scaler = self._scaler_for(quality[-2], features.surface[-2], features.vectors[-2])
+            parts.append(scaler.transform(features[rows], quality[rows]))
+            shares.append(task.marks[trait][rows])
+            self._scales.append(task.scales[trait])
+        self._support, self.shares = reduce(ScaledFeatures.followed_by, parts), np.concatenate(shares)
+        self._task = np.repeat(np.arange(len(tasks)), list(map(len, shares)))
+        rounding = np.array([(scale.step / scale.span) ** 2 / 12 for scale in self._scales])
+        shared, own = kernels_between(self._support, self._support), self._task[:, None] == self._task
+        levels = self._levels(np.arange(len(tasks)), self._scales)[:, self._task]
+        kernels = np.concatenate([shared, levels, shared[_OWN_KERNELS] * own])
+        trend = self._support.qualities @ prior.mix
+        seen = gp.Observations(self.shares - prior.level, trend, rounding[self._task], kernels)
+        usual = replace(prior.usual, weights=np.append(prior.usual.weights, TASK_WEIGHTS))
+        newest = np.arange(len(self.shares))[-MAX_TUNED:]
+        self._posterior = gp.Posterior.given(seen, gp.tune(seen[newest], usual))
+
+    def _scaler_for(self, quality: np.ndarray, surface: np.ndarray, vector: np.ndarray) -> Scaler:
+        """For a class with these means."""
+        origin = self._origin
+        return replace(
+            origin,
+            quality_mean=origin.quality_mean + TASK_SHARE * (quality - origin.quality_mean),
+            surface_mean=origin.surface_mean + TASK_SHARE * (surface - origin.surface_mean),
+            vector_mean=origin.vector_mean + TASK_SHARE * (vector - origin.vector_mean),
+        )
+
+    def _levels(self, tasks: np.ndarray, scales: Sequence[Scale]) -> np.ndarray:
+        """The kernels for the levels of task and scale, between each of these tasks and each earlier mark."""
+        apart = np.abs(tasks[:, None] - self._task)
+        same_scale = np.array([[scale == earlier for earlier in self._scales] for scale in scales])
+        drift = ((apart == 0) + np.exp(-apart / DRIFT_TASKS)) / 2
+        return np.array([drift, same_scale[:, self._task]], np.float32)
+
+    def prior_for(self, essays: Features, scale: Scale) -> TaughtPrior:
+        """For a new task, whose class these essays stand for."""
+        prior, hyper, alpha = self.prior, self._posterior.hyper, self._posterior.alpha
+        linear = prior.qualities(essays)
+        scaler = self._scaler_for(
+            linear.mean(axis=0), essays.surface.mean(axis=0), essays.vectors.mean(axis=0)
+        )
+        rows = gp.evenly(len(essays), MAX_AVERAGED)
+        points = scaler.transform(essays[rows], linear[rows])
+        # The level is the mean over the class, so its kernels are the means of theirs.
+        shared, among = (
+            kernels_between(points, self._support),
+            kernels_between(points, points).mean(axis=(1, 2)),
+        )
+        levels = self._levels(np.array([self.tasks]), [scale])
+        cross = np.concatenate(
+            [shared.mean(axis=1, keepdims=True), levels, 0 * levels[[0] * len(_OWN_KERNELS)]]
+        )
+        itself = np.concatenate([among, [1, 1], among[_OWN_KERNELS]])[:, None]
+        (level,), (variance,) = self._posterior.predict(
+            points.qualities.mean(axis=0) @ prior.mix, cross, itself
+        )
+        level_sd = float(np.sqrt(max(variance - hyper.spread**2 * hyper.noise, 1e-4)))
+        weights = hyper.weights[: len(KERNELS)]
+        usual = gp.Hyperparameters(hyper.spread, hyper.noise, WEIGHT_LEFT * prior.usual.weights, level_sd)
+        mix, standard = np.append(0 * prior.mix, 1), replace(hyper, weights=weights, level_sd=0)
+        return TaughtPrior(
+            *(prior.weights, prior.offsets, mix, prior.task_variance, float(prior.level + level), usual),
+            *(scaler, self._support, standard, alpha, prior.mix),
+        )
+
+    def held_out(self, given: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each earlier task, predicted from the others and `given` of its own marks, which span its range.
+
+        Returns the other marks, their predictions, and the mean prediction in their task, all as shares.
+        """
+        marks, predictions, centres = [], [], []
+        for rows, misses, covariance in self._left_out:
+            predicted = self.shares[rows] - misses
+            bands = (np.arange(given) + 0.5) * len(rows) / max(given, 1)
+            known = np.unique(np.argsort(predicted, kind="stable")[bands.astype(int)])
+            predicted += covariance[:, known] @ np.linalg.solve(
+                covariance[np.ix_(known, known)], misses[known]
+            )
+            rest = np.delete(np.arange(len(rows)), known)
+            marks.append(self.shares[rows[rest]])
+            predictions.append(predicted[rest])
+            centres.append(np.full(len(rest), predicted.mean()))
+        return np.concatenate(marks), np.concatenate(predictions), np.concatenate(centres)
+
+    @cached_property
+    def _left_out(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each task: its rows, their marks less what the other tasks predict, and those misses' covariance."""
+        precision, found = self._posterior.precision(), []
+        for rows in (np.flatnonzero(self._task == task) for task in range(self.tasks)):
+            covariance = linalg.inv(precision[np.ix_(rows, rows)])
+            found.append((rows, covariance @ self._posterior.alpha[rows], covariance))
+        return found
