@@ -1,10 +1,14 @@
 from .errors import ComarkerError as ComarkerError
+from .essays.care import WordLimit as WordLimit
 from .essays.evaluation.metrics import Figure as Figure
 from .essays.evaluation.metrics import Validity as Validity
 from .essays.feedback.comments import Feedback as Feedback
 from .essays.feedback.proofreading import Mistake as Mistake
 from .essays.scoring.estimates import Closeness as Closeness
+from .essays.scoring.points import PointFinding as PointFinding
 from .essays.scoring.saved import ScoringModel as ScoringModel
+from .essays.scoring.standard import Standard as Standard
+from .essays.scoring.standard.agreement import Agreement as Agreement
 from .formats.banks import QuestionColumns as QuestionColumns
 from .formats.essays.reading import Columns as Columns
 from .jobs.assignment import Marking as Marking
@@ -35,3 +39,5 @@ from .records import Result as Result
 from .records import Rubric as Rubric
 from .records import Scale as Scale
 from .records import Trait as Trait
+from .records.health import Fault as Fault
+from .records.health import Health as Health

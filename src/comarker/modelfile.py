@@ -4,7 +4,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from comarker.errors import ComarkerError
 from comarker.runtime.storage import replacing
 from comarker.wording import Message
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS, ARRAYS = "model.json", "arrays.safetensors"
 MAX_UNPACKED_BYTES = 2 << 30
 _DAMAGE = (zipfile.BadZipFile, zlib.error, SafetensorError, EOFError, OSError, RuntimeError)
@@ -41,10 +41,9 @@ def check_replaceable(path: Path) -> None:
     """A model may replace a model, but never somebody's sheet or essay."""
     if not path.exists() or path.stat().st_size == 0:
         return
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as packed:
-            if SETTINGS in packed.namelist():
-                return
+    with suppress(*_DAMAGE, *_MISFIT), zipfile.ZipFile(path) as packed:
+        if json.loads(packed.read(SETTINGS))["kind"] != "standard":  # which may hold years of marks
+            return
     raise ComarkerError(
         Message("{path} exists and is not a model.", path=path),
         Message("Choose another name, such as class.comarker."),

@@ -127,8 +127,17 @@ def mark_options(
     marks: Annotated[
         Path | None, typer.Option(help="A table of `id` and `mark`, such as an earlier output.")
     ] = None,
+    standard: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your standard: it is read, and then keeps this task's marks."),
+    ] = None,
+    points: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The required points, one on each line.")
+    ] = None,
+    words: Annotated[str | None, typer.Option(metavar="120-180", help="The word limit.")] = None,
 ) -> Options:
-    return {name: value for name, value in {"scale": scale, "marks": marks}.items() if value}
+    given = {"scale": scale, "marks": marks, "standard": standard, "points": points, "words": words}
+    return {name: value for name, value in given.items() if value}
 
 
 def essay_options(

@@ -69,6 +69,7 @@ def score(
             check_report_size(len(class_.essays))
         stamps = [_stamp(path) for path in paths(output)]
         marking = class_.score(read.marks, feedback or bool(report))
+        marking = replace(marking, standard=read.learn())
 
     for path, stamp in zip(paths(output), stamps, strict=True):
         check_output(path, read.files)

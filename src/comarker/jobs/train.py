@@ -33,6 +33,7 @@ def train_scorer(
             hint = Message("Add a `{name}` column, or --marks FILE.", name=name)
             raise ComarkerError(Message("No essay has a mark to train on."), hint, "marks")
         model, marking = read.assignment.trained(marks), read.assignment.score(marks)
+        standard = read.learn()
     for path in paths(output):
         model.save(path)
-    return replace(marking, model=model)
+    return replace(marking, model=model, standard=standard)

@@ -21,6 +21,10 @@ class Result:
     reason: str
     settled: tuple[str, ...] = ()
     """The flags that the teacher has looked into. They no longer call for review."""
+    words: int | None = None
+    """For Chinese, 字."""
+    points: tuple[str, ...] = ()
+    """`yes`, `no` or `unsure` for each required point."""
 
     @property
     def open_flags(self) -> tuple[str, ...]:

@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS, Closeness
+from comarker.essays.scoring.methods import first_round
+from comarker.essays.scoring.standard.agreement import Agreement
 from comarker.records import MARK, Result, Scale
-from comarker.wording import Message, counted, joined
+from comarker.wording import Message, counted, joined, listed
+
+MAX_NAMED = 20
 
 
 def under_trait(name: str, text: str) -> str:
@@ -41,6 +45,7 @@ def standing(
     scale: Scale,
     on_other_task: int = 0,
     saved_model: bool = False,
+    agreement: Agreement | None = None,
     separator: str = "\n",
 ) -> str:
     """How much is scored, and how well."""
@@ -55,13 +60,18 @@ def standing(
             rest=Message(", {count:,} without a score", count=unscored) if unscored else "",
         )
     ]
+    if agreement:
+        lines.append(_against_standard(agreement, marked, closeness, scale))
     if closeness:
         lines.append(closeness_sentence(closeness, scale))
     elif by_machine and not on_other_task:
         lines.append(
             Message(
                 "The scores are provisional: the ranking is useful, but they are not grades until {count} or more essays are marked.",
-                count=MIN_CALIBRATION_MARKS,
+                count=max(
+                    min(first_round(agreement), MIN_CALIBRATION_MARKS),
+                    MIN_CALIBRATION_MARKS * (marked >= first_round(agreement)),
+                ),
             )
         )
     elif any(result.basis == "none" and result.mark_next for result in results):
@@ -71,6 +81,28 @@ def standing(
     if on_other_task:
         lines.append(_other_task(counted(on_other_task, "essay"), saved_model))
     return joined(lines, separator)
+
+
+def _against_standard(agreement: Agreement, marked: int, closeness: Closeness | None, scale: Scale) -> str:
+    tasks = counted(agreement.tasks, "earlier task")
+    if agreement.differs:
+        return Message(
+            "Your marks here do not follow your standard from {tasks}, so only these marks count.",
+            tasks=tasks,
+        )
+    if agreement.shift:
+        return Message(
+            "You mark this task about {distance:.1f} {unit} {way} than your standard from {tasks}. The scores follow your new marks.",
+            distance=abs(agreement.shift) * scale.span,
+            unit=Message("grades") if scale.labels else Message("points"),
+            way=Message("higher") if agreement.shift > 0 else Message("lower"),
+            tasks=tasks,
+        )
+    if closeness and closeness.calibrated and marked >= first_round(agreement):
+        return Message(
+            "Your marks agree with your standard from {tasks}. More marks would change little.", tasks=tasks
+        )
+    return Message("The scores start from your standard, from {tasks}.", tasks=tasks)
 
 
 def _other_task(essays: str, saved_model: bool) -> str:
@@ -88,6 +120,9 @@ def _other_task(essays: str, saved_model: bool) -> str:
 def next_steps(results: Sequence[Result], with_traits: bool) -> Iterator[str]:
     """For someone who works with the sheet."""
     calibrated = any(result.basis == "calibrated" for result in results)
+    if first := [result.id for result in results if "welfare" in result.open_flags]:
+        ids = listed(first[:MAX_NAMED])
+        yield Message("Read {ids} first: the writer may need help. `reason` quotes the sentence.", ids=ids)
     if flags := Counter(flag for result in results for flag in result.open_flags):
         counts = (
             Message("{count:,} {flag}", count=n, flag=Message.term(flag)) for flag, n in sorted(flags.items())

@@ -25,6 +25,7 @@ _FEATURES = {
     ): """unknown_words lower_case_openings missing_apostrophes commas colons quotation_marks
         questions exclamations asides apostrophes numbers capitals lower_case_i spacing_faults""".split(),
 }
+POINTS = Message("the required points")
 SENTENCES, WORDING = Message("sentences and linking"), Message("wording and content")
 
 
@@ -52,13 +53,15 @@ def _explain(
 
     `essays` are those from row `start` on, and `known` are the marked ones, which are in `rows`.
     """
-    scaler, prior, hyper = scorer.scaler_, scorer.prior, scorer.posterior_.hyper
+    scaler, prior, hyper = scorer.scaler_, scorer.prior_, scorer.posterior_.hyper
 
     def estimates(features: Features, with_ngrams: bool = True) -> np.ndarray:
         points = scorer.transform(features)
         points = points if with_ngrams else replace(points, sketches=0 * points.sketches)
         learnt = hyper.covariance(kernels_between(points, scorer.support_)) @ scorer.posterior_.alpha
-        return scorer.scale.span * scorer.widening_ * (hyper.spread * points.qualities @ prior.mix + learnt)
+        return (
+            scorer.scale.span * scorer.steps_.slope * (hyper.spread * points.qualities @ prior.mix + learnt)
+        )
 
     chosen = {name: np.isin(feature_names(), features) for name, features in _FEATURES.items()}
     chosen[SENTENCES] = ~np.any(list(chosen.values()), axis=0)
@@ -69,6 +72,8 @@ def _explain(
     averaged[WORDING] = estimates(
         replace(essays, vectors=0 * essays.vectors + scaler.vector_mean), with_ngrams=False
     )
+    if prior.reads_evidence:
+        averaged[POINTS] = estimates(replace(essays, evidence=0 * essays.evidence + scaler.quality_mean[-1]))
     whole, points = estimates(essays), scorer.transform(essays)
     distances = hyper.covariance(kernels_with_self(known)) - 2 * hyper.covariance(
         kernels_between(points, known)

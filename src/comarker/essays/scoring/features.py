@@ -1,14 +1,15 @@
 """Prepared texts, and everything that is measured of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from comarker.essays.scoring.surface import feature_names, surface_features
+from comarker.essays.care import WordLimit
+from comarker.essays.scoring.surface import LENGTH_FEATURES, feature_names, surface_features
 from comarker.runtime.chunks import cut
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import TextEncoder
@@ -31,26 +32,40 @@ class Features:
     vectors: np.ndarray
     """With no encoder, this has no columns."""
 
+    evidence: np.ndarray
+    """How well it covers the required points. With none, this has no columns."""
+
     def __len__(self) -> int:
         return len(self.surface)
 
     def __getitem__(self, rows: Rows) -> "Features":
-        return Features(self.surface[rows], self.ngrams[rows], self.vectors[rows])
+        return Features(self.surface[rows], self.ngrams[rows], self.vectors[rows], self.evidence[rows])
 
     @classmethod
     def dense(cls, surface: np.ndarray, vectors: np.ndarray) -> "Features":
-        """With no n-grams."""
-        return cls(surface, sparse.csr_array((len(surface), 0), dtype=bool), vectors)
+        """With no n-grams and no evidence."""
+        return cls(surface, sparse.csr_array((len(surface), 0), dtype=bool), vectors, surface[:, :0])
+
+    @cached_property
+    def without_ngrams(self) -> "Features":
+        """Its rows are quicker to pick."""
+        return replace(self.dense(self.surface, self.vectors), evidence=self.evidence)
 
 
-def _measure(language: Language, encoder: TextEncoder | None, texts: Sequence[str]) -> Features:
+def _surface(text: str, language: Language, limit: WordLimit | None) -> list[float]:
+    values = surface_features(text, language)
+    if limit and (within := limit.within(text, language)) != text:
+        counted = surface_features(within, language)
+        values |= {name: counted[name] for name in LENGTH_FEATURES}
+    return [*values.values()]
+
+
+def _measure(
+    language: Language, encoder: TextEncoder | None, limit: WordLimit | None, texts: Sequence[str]
+) -> Features:
     vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0), np.float32)
-    surface = [[*surface_features(text, language).values()] for text in texts]
-    return Features(
-        np.array(surface).reshape(len(texts), len(feature_names())),
-        character_ngrams(texts, language.ngram_sizes),
-        vectors,
-    )
+    surface = np.array([_surface(text, language, limit) for text in texts]).reshape(-1, len(feature_names()))
+    return Features(surface, character_ngrams(texts, language.ngram_sizes), vectors, surface[:, :0])
 
 
 class Texts(Sequence[str]):
@@ -62,9 +77,11 @@ class Texts(Sequence[str]):
         language: Language,
         encoder: TextEncoder | None = None,
         executor: Executor | None = None,
+        limit: WordLimit | None = None,
     ) -> None:
-        self._texts, self.language, self.encoder = list(texts), language, encoder
-        self.executor = executor or Executor()
+        """Words past the `limit` earn nothing for length."""
+        self._texts, self.language, self.encoder, self.limit = list(texts), language, encoder, limit
+        self.executor, self._evidence = executor or Executor(), np.zeros((len(texts), 0))
         self._part_of: tuple[Texts, Rows] | None = None
         self.derived: dict[object, Any] = {}
         """What a method has worked out from these texts alone, for the next fit to them."""
@@ -77,8 +94,10 @@ class Texts(Sequence[str]):
 
     def apart(self, rows: Rows) -> "Texts":
         """Some of them, to be measured without the others."""
-        chosen = [self._texts[row] for row in np.arange(len(self))[rows].tolist()]
-        return Texts(chosen, self.language, self.encoder, self.executor)
+        chosen = self._texts[rows] if isinstance(rows, slice) else [self._texts[row] for row in rows.tolist()]
+        part = Texts(chosen, self.language, self.encoder, self.executor, self.limit)
+        part._evidence = self._evidence[rows]
+        return part
 
     def part(self, rows: Rows) -> "Texts":
         """Some of them, whose features are taken from those of the whole."""
@@ -86,14 +105,20 @@ class Texts(Sequence[str]):
         part._part_of = self, rows
         return part
 
+    def with_evidence(self, evidence: np.ndarray) -> "Texts":
+        texts = self.part(slice(None))
+        texts._evidence = evidence[:, None]
+        return texts
+
     @cached_property
     def features(self) -> Features:
         if self._part_of:
-            return self._part_of[0].features[self._part_of[1]]
-        work = partial(_measure, self.language, self.encoder)
+            return replace(self._part_of[0].features[self._part_of[1]], evidence=self._evidence)
+        work = partial(_measure, self.language, self.encoder, self.limit)
         parts = list(self.executor.map(work, cut(self._texts, CHUNK), MEASURING, len(self))) or [work([])]
         return Features(
             np.vstack([part.surface for part in parts]),
             sparse.vstack([part.ngrams for part in parts], "csr"),
             np.vstack([part.vectors for part in parts]),
+            self._evidence,
         )

@@ -158,7 +158,7 @@ class ScaledClass:
         if _WholeClass not in essays.derived:
             essays.derived[_WholeClass] = _WholeClass(essays.features)
         self._features, self._whole = essays.features, essays.derived[_WholeClass]
-        self._dense = Features.dense(self._features.surface, self._features.vectors)
+        self._dense = self._features.without_ngrams
         blocks = (self._dense[start : start + BLOCK] for start in range(0, len(essays), BLOCK))
         self.qualities = np.vstack([prior.qualities(block) for block in blocks])
         self.scaler = replace(self._whole.scaler, quality_mean=self.qualities[frame].mean(axis=0))

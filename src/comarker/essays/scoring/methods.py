@@ -6,12 +6,11 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from comarker.essays.scoring.estimates import Closeness, Estimates
+from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS, Closeness, Estimates
 from comarker.essays.scoring.features import CHUNK, MEASURING, Texts
+from comarker.essays.scoring.standard.agreement import MARKS_WITH_STANDARD, Agreement
 from comarker.records import Scale
 from comarker.runtime.chunks import cut
-from comarker.text.encoder import TextEncoder
-from comarker.text.languages import Language
 
 FIRST_MARKS, FURTHER_MARKS = 20, 10
 MAX_UNMARKED_FITTED = 3000
@@ -44,8 +43,21 @@ class Method(Protocol):
         """Which `count` of these rows of the fit's essays to mark next, best first."""
 
 
-def marks_to_ask_for(given: int) -> int:
-    return FIRST_MARKS - given if given < FIRST_MARKS else FURTHER_MARKS
+def first_round(agreement: Agreement | None) -> int:
+    if agreement is None or agreement.differs:
+        return FIRST_MARKS
+    return MIN_CALIBRATION_MARKS if agreement.shift else MARKS_WITH_STANDARD
+
+
+def marks_to_ask_for(given: int, agreement: Agreement | None, closeness: Closeness | None) -> int:
+    """With a standard that the marks bear out, more of them would change little."""
+    if given < first_round(agreement):
+        return first_round(agreement) - given
+    if agreement and not agreement.differs and closeness and closeness.calibrated:
+        return 0
+    return next(
+        (least - given for least in (MIN_CALIBRATION_MARKS, FIRST_MARKS) if given < least), FURTHER_MARKS
+    )
 
 
 def rows_to_fit(marked: np.ndarray) -> np.ndarray:
@@ -53,15 +65,12 @@ def rows_to_fit(marked: np.ndarray) -> np.ndarray:
     return np.delete(np.arange(len(marked)), np.flatnonzero(~marked)[MAX_UNMARKED_FITTED:])
 
 
-def _predict(
-    methods: Sequence[Method], language: Language, encoder: TextEncoder | None, texts: Sequence[str]
-) -> list[Estimates]:
-    essays = Texts(texts, language, encoder)
+def _predict(methods: Sequence[Method], essays: Texts) -> list[Estimates]:
     return [method.predict(essays) for method in methods]
 
 
 def predict_in_chunks(methods: Sequence[Method], essays: Texts) -> list[Estimates]:
     """Each method's estimates. A chunk is measured once for them all, and its features are not kept."""
-    work = partial(_predict, methods, essays.language, essays.encoder)
-    chunks = list(essays.executor.map(work, cut(essays, CHUNK), MEASURING, len(essays)))
+    parts = (essays.apart(slice(rows[0], rows[-1] + 1)) for rows in cut(range(len(essays)), CHUNK))
+    chunks = list(essays.executor.map(partial(_predict, methods), parts, MEASURING, len(essays)))
     return [Estimates.joined([chunk[number] for chunk in chunks]) for number in range(len(methods))]

@@ -1,7 +1,7 @@
 """What the scorer expects before it has seen a mark. docs/model-card.md says how it was fitted."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,8 @@ USUAL_VARIANCE = 0.7
 """Of the mixed quality within an ordinary class."""
 RELIABILITY = 0.6
 """The share of the variance of marks that the mixed quality explains."""
+EVIDENCE_MIX, BESIDE_EVIDENCE = 0.45, 0.7
+"""Where there are required points, the weights of their coverage and of the other models, until marks move them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +32,22 @@ class Prior:
     level: float
     """The usual mark, as a share of the scale."""
     usual: Hyperparameters
+    reads_evidence: bool = field(default=False, kw_only=True)
+    """Whether coverage of the required points is one more model, the last."""
 
     @property
     def informed(self) -> bool:
         return len(self.mix) > 0
 
     def qualities(self, features: Features) -> np.ndarray:
+        models = self.models(features)
+        return np.hstack([models, features.evidence]) if self.reads_evidence else models
+
+    def with_evidence(self) -> Self:
+        mix = np.append(BESIDE_EVIDENCE * self.mix, EVIDENCE_MIX)
+        return replace(self, mix=mix, reads_evidence=True)
+
+    def models(self, features: Features) -> np.ndarray:
         surface = features.surface.shape[1]
         qualities = features.surface @ self.weights[:surface] + self.offsets
         if len(self.weights) > surface:
@@ -75,13 +87,22 @@ class Prior:
             "task_variance": self.task_variance,
             "level": self.level,
             "usual": self.usual.logs().tolist(),
+            "reads_evidence": self.reads_evidence,
         }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Prior":
         weights, offsets, mix = (np.array(data[key], float) for key in ("weights", "offsets", "mix"))
         usual = Hyperparameters.from_logs(np.array(data["usual"], float))
-        return cls(weights, offsets, mix, float(data["task_variance"]), float(data["level"]), usual)
+        return cls(
+            weights,
+            offsets,
+            mix,
+            float(data["task_variance"]),
+            float(data["level"]),
+            usual,
+            reads_evidence=data.get("reads_evidence", False),
+        )
 
     def without_opinion(self) -> "Prior":
         """The same kernel weights, with no view on which essay is better."""

@@ -10,6 +10,8 @@ import numpy as np
 from comarker.essays.checks import Screened
 from comarker.essays.scoring.estimates import Closeness, Estimates
 from comarker.essays.scoring.methods import Method
+from comarker.essays.scoring.points import PointFinding
+from comarker.essays.scoring.standard.agreement import Agreement
 from comarker.records import Finding, Result, Scale
 from comarker.wording import Message, joined
 
@@ -36,6 +38,8 @@ class Prediction:
     other_task: Collection[int] = ()
     """The rows on a task that has too few marks of its own, to which `closeness` does not apply."""
     to_mark: tuple[int, ...] = ()
+    agreement: Agreement | None = None
+    """With the standard, if there is one."""
 
     @cached_property
     def usual_margin(self) -> float:
@@ -50,6 +54,18 @@ class Prediction:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What an essay says, and how much of it there is."""
+
+    words: int | None = None
+    points: tuple[PointFinding, ...] = ()
+    welfare: Finding | None = None
+    findings: tuple[Finding, ...] = ()
+    lacks_content: bool = False
+    """Then a low mark for fluent writing is no typing slip."""
+
+
+@dataclass(frozen=True)
 class Entry:
     """An essay, and what its teacher has said of it."""
 
@@ -60,6 +76,7 @@ class Entry:
     changed: bool
     absent: bool
     settled: Collection[str]
+    reading: Reading
 
 
 def _doubts(entry: Entry, prediction: Prediction, low: float | None, high: float | None) -> Iterator[str]:
@@ -82,16 +99,26 @@ def _doubts(entry: Entry, prediction: Prediction, low: float | None, high: float
 
 
 def result_of(entry: Entry, prediction: Prediction) -> Result:
+    scale, row, screened, reading = prediction.scale, entry.row, entry.screened, entry.reading
+    findings = [reading.welfare] if reading.welfare else []
     if entry.absent:
-        return Result(entry.id, None, None, None, None, None, "none", (ABSENT,), False, None, "", (ABSENT,))
-    scale, row, screened = prediction.scale, entry.row, entry.screened
-    findings = [*screened.findings, *[CHANGED] * entry.changed]
+        flags = (*(finding.flag for finding in findings), ABSENT)
+        settled = tuple(flag for flag in flags if flag in (ABSENT, *entry.settled))
+        reason = joined(finding.reason for finding in findings if finding.flag not in settled)
+        return Result(
+            entry.id, None, None, None, None, None, "none", flags, bool(reason), None, reason, settled
+        )
+    findings += [*screened.findings, *reading.findings, *[CHANGED] * entry.changed]
     estimate = low = high = score = None
     if screened.whole and prediction.estimates:
         estimate, margin = float(prediction.estimates.values[row]), float(prediction.estimates.margins[row])
         if not screened.withheld:
             low, score, high = (scale.nearest(estimate + side * margin) for side in (-1, 0, 1))
-    if row in prediction.outliers and score is not None:
+    if (
+        row in prediction.outliers
+        and score is not None
+        and not (reading.lacks_content and (entry.mark or 0) < score)
+    ):
         reason = Message(
             "The other marks suggest about {expected}. Is this one mistyped? It stands until changed.",
             expected=scale.show(score),
@@ -116,4 +143,6 @@ def result_of(entry: Entry, prediction: Prediction) -> Result:
         mark_next=prediction.turns.get(row),
         reason=joined(reasons),
         settled=tuple(flag for flag in flags if flag in entry.settled),
+        words=reading.words,
+        points=tuple(point.answer for point in reading.points),
     )

@@ -1,7 +1,7 @@
-"""Fitted scorers as a model file, and back. It holds no text and no ids."""
+"""Fitted scorers as a model file, and back. It holds no student's text and no ids."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from comarker.errors import ComarkerError
+from comarker.essays.care import WordLimit
 from comarker.essays.scoring.estimates import Closeness
-from comarker.essays.scoring.gp import Hyperparameters, Posterior
+from comarker.essays.scoring.gp import LEVEL_SD, Hyperparameters, Posterior
 from comarker.essays.scoring.kernels import ScaledFeatures, Scaler
 from comarker.essays.scoring.keywords import KeywordScorer
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.scorer import GpScorer
+from comarker.essays.scoring.standard.history import TaughtPrior
+from comarker.essays.scoring.steps import StepMap
 from comarker.essays.scoring.tasks import WIDTH, Task
-from comarker.modelfile import check_replaceable, open_model, write_model
+from comarker.modelfile import arrays_under, check_replaceable, open_model, write_model
 from comarker.records import MARK, Rubric, Scale, Trait
 from comarker.text.languages import LANGUAGES, Language
 from comarker.text.word_vectors import from_papers_extra
@@ -45,6 +48,8 @@ class ScoringModel:
     encoder_fingerprint: str | None = None
     tasks: np.ndarray | None = None
     """The signature of each task that it learnt. Not every file has them."""
+    points: Sequence[str] = ()
+    words: WordLimit | None = None
 
     @property
     def reads_features(self) -> bool:
@@ -76,6 +81,8 @@ class ScoringModel:
             "encoder": self.encoder_name,
             "fingerprint": self.encoder_fingerprint,
             "weights": self.rubric.weights,
+            "points": list(self.points),
+            "words": str(self.words or ""),
         }
         check_replaceable(Path(path))
         write_model(Path(path), KIND, {**common, "traits": traits}, arrays)
@@ -86,8 +93,8 @@ class ScoringModel:
             language, traits = LANGUAGES[settings["language"]], []
             scorers: dict[str, GpScorer | Mlsn] = {}
             for number, stored in enumerate(settings["traits"]):
-                scale = Scale(**{**stored["scale"], "labels": tuple(stored["scale"]["labels"])})
-                name, parts = stored["name"] or MARK, _under(f"{number}.", arrays)
+                scale = Scale.from_json(stored["scale"])
+                name, parts = stored["name"] or MARK, arrays_under(f"{number}.", arrays)
                 traits.append(
                     Trait(name, scale, settings["weights"].get(name), dict(stored.get("levels", ())))
                 )
@@ -100,42 +107,66 @@ class ScoringModel:
             if not scorers:
                 raise ValueError("it holds no scorer")  # not translated
             return cls(
-                Rubric(tuple(traits)), scorers, language, settings["encoder"], settings["fingerprint"], tasks
+                Rubric(tuple(traits)),
+                scorers,
+                language,
+                settings["encoder"],
+                settings["fingerprint"],
+                tasks,
+                tuple(map(str, settings.get("points", ()))),
+                WordLimit.parse(settings["words"]) if settings.get("words") else None,
             )
 
 
-def _under(prefix: str, arrays: Arrays) -> Arrays:
-    return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+def _named(prefix: str, record: object) -> dict[str, np.ndarray]:
+    return {f"{prefix}.{name}": array for name, array in vars(record).items()}
 
 
 def _parts(scorer: GpScorer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    prior, posterior = scorer.prior_, scorer.posterior_
     settings = {
-        "prior": scorer.prior.to_json(),
+        "prior": prior.to_json(),
         "level": scorer.level_,
-        "centre": scorer.centre_,
-        "stretch": scorer.widening_,
+        "level_sd": posterior.hyper.level_sd,
         "closeness": asdict(scorer.closeness_) if scorer.closeness_ else None,
     }
-    arrays = {
-        "hyperparameters": scorer.posterior_.hyper.logs(),
-        "factor": scorer.posterior_.factor,
-        "alpha": scorer.posterior_.alpha,
-        **{f"frame.{name}": array for name, array in vars(scorer.scaler_).items()},
-        **{f"support.{name}": array for name, array in vars(scorer.support_).items()},
-    }
+    arrays = {"hyperparameters": posterior.hyper.logs(), "factor": posterior.factor, "alpha": posterior.alpha}
+    arrays |= (
+        _named("frame", scorer.scaler_) | _named("support", scorer.support_) | _named("steps", scorer.steps_)
+    )
+    if isinstance(prior, TaughtPrior):
+        arrays |= _named("standard.frame", prior.scaler) | _named("standard.support", prior.support)
+        arrays |= {
+            "standard.hyper": prior.hyper.logs(),
+            "standard.alpha": prior.alpha,
+            "standard.mix": prior.linear_mix,
+        }
     return settings, arrays
 
 
 def _restored(scale: Scale, settings: Mapping[str, Any], arrays: Arrays) -> GpScorer:
-    scorer = GpScorer(scale, Prior.from_json(settings["prior"]))
-    scorer.scaler_, scorer.support_ = (
-        Scaler(**_under("frame.", arrays)),
-        ScaledFeatures(**_under("support.", arrays)),
+    prior = Prior.from_json(settings["prior"])
+    if taught := arrays_under("standard.", arrays):
+        prior = TaughtPrior(
+            **vars(prior),
+            scaler=Scaler(**arrays_under("frame.", taught)),
+            support=ScaledFeatures(**arrays_under("support.", taught)),
+            hyper=Hyperparameters.from_logs(taught["hyper"], 0),
+            alpha=taught["alpha"],
+            linear_mix=taught["mix"],
+        )
+    scorer = GpScorer(scale, prior)
+    scorer.scaler_ = Scaler(**arrays_under("frame.", arrays))
+    scorer.support_ = ScaledFeatures(**arrays_under("support.", arrays))
+    hyper = Hyperparameters.from_logs(arrays["hyperparameters"], float(settings.get("level_sd", LEVEL_SD)))
+    scorer.posterior_, scorer.level_ = (
+        Posterior(hyper, arrays["factor"], arrays["alpha"]),
+        float(settings["level"]),
     )
-    hyper = Hyperparameters.from_logs(arrays["hyperparameters"])
-    scorer.posterior_ = Posterior(hyper, arrays["factor"], arrays["alpha"])
-    scorer.level_, scorer.centre_ = float(settings["level"]), float(settings["centre"])
-    scorer.widening_ = float(settings["stretch"])
+    if "stretch" in settings:  # format 1
+        scorer.steps_ = StepMap.line(float(settings["centre"]), float(settings["stretch"]))
+    else:
+        scorer.steps_ = StepMap(**arrays_under("steps.", arrays))
     scorer.closeness_ = Closeness(**settings["closeness"]) if settings["closeness"] else None
     if arrays["factor"].shape != (len(scorer.support_), len(arrays["alpha"])):
         raise ValueError("the arrays' sizes disagree")  # not translated

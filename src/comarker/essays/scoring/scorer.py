@@ -101,7 +101,7 @@ class GpScorer:
         )
         self.closeness_ = Closeness.of(counted, values, self.scale)
         if self.history and self.agreement_ and self.agreement_.holds and len(marked) < MIN_CALIBRATION_MARKS:
-            self.closeness_ = self._closeness_on_new_tasks(self.history, counted, values, mean)
+            self.closeness_ = self._closeness_on_new_tasks(self.history, counted, values)
         self.estimates_ = self._estimates(mean, variance) if self.prior_.informed or len(marked) else None
         return self
 
@@ -109,7 +109,8 @@ class GpScorer:
         self, history: History, essays: Texts, frame: np.ndarray, marked: np.ndarray, marks: np.ndarray
     ) -> None:
         """The standard is the prior, as far as these marks bear it out."""
-        taught = history.prior_for(essays.features[frame], self.scale)
+        taught = history.prior_for(essays.features.without_ngrams[frame], self.scale)
+        taught = taught.with_evidence() if self.prior.reads_evidence else taught
         if not len(marked):
             self.prior_, self.agreement_ = taught, Agreement(history.tasks)
             return
@@ -123,15 +124,14 @@ class GpScorer:
         self.prior_ = self.prior if self.agreement_.differs else taught
 
     def _closeness_on_new_tasks(
-        self, history: History, marks: np.ndarray, values: np.ndarray, mean: np.ndarray
+        self, history: History, marks: np.ndarray, values: np.ndarray
     ) -> Closeness | None:
         """Too few marks are this task's own, so the earlier tasks are each predicted as it is, from the others."""
         if len(marks) < MARKS_WITH_STANDARD:
             return None
-        shares, predicted, centres = history.held_out(len(marks))
-        widening = np.ptp(self.steps_.shares) / np.ptp(self.steps_.means)
-        predicted = np.clip(centres + widening * (predicted - centres), 0, 1)
-        earlier, scores = self.scale.low + self.scale.span * np.array([shares, predicted])
+        predicted, centres = history.held_out(len(marks))
+        predicted = np.clip(centres + self.steps_.slope * (predicted - centres), 0, 1)
+        earlier, scores = self.scale.low + self.scale.span * np.array([history.shares, predicted])
         return Closeness.of(np.append(marks, earlier), np.append(values, scores), self.scale)
 
     @property

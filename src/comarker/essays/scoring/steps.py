@@ -28,6 +28,11 @@ class StepMap:
     def __call__(self, means: np.ndarray) -> np.ndarray:
         return np.interp(means, self.means, self.shares)
 
+    @property
+    def slope(self) -> float:
+        """From end to end."""
+        return float(1 / np.ptp(self.means))
+
     @classmethod
     def line(cls, centre: float, widening: float) -> "StepMap":
         shares = np.array([0.0, 1.0])

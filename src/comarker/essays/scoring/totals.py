@@ -44,6 +44,8 @@ def combined(traits: Mapping[str, Sequence[Result]], rubric: Rubric) -> list[Res
             asked.mark_next,
             _reasons(by_trait),
             tuple(dict.fromkeys(flag for r in by_trait.values() for flag in r.settled)),
+            asked.words,
+            asked.points,
         )  # fmt: skip
         results.append(
             _with_total(result, [(w, by_trait[name]) for name, w in weights.items()], scale, correlation)

@@ -28,6 +28,8 @@ class Marks:
     """For each essay that has changed since it was marked, the hash of the text that was marked."""
     settled: Mapping[str, Collection[str]] = field(default_factory=dict)
     """The flags that the teacher has looked into."""
+    points: Mapping[str, Mapping[int, bool]] = field(default_factory=dict)
+    """Where the teacher has said whether an essay makes a required point, by its place in the list from 0."""
     notes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     note_headers: Sequence[str] = ()
     notices: Sequence[str] = ()

@@ -1,12 +1,16 @@
 """The keyword arguments of the essay functions, and reading the files that they name. docs/python.md describes each."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from comarker.errors import ComarkerError
+from comarker.essays.care import WordLimit
+from comarker.essays.scoring.points import parse_points
 from comarker.essays.scoring.saved import ScoringModel
+from comarker.essays.scoring.standard import Standard
 from comarker.formats.essays.reading import NO_COLUMN, Columns
 from comarker.jobs.assignment.marks import MarkReader, Marks, MarkSource, column_named
 from comarker.jobs.assignment.pipeline import Assignment, described
@@ -14,6 +18,7 @@ from comarker.jobs.assignment.settings import Settings, refuse_beside_model
 from comarker.jobs.read import EssaySource, File, gather, paths, read_text
 from comarker.records import MARK, Essay, Rubric, Scale, Trait
 from comarker.runtime.executor import Executor
+from comarker.runtime.storage import check_writable
 from comarker.text.encoder import TextEncoder
 from comarker.text.word_vectors import read_word2vec
 from comarker.wording import Message, listed
@@ -37,6 +42,9 @@ class MarkOptions(ClassOptions, total=False):
     traits: Mapping[str, str | Scale | None]
     weights: Mapping[str, float]
     rubric: Rubric | None
+    standard: File | Standard | None
+    points: File | Sequence[str] | None
+    words: str | WordLimit | None
 
 
 def executor_for(options: ClassOptions, accepted: type) -> Executor:
@@ -129,10 +137,20 @@ class AssignmentFiles:
     """Every input but the marks."""
     marks_files: list[Path]
     notices: Sequence[str]
+    standard_files: list[Path]
 
     @property
     def marks(self) -> Marks:
         return self.reader.marks(self.notices)
+
+    def learn(self) -> Standard | None:
+        """Add the marks to the standard, and to its file if it came from one."""
+        standard = self.assignment.settings.standard
+        if not (standard and (task := self.assignment.past_task(self.marks))):
+            return standard
+        for path in self.standard_files:
+            Standard.update(path, task)
+        return standard.with_task(task)
 
 
 def read_assignment(
@@ -157,15 +175,40 @@ def read_assignment(
     if not rubric.single:  # so that a table's `score` or `grade` column is not taken for anything
         columns = column_named(columns, rubric.traits[0].name)
     marks_files = [] if isinstance(marks, Mapping) else paths(marks)
+    standard, points = options.get("standard"), options.get("points")
+    standard_files, points_files = (
+        [Path(f)] if isinstance(f, str | os.PathLike) else [] for f in (standard, points)
+    )
+    for path in standard_files:
+        check_writable(path, other_files, "standard")
     class_options = options.copy()
     class_options["columns"] = columns
-    read = read_class(source, class_options, executor, [*other_files, *marks_files])
+    read = read_class(
+        source, class_options, executor, [*other_files, *marks_files, *standard_files, *points_files]
+    )
     word_vectors = read_word2vec(Path(vectors)) if vectors else None
-    settings = replace(read.settings, method=method, model=model, word_vectors=word_vectors)
+    settings = replace(
+        read.settings,
+        method=method,
+        model=model,
+        standard=Standard.open(standard_files[0]) if standard_files else cast(Standard | None, standard),
+        points=parse_points(read_text(points_files[0]))
+        if points_files
+        else parse_points("\n".join(cast(Sequence[str], points or ()))),
+        words=WordLimit.parse(words) if isinstance(words := options.get("words"), str) else words,
+        word_vectors=word_vectors,
+    )
     assignment = Assignment(read.essays, rubric, settings, executor, keep_features)
     reader = MarkReader(assignment.essays, rubric, marks, columns)
     named = rubric.single and columns.mark not in (None, "", NO_COLUMN)
     if named and not (marks or read.notices or any(essay.mark for essay in read.essays)):
         cause = Message("No essay has a mark in a column {header!r}.", header=columns.mark)
         raise ComarkerError(cause, Message("Correct --mark-column."), "columns.mark")
-    return AssignmentFiles(assignment, reader, read.files, marks_files, read.notices)
+    return AssignmentFiles(
+        assignment,
+        reader,
+        [*read.files, *standard_files, *points_files],
+        marks_files,
+        read.notices,
+        standard_files,
+    )

@@ -1,12 +1,16 @@
 """A class's results, and the sheet, summary and report that show them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from comarker.essays.feedback.comments import Feedback
 from comarker.essays.scoring.estimates import Closeness
+from comarker.essays.scoring.methods import first_round
+from comarker.essays.scoring.points import PointFinding
 from comarker.essays.scoring.saved import ScoringModel
+from comarker.essays.scoring.standard import Standard
+from comarker.essays.scoring.standard.agreement import Agreement
 from comarker.formats.essays.marksheet import result_sheet
 from comarker.formats.tables.writing import Output
 from comarker.jobs.assignment.marks import Marks
@@ -20,13 +24,22 @@ from comarker.wording import joined
 
 
 @dataclass(frozen=True)
+class Shared:
+    """What is the same for every trait."""
+
+    class_: ScreenedClass
+    marks: Marks
+    points: Sequence[str]
+    coverage: Mapping[str, tuple[PointFinding, ...]]
+
+
+@dataclass(frozen=True)
 class Marking:
     results: list[Result]
     """In order of id. With traits, their total, which has no numbers unless there are weights."""
     scale: Scale
     closeness: Closeness | None
-    _class: ScreenedClass = field(repr=False, compare=False)
-    _marks: Marks = field(repr=False, compare=False)
+    _shared: Shared = field(repr=False, compare=False)
     on_other_task: int = 0
     """How many essays seem to be on a task that the marks, or the saved model, do not cover."""
     feedback: Mapping[str, Feedback] = field(default_factory=dict, repr=False)
@@ -36,11 +49,29 @@ class Marking:
     gradebook: Filling | None = None
     model: ScoringModel | None = field(default=None, repr=False, compare=False)
     """From `train_scorer`."""
+    agreement: Agreement | None = None
+    """Between the marks and the standard, if that has earlier tasks."""
+    standard: Standard | None = field(default=None, repr=False, compare=False)
+    """The one that was given, with these marks added."""
+
+    @property
+    def first_round(self) -> int:
+        """How many marks it takes to calibrate."""
+        return max(first_round(marking.agreement) for marking in [*self.traits.values()] or [self])
+
+    @property
+    def points(self) -> Sequence[str]:
+        return self._shared.points
+
+    @property
+    def coverage(self) -> Mapping[str, tuple[PointFinding, ...]]:
+        """By id: for each of `points`, whether the essay makes it, and where."""
+        return self._shared.coverage
 
     @property
     def essays(self) -> list[Essay]:
         """In the order of `results`."""
-        return self._class.essays
+        return self._shared.class_.essays
 
     @property
     def students(self) -> list[Student]:
@@ -52,8 +83,10 @@ class Marking:
         ]
 
     def _standing(self, separator: str) -> str:
-        saved = self._class.settings.model is not None
-        return standing(self.results, self.closeness, self.scale, self.on_other_task, saved, separator)
+        saved = self._shared.class_.settings.model is not None
+        return standing(
+            self.results, self.closeness, self.scale, self.on_other_task, saved, self.agreement, separator
+        )
 
     @property
     def standing(self) -> str:
@@ -72,10 +105,10 @@ class Marking:
             ]
         else:
             lines = [self.standing, *next_steps(self.results, bool(self.traits))]
-        return joined([*dict.fromkeys(self._marks.notices), *lines], "\n")
+        return joined([*dict.fromkeys(self._shared.marks.notices), *lines], "\n")
 
     def sheet(self, language: str = "en") -> Output:
-        marks, traits = self._marks, {name: (m.results, m.scale) for name, m in self.traits.items()}
+        marks, traits = self._shared.marks, {name: (m.results, m.scale) for name, m in self.traits.items()}
         return result_sheet(
             self.essays,
             self.results,
@@ -92,5 +125,5 @@ class Marking:
         return self.sheet()
 
     def report(self, language: str) -> str:
-        topics = [found.topic for found in self._class.screened]
+        topics = [found.topic for found in self._shared.class_.screened]
         return class_report(self.students, topics, self.standing, language)

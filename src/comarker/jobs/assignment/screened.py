@@ -1,5 +1,6 @@
 """A class as every essay job starts from it: its essays, language, prompts and what the checks found."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,11 +39,53 @@ class ScreenedClass:
         self.references = sorted(references)
 
     @cached_property
+    def with_encoder(self) -> bool:
+        """The checks' own encoder is used only beside a default one."""
+        language = self.language
+        return self.settings.encoder_name(language) in (language.essay_encoder, language.topic_encoder)
+
+    @cached_property
     def screened(self) -> list[Screened]:
-        """In the order of `essays`. The topic check's encoder is used only beside a default one."""
-        language, settings = self.language, self.settings
-        with_encoder = settings.encoder_name(language) in (language.essay_encoder, language.topic_encoder)
-        return screen(self.essays, language, self.references, self.executor, with_encoder, settings.checks)
+        """In the order of `essays`."""
+        return screen(
+            self.essays,
+            self.language,
+            self.references,
+            self.executor,
+            self.with_encoder,
+            self.settings.checks,
+        )
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Methods see the essays in an order that only their text decides, so the order of a file cannot matter.
+
+        A *row* is a place in that order: the sound essays, then the withheld, then those with no text.
+        """
+
+        def key(place: int) -> tuple[bool, bool, bytes, str]:
+            found = self.screened[place]
+            return (
+                found.withheld,
+                not found.whole,
+                hashlib.sha256(found.text.encode()).digest(),
+                self.essays[place].id,
+            )
+
+        return sorted(range(len(self.essays)), key=key)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each essay's row, by id, in the order of the rows."""
+        return {self.essays[place].id: row for row, place in enumerate(self.order)}
+
+    @cached_property
+    def sound(self) -> int:
+        return sum(not found.withheld for found in self.screened)
+
+    @cached_property
+    def with_text(self) -> int:
+        return sum(bool(found.whole) for found in self.screened)
 
 
 def _with_prompts(essays: Sequence[Essay], given: str) -> list[Essay]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from comarker.errors import ComarkerError
+from comarker.essays.care import WordLimit
 from comarker.essays.checks import CheckModels
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.saved import ScoringModel
+from comarker.essays.scoring.standard import Standard
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder, TextEncoder
 from comarker.text.encoder_store import installed
@@ -39,6 +41,9 @@ class Settings:
     fast: bool = False
     method: str = "auto"
     model: ScoringModel | None = None
+    standard: Standard | None = None
+    points: Sequence[str] = ()
+    words: WordLimit | None = None
     word_vectors: Mapping[str, np.ndarray] | None = None
     """For mlsn."""
     prior: Prior | None = None
@@ -52,6 +57,9 @@ class Settings:
         if self.encoder and self.method not in DEFAULT_METHOD:
             cause = Message("The method {method} uses no encoder.", method=self.method)
             raise ComarkerError(cause, Message("Leave out {option}.", option="--encoder"), "encoder")
+        if self.standard and self.method not in DEFAULT_METHOD:
+            cause = Message("The method {method} cannot use a standard.", method=self.method)
+            raise ComarkerError(cause, Message("Leave out {option}.", option="--standard"), "standard")
         if self.model:
             self._check_against(self.model)
 
@@ -66,6 +74,12 @@ class Settings:
             raise refuse_beside_model("encoder", "--encoder", Message("it was trained without an encoder"))
         if self.references:
             raise refuse_beside_model("references", "--reference", Message("it is already trained"))
+        if self.standard:
+            raise refuse_beside_model("standard", "--standard", Message("it is already trained"))
+        if self.points and model.points and tuple(self.points) != tuple(model.points):
+            raise refuse_beside_model("points", "--points", Message("it has other required points"))
+        if self.words and model.words and self.words != model.words:
+            raise refuse_beside_model("words", "--words", Message("it has another word limit"))
         if self.method != "auto":
             raise refuse_beside_model("method", "--method", Message("it is already trained"))
 

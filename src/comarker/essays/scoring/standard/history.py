@@ -45,16 +45,11 @@ class TaughtPrior(Prior):
     alpha: np.ndarray
     linear_mix: np.ndarray
 
-    def qualities(self, features: Features) -> np.ndarray:
-        linear = super().qualities(features)
+    def models(self, features: Features) -> np.ndarray:
+        linear = super().models(features)
         points = self.scaler.transform(features, linear)
-        return np.column_stack([linear, self.taught(points, kernels_between(points, self.support))])
-
-    def taught(self, points: ScaledFeatures, kernels: np.ndarray) -> np.ndarray:
-        return (
-            points.qualities @ self.linear_mix
-            + self.hyper.covariance(kernels) @ self.alpha / self.hyper.spread
-        )
+        learnt = self.hyper.covariance(kernels_between(points, self.support)) @ self.alpha
+        return np.column_stack([linear, points.qualities @ self.linear_mix + learnt / self.hyper.spread])
 
     def uniformity(self, qualities: np.ndarray) -> float:
         return 0
@@ -165,24 +160,21 @@ class History:
             *(scaler, self._support, standard, alpha, prior.mix),
         )
 
-    def held_out(self, given: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each earlier task, predicted from the others and `given` of its own marks, which span its range.
+    def held_out(self, given: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each earlier mark, predicted from the other tasks and up to `given` others of its own that span its range.
 
-        Returns the other marks, their predictions, and the mean prediction in their task, all as shares.
+        Returns those predictions, and the mean prediction in each one's task, as shares.
         """
-        marks, predictions, centres = [], [], []
+        predictions, centres = np.empty((2, len(self.shares)))
         for rows, misses, covariance in self._left_out:
-            predicted = self.shares[rows] - misses
-            bands = (np.arange(given) + 0.5) * len(rows) / max(given, 1)
-            known = np.unique(np.argsort(predicted, kind="stable")[bands.astype(int)])
-            predicted += covariance[:, known] @ np.linalg.solve(
-                covariance[np.ix_(known, known)], misses[known]
-            )
-            rest = np.delete(np.arange(len(rows)), known)
-            marks.append(self.shares[rows[rest]])
-            predictions.append(predicted[rest])
-            centres.append(np.full(len(rest), predicted.mean()))
-        return np.concatenate(marks), np.concatenate(predictions), np.concatenate(centres)
+            alone = self.shares[rows] - misses
+            bands = (np.arange(given) + 0.5) * len(rows) / given
+            known = np.unique(np.argsort(alone, kind="stable")[bands.astype(int)])
+            precision = linalg.inv(covariance[np.ix_(known, known)])
+            predicted = alone + covariance[:, known] @ precision @ misses[known]
+            predicted[known] -= precision @ misses[known] / np.diag(precision)
+            predictions[rows], centres[rows] = predicted, predicted.mean()
+        return predictions, centres
 
     @cached_property
     def _left_out(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:

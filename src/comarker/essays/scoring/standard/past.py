@@ -12,6 +12,7 @@ import numpy as np
 import safetensors.numpy
 
 from comarker.errors import ComarkerError
+from comarker.essays.scoring.features import Features
 from comarker.essays.scoring.gp import evenly
 from comarker.essays.scoring.surface import feature_names
 from comarker.modelfile import arrays_under, open_model, write_model
@@ -56,15 +57,18 @@ class PastTask:
         fingerprint: str,
         scales: Mapping[str, Scale],
         marks: Mapping[str, np.ndarray],
-        features: tuple[np.ndarray, np.ndarray],
+        features: Features,
         hashes: np.ndarray,
     ) -> "PastTask | None":
-        """From a class's surface features and vectors, with a mark and a hash for each essay."""
+        """From a class's features, with a mark and a hash for each essay."""
         rows = np.flatnonzero(np.isfinite(list(marks.values())).any(axis=0))
         rows = rows[evenly(len(rows), MAX_MARKS)]
         if not len(rows):
             return None
-        surface, vectors = (np.vstack([part[rows], part.mean(axis=0), part.std(axis=0)]) for part in features)
+        surface, vectors = (
+            np.vstack([part[rows], part.mean(axis=0), part.std(axis=0)])
+            for part in (features.surface, features.vectors)
+        )
         shares = {name: (marks[name][rows] - scale.low) / scale.span for name, scale in scales.items()}
         stored = surface.astype(np.float32), vectors.astype(np.float16)
         sample = np.unique(hashes)[:MAX_HASHES]
