@@ -3,7 +3,8 @@
 import csv
 import re
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,13 @@ class Corpus:
     prompts: list[str] = field(default_factory=list)
     """Each essay's prompt."""
     passage: str = ""
+
+    def part(self, rows: Sequence[int]) -> "Corpus":
+        """Some of its essays, with no folds."""
+        ids, texts, prompts = (
+            [values[row] for row in rows if values] for values in (self.ids, self.texts, self.prompts)
+        )
+        return replace(self, ids=ids, texts=texts, marks=self.marks[list(rows)], folds=[], prompts=prompts)
 
 
 def rows(path: Path) -> list[dict[str, str]]:

@@ -1,7 +1,7 @@
 """Corpora as assignments, screened by models that have not seen their prompts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from comarker.essays.checks import Screened
 from comarker.essays.scoring.estimates import Estimates
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.results import Prediction
+from comarker.essays.scoring.standard import Standard
 from comarker.jobs.assignment import Assignment, Marks, ScreenedClass, Settings
 from comarker.records import MARK, Essay, Rubric
 from comarker.runtime.executor import Executor
@@ -33,9 +34,12 @@ class Sample:
     def marks(self, values: np.ndarray) -> Marks:
         return Marks({MARK: {i: float(v) for i, v in zip(self.ids, values, strict=True) if not np.isnan(v)}})
 
-    def predict(self, marks: np.ndarray) -> tuple[Prediction, Estimates]:
+    def predict(self, marks: np.ndarray, not_asked: Sequence[int] = ()) -> tuple[Prediction, Estimates]:
         """A withheld essay is estimated and counted like any other. One with no text gets the lowest mark."""
-        (prediction,), count = self.assignment.predict(self.marks(marks)), len(self.ids)
+        (prediction,), count = (
+            self.assignment.predict(replace(self.marks(marks), absent=[self.ids[n] for n in not_asked])),
+            len(self.ids),
+        )
         empty = Estimates(np.full(count, prediction.scale.low), np.zeros(count))
         return prediction, Estimates.joined([prediction.estimates, empty])[self.rows]
 
@@ -64,13 +68,16 @@ class ScreenedCorpus:
         rows: np.ndarray | None = None,
         reference: int | None = None,
         method: str = "auto",
+        standard: Standard | None = None,
     ) -> Sample:
         """`rows` and `reference`, the model essay, are places in the corpus."""
         corpus = self.corpus
         rows = np.arange(len(corpus.ids)) if rows is None else rows
         essays = [Essay(corpus.ids[row], corpus.texts[row]) for row in rows]
         references = [] if reference is None else [self.screened[corpus.ids[reference]].scored_text]
-        settings = Settings("", references, corpus.language, fast=self.fast, method=method, prior=prior)
+        settings = Settings(
+            "", references, corpus.language, fast=self.fast, method=method, prior=prior, standard=standard
+        )
         assignment = Assignment(essays, Rubric.of(corpus.scale), settings, Executor(), keep_features=True)
         assignment.screened = [self.screened[essay.id] for essay in assignment.essays]
         return Sample(assignment, [essay.id for essay in essays])
@@ -79,7 +86,8 @@ class ScreenedCorpus:
 def screened(corpus: Corpus, data: Path, fast: bool) -> ScreenedCorpus:
     """Each prompt's essays are screened once, as one cohort, and its wording is not given."""
     language, texts = LANGUAGES[corpus.language], dict(zip(corpus.ids, corpus.texts, strict=True))
-    cohorts = [(task.fold, task.ids) for task in all_tasks(data) if corpus.name in (task.name, task.corpus)]
+    tasks = [task for task in all_tasks(data) if corpus.name in (task.name, task.corpus)]
+    cohorts = [(task.fold, ids) for task in tasks if (ids := [id_ for id_ in task.ids if id_ in texts])]
     found = {}
     for fold, ids in cohorts or [(ACEA_FOLD, corpus.ids)]:
         settings = Settings(

@@ -23,9 +23,11 @@ def held_out(item: ScreenedCorpus, prior: Prior, trait: Corpus) -> tuple[float, 
         tested = np.isin(np.arange(len(trait.ids)), fold["test"]) & ~np.isnan(trait.marks)
         prediction, estimates = sample.predict(np.where(tested, np.nan, trait.marks))
         scorer, values = prediction.method, estimates.values[tested]
-        centre = trait.scale.low + trait.scale.span * scorer.centre_
+        shares = np.interp(
+            (values - trait.scale.low) / trait.scale.span, scorer.steps_.shares, scorer.steps_.means
+        )
         kappas.append(qwk(values, np.flatnonzero(tested), trait))
-        misses.append(np.array([values, centre + (values - centre) / scorer.widening_]) - trait.marks[tested])
+        misses.append(np.array([values, trait.scale.low + trait.scale.span * shares]) - trait.marks[tested])
     return float(np.mean(kappas)), *np.sqrt(np.mean(np.hstack(misses) ** 2, axis=1))
 
 

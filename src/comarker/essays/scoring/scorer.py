@@ -119,7 +119,9 @@ class GpScorer:
             scaled, self.prior_ = ScaledClass(essays, prior, frame), prior
             self.level_ = prior.class_level(scaled.qualities[frame])
             evidence.append(self._observe(scaled[marked[rows]], marks[rows], scaled[:0])[1])
-        self.agreement_, level_sd = weigh(history.tasks, *evidence, self.prior.usual, taught.usual)
+        self.agreement_, level_sd = weigh(
+            history.tasks, evidence[0], evidence[1], self.prior.usual, taught.usual
+        )
         taught = replace(taught, usual=replace(taught.usual, level_sd=level_sd))
         self.prior_ = self.prior if self.agreement_.differs else taught
 

@@ -23,7 +23,9 @@ class ScreenedClass:
 
     def __init__(self, essays: Sequence[Essay], settings: Settings, executor: Executor) -> None:
         self.settings, self.executor = settings, executor
-        self.essays = in_id_order(_with_prompts(gather(essays, Columns()).essays, settings.prompt))
+        given = _with_prompts(gather(essays, Columns()).essays, settings.prompt)
+        self.given_order = [essay.id for essay in given]
+        self.essays = in_id_order(given)
         """In order of id. Each one's `cohort` and `prompt` are those that the topic check uses."""
         code = settings.model.language.code if settings.model else settings.language
         self.language = language_named(code) if code else commonest_language([e.text for e in essays])

@@ -19,7 +19,7 @@ from comarker.essays.scoring.kernels import MIN_ESSAYS_PER_NGRAM
 from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec
 from comarker.essays.scoring.mlsn.network import GLOBAL_STRIDE, PARTS, Network
 from comarker.essays.scoring.mlsn.shallow import shallow_features
-from comarker.essays.scoring.scorer import MAX_WIDENING
+from comarker.essays.scoring.steps import MAX_WIDENING
 from comarker.records import Scale
 from comarker.runtime.progress import tracked
 from comarker.text.languages import Language

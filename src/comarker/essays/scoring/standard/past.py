@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -74,7 +74,7 @@ class PastTask:
         sample = np.unique(hashes)[:MAX_HASHES]
         return cls(language, fingerprint, scales, shares, feature_names(), *stored, hashes[rows], sample)
 
-    def without(self, hashes: Collection[int] | np.ndarray) -> "PastTask | None":
+    def without(self, hashes: np.ndarray) -> "PastTask | None":
         """What is left of it beside a run on these essays: nothing if the run is of this task."""
         kept = ~np.isin(self.marked, hashes)
         if not kept.any() or np.isin(self.essays, hashes).mean() >= 0.5:
