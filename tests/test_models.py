@@ -106,7 +106,7 @@ def test_a_low_rank_model_is_near_the_exact_one_finds_a_slip_and_is_saved_whole(
     marks = np.array([essay.text.count(".") for essay in essays], float)
     marks[3], marks[250:] = 20, np.nan
     exact, low = (
-        GpScorer(Scale(0, 20), builtin_prior("en", None), features.part(slice(1)), support).fit(
+        GpScorer(Scale(0, 20), builtin_prior("en", None), features.part(slice(1)), None, support).fit(
             features, marks
         )
         for support in (1000, 100)
