@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from string import ascii_uppercase
 
 from comarker.formats.banks import keysection
@@ -166,26 +167,52 @@ def _keys_on_the_next_line(page: Page) -> Iterator[Change]:
         yield from found if 3 * len(found) >= 2 * len(keyless) else ()
 
 
-def _passages(page: Page) -> Iterator[Change]:
-    """A long text before questions, under a bare letter or under nothing if the questions speak of it."""
-    for run in re.finditer(r"(?:^|(?<=[^t]))([ao]?)(t+)(?=n)", page.roles):
-        start, end = run.span()
+def _lettered_passages(page: Page) -> Iterator[Change]:
+    """A long text under a bare letter or a title such as `Text 2`, outside any question."""
+    for block in re.finditer("^[^n]+|n[^n]*", page.roles):
+        span = range(*block.span())
         titles = [
-            at
-            for at in range(start, end - 1)
-            if _PASSAGE_TITLE.fullmatch(page.lines[at].text)
-            # An option's letter may stand alone too, but then the option before it does.
-            and not any(len(line.text) == 1 for line in page.lines[max(0, at - 2) : at] if line.text < "I")
+            at for at in span if len(text := page.lines[at].text) < 16 and _PASSAGE_TITLE.fullmatch(text)
         ]
-        first = titles[0] + 1 if titles else run.start(2)
-        if sum(len(line.text.encode()) for line in page.lines[first:end]) < _SHORTEST_PASSAGE:
-            continue
-        if titles:
-            yield page.rewritten(titles[0], PASSAGE_LABEL)
-        elif any(_CITES_TEXT.search(line.text) for line in page.lines[end : end + 15]):
-            loose = page.outline.loose
-            if page.lines[first].start in loose and sum(len(x.text) for x in page.lines[first:end]) > 150:
-                yield Change(page.lines[first].start, page.lines[first].start, f"{PASSAGE_LABEL}\n")
+        for at in titles:
+            under = takewhile(lambda later: page.roles[later] == "t", range(at + 1, block.end()))
+            long = sum(len(page.lines[later].text.encode()) for later in under) >= _SHORTEST_PASSAGE
+            if long and (block[0][0] != "n" or _ends_question(page, span, at, titles)):
+                yield page.rewritten(at, PASSAGE_LABEL)
+
+
+def _ends_question(page: Page, question: range, at: int, titles: list[int]) -> bool:
+    """Whether a title under a question's number is not its option's letter, nor in its stem or explanation."""
+    above, below = (
+        "".join(page.roles[n] for n in part if n not in titles)
+        for part in (range(question.start, at), range(at, question.stop))
+    )
+    if re.search("[ao]", below):
+        return False
+    if page.roles[at] == "t":
+        return bool(re.search("[akh]", above)) and "e" not in above.rpartition("h")[2]
+    options = split_options("\n".join(line.text for line in page.lines[question.start : at]))[1]
+    letters = "".join(page.lines[title].text.strip("(（[【")[0] for title in titles)
+    if "a" in above:
+        return (
+            "k" in above
+            or len(options) > 1
+            and ascii_uppercase[len(options) % 26] != letters[0]
+            or letters[0] == "A"
+        )
+    return bool(re.search("[kh]", above)) or not letters.startswith("AB")
+
+
+def _untitled_passages(page: Page) -> Iterator[Change]:
+    """A long text that belongs to no question, before questions that speak of one."""
+    for run in re.finditer(r"(?<!t)t++(?=n)", page.roles):
+        lines, ahead = page.lines[run.start() : run.end()], page.lines[run.end() : run.end() + 15]
+        if sum(len(line.text) for line in lines) > 150 and any(
+            _CITES_TEXT.search(line.text) for line in ahead
+        ):
+            loose = [line for line in lines if line.start in page.outline.loose]
+            if sum(len(line.text) for line in loose) > 150:
+                yield Change(loose[0].start, loose[0].start, f"{PASSAGE_LABEL}\n")
 
 
 def _untitled_keys(page: Page) -> Iterator[Change]:
@@ -236,7 +263,8 @@ HABITS = (
             r"*\1",
         )
     ),
-    Habit(_passages, evident=True),
+    Habit(_lettered_passages, evident=True),
+    Habit(_untitled_passages, evident=True),
     Habit(_untitled_keys),
     Habit(spelling(rf"^[(（]\s*([A-H]+|[√×对错]|{_TRUTH})\s*[)）]\s*(\d+\s*[.．、].*)", "\\2\n答案：\\1")),
     Habit(spelling(rf"(?:^|(?<=[。.!！?？\s]))[(（]\s*({_TRUTH})\s*[)）]$", "\n答案：\\1")),

@@ -13,13 +13,13 @@ from comarker.formats.banks.typed import question_of
 from comarker.records import Question
 
 
-def wholeness(questions: Sequence[Question], problems: int) -> tuple[float, int]:
-    """Options and a key that fits count for a reading, and doubts and unread parts against. Then the count decides."""
+def wholeness(questions: Sequence[Question], problems: int) -> tuple[float, int, int]:
+    """Options and a key that fits count for a reading, and doubts and unread parts against. Then counts decide."""
     points = sum(
         (len(q.options) > 1) + bool(q.chosen if q.options else q.answer) - bool(q.doubts) / 2
         for q in questions
     )
-    return points - problems, len(questions)
+    return points - problems, len(questions), sum(bool(question.number) for question in questions)
 
 
 class Reading(Page):
@@ -50,7 +50,7 @@ class Reading(Page):
         return self._taken_apart[1]
 
     @cached_property
-    def wholeness(self) -> tuple[float, int]:
+    def wholeness(self) -> tuple[float, int, int]:
         return wholeness([*self.questions.values()], len(self.problems))
 
 

@@ -328,7 +328,7 @@ class Outline:
             draft.has_options |= option
             if marks:
                 self._listed = last_point(draft.texts[draft.field_name][-1])
-        elif draft and draft.awaits_key() and not self._held and line.text in draft.text("body"):
+        elif draft and draft.awaits_key() and line.text in split_options(draft.text("body"))[1]:
             draft.take(line, line.text)
         else:
             self._held.append(line)

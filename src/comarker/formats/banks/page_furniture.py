@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from comarker.formats.banks.habit import Page
 from comarker.formats.banks.respelling import Change
@@ -46,7 +47,7 @@ def _is_running(page: Page, positions: Sequence[int], skipped: set[int]) -> bool
             after[above] = slot = _slot(page, above, below)
             slots[slot] += 1
     among = [above for above, slot in after.items() if slot == "among options"]
-    if slots["stem"] or any("n" not in page.roles[a:b] for a, b in zip(among, among[1:], strict=False)):
+    if slots["stem"] or any("n" not in page.roles[a:b] for a, b in pairwise(among)):
         return False
     if among and slots["between questions"]:
         return True

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from comarker.formats.banks.plaintext import Line
 from comarker.formats.splicing import Edit
@@ -35,8 +36,8 @@ class Change(NamedTuple):
 
 def rewritten(text: str, line: Line, new: str, note: str = "") -> Change:
     """The least change that makes the line say `new`."""
-    start, head = text.index(line.text, line.start), len(commonprefix([line.text, new]))
-    tail = len(commonprefix([line.text[head:][::-1], new[head:][::-1]]))
+    start, head = text.index(line.text, line.start), Prefix.similarity(line.text, new)
+    tail = Postfix.similarity(line.text[head:], new[head:])
     return Change(start + head, start + len(line.text) - tail, new[head : len(new) - tail], note=note)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from comarker.formats.archives import Element, attribute, local_name
 from comarker.formats.documents.docx_styles import Look, Styles
 from comarker.formats.documents.equations import eq_text, omml_text
-from comarker.formats.documents.pictures import picture
+from comarker.formats.documents.pictures import picture, view_of
 from comarker.wording import Message
 
 HIDDEN_TEXT = Message("it holds hidden text")
@@ -215,13 +215,7 @@ class RunReader:
         names = [self._links[id][1] for id in ids if id in self._links]
         if not names and node.find(".//{*}txbxContent") is None:
             return picture(None, attribute(node.find(".//{*}docPr"), "name") or "shape"), _OBJECT
-        # One scanned page, cropped or turned in two ways, is two figures.
-        view = "".join(
-            f"{key}={value}"
-            for one in node.iter("{*}srcRect", "{*}xfrm", "{*}imagedata")
-            for key, value in sorted(one.items())
-            if re.fullmatch(r"[ltrb]|rot|flip.|crop\w+", key) and value not in ("0", "false")
-        ).encode()
+        view = view_of(node)
         text = "".join(
             picture(self._files[name] + view if name in self._files else None, name) for name in names
         )

@@ -30,6 +30,7 @@ from comarker.formats.banks.copies import (
     remember,
     save_copies,
 )
+from comarker.formats.banks.pair_sheet import REMOVAL_HEADERS
 from comarker.formats.tables.reading import read_tables
 from comarker.formats.tables.writing import Output, check_output, write_table
 from comarker.jobs.read import File, check_replaces_own_table, paths
@@ -41,7 +42,7 @@ from comarker.wording import Message, joined
 
 BankSource = File | Iterable[File | Question]
 
-QUESTION_HEADERS, REMOVAL_HEADERS = ("id", "stem", "options", "answer"), ("removed", "kept")
+QUESTION_HEADERS = ("id", "stem", "options", "answer")
 MAX_QUESTION_CHARACTERS = 50_000
 
 
@@ -204,7 +205,7 @@ class Cleaning:
             check_apart(path, taken)
             if path.is_file():
                 check_writable(path, taken, "clean")
-        check_replaces_own_table(self.listing, REMOVAL_HEADERS)
+        check_replaces_own_table(self.listing, REMOVAL_HEADERS, REMOVAL_HEADERS[2:])
         if not all(map(is_replaceable, targets)):
             self._recognise_earlier()
         for path in targets:
@@ -260,7 +261,7 @@ class Cleaning:
         except ComarkerError as error:
             return contents, [error.line]
 
-    def write(self, removed: Iterable[int], listed: Mapping[str, str]) -> str:
+    def write(self, removed: Iterable[int], listing: Output | Mapping[str, str]) -> str:
         """`removed` are places among all of the banks' questions. Returns what to tell the editor."""
         contents, notes = self._contents(removed)
         with scratch_for(self.out):  # which words a failure to write
@@ -269,7 +270,8 @@ class Cleaning:
             save_copies(contents)
             if notes and self.merged and self.merged.is_file() and is_replaceable(self.merged):
                 self.merged.unlink()  # it would pass for this run's
-        rows = [dict(zip(REMOVAL_HEADERS, pair, strict=True)) for pair in listed.items()]
-        write_table(Output(REMOVAL_HEADERS, rows), self.listing)
+        if not isinstance(listing, Output):
+            listing = Output(REMOVAL_HEADERS[:2], [{"removed": a, "kept": b} for a, b in listing.items()])
+        write_table(listing, self.listing)
         done = Message("Wrote {path}. {listing} lists what was removed.", path=self.out, listing=self.listing)
         return joined([*notes, done], "\n")
