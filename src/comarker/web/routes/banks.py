@@ -18,7 +18,7 @@ from comarker.formats.banks.gallery import SUFFIXES as PICTURE_SUFFIXES
 from comarker.formats.banks.gallery import Gallery
 from comarker.formats.banks.pair_sheet import pair_table
 from comarker.formats.tables.writing import write_table
-from comarker.jobs.bank.decisions import Locator, removal_list
+from comarker.jobs.bank.decisions import Locator, removal_list, write_cleaned
 from comarker.jobs.bank.files import Cleaning, gather_banks, identified, obstacles
 from comarker.jobs.bank.matchers import Matcher
 from comarker.jobs.bank.pipeline import Bank
@@ -306,10 +306,10 @@ def _cleaned(review: Review, folder: Path, language: str) -> Path:
     """Several banks make a zip."""
     files = review.bank.files
     out = folder / (f"{files[0].path.stem}-cleaned{files[0].path.suffix}" if len(files) == 1 else "cleaned")
-    Cleaning(files, out).check([])
-    review.bank.clean(review.outcome, out)
-    if out.is_file():
-        return out
+    (cleaning := Cleaning(files, out)).check([])
+    write_cleaned(review.bank, review.outcome, out, language)
+    if len(files) == 1 and cleaning.copies[0].is_file():
+        return cleaning.copies[0]
     (packed := folder / "cleaned.zip").write_bytes(zipped(folder_files(out)))
     return packed
 
