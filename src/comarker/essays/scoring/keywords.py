@@ -38,9 +38,7 @@ class KeywordScorer:
 
     min_marks, reads_features = 0, False
 
-    def __init__(
-        self, scale: Scale, references: Texts, corpus: object = None, background: Background | None = None
-    ) -> None:
+    def __init__(self, scale: Scale, references: Texts, background: Background | None = None) -> None:
         self.scale, self.language = scale, references.language
         self._background = background or builtin_background(self.language.code)
         self._models = [self._keywords(text) for text in references]
