@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -145,3 +146,56 @@ def test_the_first_releases_log_still_knows_its_grades_and_its_copy(tmp_path, mo
     assert fill_gradebook(RELEASED / "worksheet.csv", upload, [Essay("1", "")], RESULTS, SCALE).written == {
         "1": "12"
     }
+
+
+def with_points(name, language, traits=()):
+    answers = [("yes", "no"), ("unsure", "yes"), ()]
+    results = [
+        replace(r, words=5 if own else None, points=own) for r, own in zip(RESULTS, answers, strict=True)
+    ]
+    by_trait = dict.fromkeys(traits, (results, SCALE))
+    write_table(result_sheet(ESSAYS, results, SCALE, {}, [], {}, by_trait, language), Path(name))
+    return Path(name)
+
+
+@pytest.mark.parametrize("traits", [(), ("words", "point_1")])
+@pytest.mark.parametrize("name", ["class.xlsx", "class.csv", "class.jsonl"])
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_words_and_points_are_neither_notes_nor_marks(language, name, traits):
+    path = with_points(name, language, traits)
+    for trait in traits or ["words", None]:
+        marks = read_back(path, trait) if traits else MarkSheet(ESSAYS, SCALE)
+        if not traits:
+            marks.add_sheet(sheet := read_sheet(path, Columns(mark=trait)))
+            marks.prepare_to_replace(sheet)
+            assert not marks.note_headers and not marks.notes["1"]
+        assert marks.marks == {"1": 12}
+
+
+def test_words_and_points_are_codes_in_a_csv_and_chinese_in_a_workbook():
+    rows = read_csv(with_points("class.csv", "zh"))
+    assert [(row["words"], row["point_1"], row["point_2"]) for row in rows] == [
+        ("5", "yes", "no"),
+        ("5", "unsure", "yes"),
+        ("", "", ""),
+    ]
+    header, _, second, _ = openpyxl.load_workbook(with_points("class.xlsx", "zh")).active.values
+    cells = dict(zip(header, second, strict=True))
+    assert (cells["字数统计"], cells["是否写到要点1"], cells["是否写到要点2"]) == (5, "待定", "是")
+
+
+def test_a_point_that_was_typed_over_is_not_lost_without_a_word():
+    path = with_points("class.csv", "en")
+    path.write_text(path.read_text("utf-8").replace("5,yes,no", "5,yes,yes"), "utf-8")
+    with pytest.raises(ComarkerError, match="row 2: `point_2` was typed over"):
+        read_back(path)
+
+
+def test_a_teachers_own_column_of_words_in_a_released_sheet_is_kept_beside_the_count():
+    sheet = saved(
+        "class.csv", (RELEASED / "one-mark.csv").read_text("utf-8-sig").replace(",note", ",words", 1)
+    )
+    for _ in range(2):
+        score(RELEASED / "essays.csv", marks=sheet, output=sheet, fast=True, scale="0-15")
+        (row,) = (row for row in read_csv(sheet) if row["id"] == "bo@example.org")
+        assert row["words_note"] == "See me" and row["words"].isdecimal()

@@ -30,8 +30,13 @@ CHINESE_HEADERS = {
     "estimate": "估计值",
     "basis": "评分依据",
     "check": "校验码",
+    "words": "字数统计",
 }
 """Of a result workbook. Teachers' sheets are read back by these, so they never change."""
+CHINESE_POINT = "是否写到要点"
+CHECK = re.compile(r"#([0-9a-f]{8}):(.*):([0-9a-f]*)(?:\+([0-9a-f]*))?")
+"""A result row's hash of its essay, its score, its seals, and those of `words` and the points."""
+_COUNTED = re.compile(r"words|point([1-9]\d?)")
 
 _FORMS_OWN = Message("a form works out this score by itself")
 _SCHOOL_YEARS = Message("it may hold school years")
@@ -99,7 +104,27 @@ def is_form(table: Table) -> bool:
 
 def chinese_headers(traits: Sequence[str]) -> dict[str, str]:
     parts = ("mark", *TRAIT_RESULTS)
-    return CHINESE_HEADERS | {f"{t}_{part}": f"{t}_{CHINESE_HEADERS[part]}" for t in traits for part in parts}
+    return (
+        CHINESE_HEADERS
+        | {f"{t}_{part}": f"{t}_{CHINESE_HEADERS[part]}" for t in traits for part in parts}
+        | {f"point_{number}": f"{CHINESE_POINT}{number}" for number in range(1, 100)}
+    )
+
+
+def counted_place(header: str) -> int | None:
+    """0 for `words`, 1 for `point_1` and so on, and None for any other header."""
+    found = _COUNTED.fullmatch(header_key(header))
+    return int(found[1] or 0) if found else None
+
+
+def counted_headers(table: Table) -> list[str]:
+    """`words` and the points, where Comarker wrote them. In a sheet from before it did, they are a person's."""
+    headers = {h: place for h in table.headers if (place := counted_place(h)) is not None}
+    if not (headers and is_result_sheet(table)):
+        return []
+    checks = [check for row in table.rows if (check := CHECK.fullmatch(row.get("check")))]
+    sealed = max((len(check[4] or "") // 3 for check in checks), default=len(headers))
+    return [header for header, place in headers.items() if place < sealed]
 
 
 def under_english_headers(table: Table) -> Table:
@@ -159,7 +184,10 @@ def _addresses(table: Table) -> list[str]:
 def mark_role(table: Table, options: Columns) -> Role:
     """In a sheet that Comarker wrote, or what is left of one, `score` is the machine's and never a mark."""
     keys, chosen, ours = set(map(header_key, table.headers)), options.mark, is_result_sheet(table)
-    machine = {*TRAIT_RESULTS, *map(header_key, trait_result_headers(table.headers))}
+    machine = {
+        *TRAIT_RESULTS,
+        *map(header_key, [*trait_result_headers(table.headers), *counted_headers(table)]),
+    }
     if chosen and ours and header_key(f"{chosen}_mark") in keys:
         return columns.MARK.named(f"{chosen}_mark")
     if chosen and header_key(chosen) in keys and not (ours and header_key(chosen) in machine):

@@ -6,15 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count, zip_longest
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats.essays.headers import (
+    CHECK,
     CHINESE_HEADERS,
     TRAIT_RESULTS,
     Columns,
     chinese_headers,
     chosen_role,
+    counted_headers,
+    counted_place,
     id_role,
     is_none,
     is_result_sheet,
@@ -53,7 +57,6 @@ _WORKBOOK_ORDER = (
 _WIDTHS = {"id": 10, "name": 16, "essay": 85, "mark": 8, "score": 8, "review": 9, "flags": 18, "reason": 45}
 _TO_REVIEW, _TO_MARK = "#FDEBD0", "#FFF176"
 OPENING_CHARACTERS = 60
-_CHECK = re.compile(r"#([0-9a-f]{8}):(.*):([0-9a-f]*)")
 _NO_NUMBER = re.compile(r"[b-dg-hj-mo-su-xz]")
 _SEALED = MACHINE_COLUMNS[1:-1]
 _MACHINE_KEYS = frozenset(map(header_key, MACHINE_COLUMNS))
@@ -110,7 +113,7 @@ class Sheet:
 
     def header(self, column: str) -> str:
         """As the teacher sees it."""
-        return CHINESE_HEADERS.get(column, column) if self.chinese else column
+        return chinese_headers([]).get(column, column) if self.chinese else column
 
 
 def short_hash(text: str) -> str:
@@ -144,7 +147,13 @@ def _for_reading(text: str, language: str) -> str:
 
 def trait_header(trait: str) -> str:
     """The column in which a trait's marks are typed."""
-    return f"{trait}_mark" if header_key(trait) in {*_MACHINE_KEYS, "id", "mark"} else trait
+    taken = header_key(trait) in {*_MACHINE_KEYS, "id", "mark"} or counted_place(trait) is not None
+    return f"{trait}_mark" if taken else trait
+
+
+def _note_header(header: str) -> str:
+    """A person's own `words` or `point_1` makes way for the machine's."""
+    return header if counted_place(header) is None else f"{header}_note"
 
 
 def _result_cells(result: Result, scale: Scale) -> dict[str, Cell]:
@@ -177,6 +186,8 @@ def result_sheet(
     traits = traits or {}
     typed = [*map(trait_header, traits)] or ["mark"]
     derived = [f"{trait}_{part}" for trait in traits for part in TRAIT_RESULTS]
+    points = [f"point_{n}" for n in range(1, max((len(result.points) for result in results), default=0) + 1)]
+    counted, coded = ["words", *points], (*_CODED, *points)
     renamed = {CHINESE_HEADERS["name"]: "name"} if language == "zh" else {}
     rows = []
     for number, (essay, result) in enumerate(zip(essays, results, strict=True)):
@@ -191,6 +202,8 @@ def result_sheet(
             "name": essay.name,
             "opening": " ".join(essay.text.split(None, OPENING_CHARACTERS))[:OPENING_CHARACTERS].strip(),
             "essay": _for_reading(essay.text, language),
+            "words": result.words,
+            **dict(zip_longest(points, result.points)),
         }
         for trait, (trait_results, trait_scale) in traits.items():
             for part, cell in _result_cells(trait_results[number], trait_scale).items():
@@ -199,15 +212,18 @@ def result_sheet(
         word = added_cells.pop(ABSENT_WORD, None) or ("缺考" if language == "zh" else "absent")
         if "absent" in result.flags:
             row |= {header: word for header in typed if row[header] is None}
-        shown = {h: chinese_codes(str(row[h]), _CHINESE_CODES) for h in _CODED} if language == "zh" else {}
-        seals = "".join(_seal(shown.get(h) or cell_text(row[h])) for h in (*_SEALED, *sorted(derived)))
+        shown = {h: chinese_codes(cell_text(row[h]), _CHINESE_CODES) for h in coded if language == "zh"}
+        seals = "+".join(
+            "".join(_seal(shown.get(h) or cell_text(row[h])) for h in headers)
+            for headers in ((*_SEALED, *sorted(derived)), counted)
+        )
         digest = marked_hashes.get(essay.id) or short_hash(essay.text)
         added_cells = {header: note for header, note in added_cells.items() if header not in typed}
         rows.append({**row, "check": f"#{digest}:{cell_text(row['score'])}:{seals}", **added_cells})
     unused = {"name"} if not any(row["name"] for row in rows) else set()
     unused |= {*TRAIT_RESULTS} if traits and all(result.estimate is None for result in results) else set()
     added = [header for header in note_headers if header not in (*MACHINE_COLUMNS, *typed, *renamed)]
-    places = {"mark": typed, "reason": ["reason", *derived]}
+    places = {"mark": typed, "reason": ["reason", *derived, *counted]}
     flat, to_mark_in = (
         [
             *(column for header in order if header not in unused for column in places.get(header, [header])),
@@ -227,7 +243,7 @@ def result_sheet(
 
     widths = _WIDTHS | {header: len(header.encode("gbk", "replace")) + 4 for header in (*typed, *derived)}
     wrapped, chinese = ("name", "essay", "flags", "reason"), chinese_headers([*traits]) | _CHINESE_CODES
-    return Output(flat, rows, widths, ("id", *typed), to_mark_in, wrapped, colour, language, chinese, _CODED)
+    return Output(flat, rows, widths, ("id", *typed), to_mark_in, wrapped, colour, language, chinese, coded)
 
 
 def read_sheet(path: Path, chosen: Columns) -> Sheet:
@@ -263,8 +279,9 @@ def read_sheet(path: Path, chosen: Columns) -> Sheet:
         ours = is_result_sheet(table)
         machine = {header_key(h): h for h in table.headers if ours and header_key(h) in _MACHINE_KEYS}
         machine |= {header_key(header): header for header in trait_result_headers(table.headers)}
+        machine |= {header_key(header): header for header in counted_headers(table)}
         added = [header for header in table.headers if header not in (*found.values(), *machine.values())]
-        note_headers |= dict.fromkeys(added)
+        note_headers |= dict.fromkeys(map(_note_header, added))
         names = chosen_role(columns.NAME, chosen.name).candidates(table.headers)
         found = {**found, "name": names[0]} if names else found
         students, left_out = student_rows(table, found)
@@ -336,21 +353,26 @@ def _sheet_rows(
         return (
             not cell
             or _seal(cell) == seal
-            or (column in _CODED and _seal(chinese_codes(cell, _CHINESE_CODES)) == seal)
+            or (
+                (column in _CODED or bool(counted_place(column)))
+                and _seal(chinese_codes(cell, _CHINESE_CODES)) == seal
+            )
         )
 
     sealed, identified = (*_SEALED, *trait_result_headers(table.headers)), not is_running(table, found["id"])
+    counted = {header: place for header in machine.values() if (place := counted_place(header)) is not None}
     for row, mark in zip(table.rows, marks, strict=True):
-        notes = {header: row.get(header) for header in added if row.get(header)}
+        notes = {_note_header(header): row.get(header) for header in added if row.get(header)}
         digest, typed_score, typed_over = "", "", []
-        if check := _CHECK.fullmatch(written(row, "check")):
-            digest, score, seals = check.groups()
+        if check := CHECK.fullmatch(written(row, "check")):
+            digest, score, seals, counted_seals = check.groups("")
             if _comparable(written(row, "score")) != _comparable(score):
                 typed_score = written(row, "score")
             typed_over = [
                 column
-                for place, column in enumerate(sealed)
-                if not is_intact(written(row, column), column, seals[3 * place : 3 * place + 3])
+                for places, digits in ((zip(sealed, count()), seals), (counted.items(), counted_seals))
+                for column, place in places
+                if not is_intact(written(row, column), column, digits[3 * place : 3 * place + 3])
             ]
         if "name" in typed_over:  # a name that the teacher filled in is theirs to keep
             typed_over.remove("name")
