@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from comarker.errors import ComarkerError
 from comarker.essays.checks.topic.check import Verdict
+from comarker.essays.feedback.comments import NOT_PROSE
 from comarker.records import Scale
 from comarker.reports.charts import Axis, Chart, histogram
 from comarker.reports.pages import render
-from comarker.reports.students import Student
+from comarker.reports.students import Student, review_queue
 from comarker.wording import Message
 
 MAX_ESSAYS = 3000
@@ -94,6 +96,25 @@ def _commonest_errors(students: Sequence[Student]) -> Iterator[tuple[str, int, i
         yield kind, len(makers[kind]), count, " · ".join(examples)
 
 
+class PointTally(NamedTuple):
+    number: int
+    point: str
+    made: int
+    unsure: int
+    missed: list[Student]
+
+
+def point_tallies(students: Sequence[Student]) -> list[PointTally]:
+    """The most missed first. A student who is absent, or whose essay is not prose, misses nothing."""
+    counted = [s for s in students if s.result.points and NOT_PROSE.isdisjoint(s.result.flags)]
+    tallies = []
+    for place, point in enumerate(students[0].required.points):
+        answers = Counter(s.result.points[place] for s in counted)
+        missed = [s for s in counted if s.result.points[place] == "no"]
+        tallies.append(PointTally(place + 1, point, answers["yes"], answers["unsure"], missed))
+    return sorted(tallies, key=lambda tally: (-len(tally.missed), tally.made))
+
+
 def class_report(
     students: Sequence[Student], topics: Sequence[Verdict | None], summary: str, language: str
 ) -> str:
@@ -108,13 +129,13 @@ def class_report(
             charts.append(
                 replace(chart, title=Message("{aspect} – {comment}", aspect=name, comment=chart.title))
             )
-    queue = [student for student in students if student.result.in_queue]
     return render(
         "essays.html",
         language,
         summary=summary,
         charts=[chart for chart in charts if chart.bars or chart.dots],
-        queue=sorted(queue, key=lambda s: (s.result.score is not None, not s.result.open_flags)),
+        queue=review_queue(students),
+        points=point_tallies(students),
         errors=list(_commonest_errors(students)),
         students=students,
     )

@@ -1,11 +1,17 @@
 """One essay's result and feedback, as a page or a gradebook shows them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
+from comarker.essays.care import WELFARE, WordLimit
+from comarker.essays.care.length import in_units
 from comarker.essays.feedback.comments import Feedback
 from comarker.essays.feedback.proofreading import Mistake
+from comarker.essays.scoring.points import PointFinding
 from comarker.records import Essay, Result, Scale
+from comarker.text.languages import ENGLISH, Language
 from comarker.wording import Message, joined, translated
 
 CORRECTIONS_IN_TEXT = 10
@@ -13,6 +19,26 @@ CORRECTIONS_IN_TEXT = 10
 
 def display_name(essay: Essay) -> str:
     return f"{essay.name} ({essay.id})" if essay.name and essay.name != essay.id else essay.id
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """What the task asks of every essay, and where each one meets it."""
+
+    language: Language = ENGLISH
+    words: WordLimit | None = None
+    points: Sequence[str] = ()
+    coverage: Mapping[str, tuple[PointFinding, ...]] = field(default_factory=dict)
+    """By id."""
+
+
+class Piece(NamedTuple):
+    text: str
+    mistake: Mistake | None
+    points: tuple[int, ...]
+    """The numbers, from 1, of the required points that it makes or may make."""
+    opens: tuple[int, ...]
+    """Those of them whose sentence starts here."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +53,7 @@ class Student:
     traits: Mapping[str, "Student"] = field(default_factory=dict)
     level: str = ""
     """The rubric's words for the score."""
+    required: Requirements = field(default=Requirements(), repr=False)
 
     @property
     def name(self) -> str:
@@ -84,6 +111,24 @@ class Student:
             yield Message("Most like these marked essays: {essays}.", essays=joined(self.like, "; "))
 
     @property
+    def may_need_help(self) -> bool:
+        return WELFARE in self.result.open_flags
+
+    @property
+    def points(self) -> list[tuple[str, PointFinding]]:
+        return list(zip(self.required.points, self.required.coverage.get(self.essay.id, ()), strict=False))
+
+    @property
+    def length(self) -> str:
+        if self.result.words is None:
+            return ""
+        language, limit = self.required.language, self.required.words
+        length = in_units(self.result.words, language)
+        if limit is None:
+            return length
+        return Message("{length}; the task asks for {limit}", length=length, limit=limit.described(language))
+
+    @property
     def passages(self) -> Iterator[tuple[str, Mistake | None]]:
         text, done = self.essay.text, 0
         for mistake in self.feedback.mistakes:
@@ -91,6 +136,19 @@ class Student:
             yield text[mistake.start : mistake.end], mistake
             done = mistake.end
         yield text[done:], None
+
+    @property
+    def pieces(self) -> Iterator[Piece]:
+        """The passages, cut again wherever a point's sentence starts or ends. No mistake is cut."""
+        spans = {number: found.span for number, (_, found) in enumerate(self.points, 1) if found.span}
+        edges, done, opened = sorted({edge for span in spans.values() for edge in span}), 0, set[int]()
+        for text, mistake in self.passages:
+            cuts = [edge for edge in edges if done < edge < done + len(text) and not mistake]
+            for start, end in pairwise([done, *cuts, done + len(text)]):
+                points = tuple(number for number, (a, b) in spans.items() if a < end and start < b)
+                yield Piece(self.essay.text[start:end], mistake, points, tuple(sorted({*points} - opened)))
+                opened.update(points)
+            done += len(text)
 
     @property
     def corrections(self) -> list[tuple[str, Mistake]]:
@@ -117,12 +175,21 @@ class Student:
         return translated(joined((joined(lines, "\n") for lines in sections), "\n\n"), language)
 
 
+def review_queue(students: Iterable[Student]) -> list[Student]:
+    """Any who may need help, then those with no score, the flagged, and the doubtful."""
+    return sorted(
+        (student for student in students if student.result.in_queue),
+        key=lambda s: (not s.may_need_help, s.result.score is not None, not s.result.open_flags),
+    )
+
+
 def students(
     essays: Sequence[Essay],
     results: Sequence[Result],
     feedback: Mapping[str, Feedback],
     scale: Scale,
     levels: Mapping[float, str],
+    required: Requirements | None = None,
 ) -> list[Student]:
     marked = {
         e.id: f"{display_name(e)}: {scale.show(r.mark)}"
@@ -130,7 +197,17 @@ def students(
         if r.mark is not None
     }
     return [
-        Student(number, essay, result, said, scale, [marked[id_] for id_ in said.most_like], level=level)
+        Student(
+            number,
+            essay,
+            result,
+            said,
+            scale,
+            [marked[id_] for id_ in said.most_like],
+            {},
+            level,
+            required or Requirements(),
+        )
         for number, (essay, result) in enumerate(zip(essays, results, strict=True), 1)
         for said in [feedback.get(essay.id, Feedback())]
         for level in ["" if result.score is None else levels.get(result.score, "")]
