@@ -114,7 +114,7 @@ FAULTS = {
     "sealed.docx": (xls([]), "password"),
     "cut.pdf": (b"%PDF-1.4\n1 0 obj", "damaged"),
     "torn.docx": (word("Hello")[:200], "damaged"),
-    "old.doc": (xls([]), ".doc files"),
+    "old.doc": (xls([]), "save it again as docx"),
     "mac.pages": (b"PK", ".pages files"),
     "bundle.pages/Index/a.iwa": (b"x", ".pages files"),
     "noise.txt": (bytes(range(256)), "not a text file"),

@@ -16,7 +16,9 @@ CHUNK, MAX_BYTES = 100, 1_000_000
 
 
 def is_slow(file: Found) -> bool:
-    return file.suffix in (".docx", ".pdf") and file.size <= MAX_BYTES and not file.fault
+    return (
+        file.suffix in (".docx", ".pdf", ".doc", ".odt", ".rtf") and file.size <= MAX_BYTES and not file.fault
+    )
 
 
 def _bytes(file: Found) -> bytes:

@@ -6,7 +6,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import Any
@@ -14,6 +14,8 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from comarker.formats.documents.ligatures import UNKNOWN, with_ligatures
+from comarker.formats.documents.pdf_columns import Line, in_columns, run_together
 from comarker.text.characters import HAN, tidy
 from comarker.text.languages import ENGLISH
 from comarker.wording import Message
@@ -27,36 +29,23 @@ MARGIN, HEADER_WITHIN = 52, 110
 HEADER_LINES, HEADER_BYTES = 3, 80
 USED_ZIPF, COMMON_ZIPF = 2.3, 3.0
 WHITE, LEGIBLE_POINTS, MAX_GROUNDS = 250, 2, 500
+GUTTER = 0.8
+"""In heights of a line: a wider space may be one between columns."""
 EVERYWHERE = (-math.inf, -math.inf, math.inf, math.inf)
 
 _PDFIUM = threading.Lock()
 """PDFium must not be called from two threads at once, even for different files."""
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
 """PDFium gives U+0002, and no line break, for a hyphen that ends a line."""
+_INNER_SPACE = re.compile(r"(?<=\S)\s++(?=\S)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p\.|第)?\s*\d{1,3}\s*页?\W*(?:(?:of|共)?\s*\d{1,3}\s*页?)?\W*")
 _SENTENCE_END = re.compile(r"""[.!?:。！？：…]["'”’)）」』]*$""")
 _WIDE = re.compile(f"[{HAN}\u3000-\u303f\uff00-\uff65]")
 
 
 @dataclass(frozen=True)
-class _Line:
-    text: str
-    left: float
-    right: float
-    top: float
-    bottom: float
-    """Like `top`, measured down from the top of the page."""
-    artifact: bool
-    """Whether the file itself says that this is no part of its content."""
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-
-@dataclass(frozen=True)
 class _Page:
-    lines: list[_Line]
+    lines: list[Line]
     width: float
     height: float
     has_picture: bool
@@ -72,7 +61,7 @@ def pdf_text(data: bytes) -> str:
         raise ValueError(
             Message("it has a password") if locked else Message("it is damaged, or is not a PDF")
         ) from error
-    text = _paragraphs(_bodies(pages))
+    text = with_ligatures(_paragraphs(in_columns(_bodies(pages))))
     if len(text.encode()) < SCAN_BYTES and any(page.has_picture for page in pages):
         raise ValueError(Message("it is a scan or a photo; typed text is needed"))
     return text
@@ -145,28 +134,37 @@ def _overlap(first: Sequence[float], second: Sequence[float]) -> bool:
     return all(first[axis] <= second[axis + 2] and second[axis] <= first[axis + 2] for axis in (0, 1))
 
 
-def _lines(page: pdfium.PdfTextPage, left: float, top: float, unseen: Collection[int]) -> list[_Line]:
+def _lines(page: pdfium.PdfTextPage, left: float, top: float, unseen: Collection[int]) -> list[Line]:
     def character(index: int) -> str:
         code = raw.FPDFText_GetUnicode(page, index)
         if unseen and code not in (10, 13) and _address(raw.FPDFText_GetTextObject(page, index)) in unseen:
             return " "
-        return chr(code if code <= 0x10FFFF else 0xFFFD)
+        return chr(code) if 32 <= code <= 0x10FFFF or code in (2, 9, 10, 13) else UNKNOWN
 
-    lines: list[_Line] = []
-    for found in _LINE.finditer("".join(map(character, range(page.count_chars())))):
-        typed = found[0].rstrip()
-        first, last = (page.get_charbox(found.start() + n, loose=True) for n in (0, len(typed) - 1))
-        whole = typed.encode("utf_16", "surrogatepass").decode("utf_16", "ignore")
-        text = tidy(re.sub("[\x02\xad]$", "-", whole))
-        box = (first[0] - left, last[2] - left, top - first[3], top - first[1])
-        line = _Line(text, *box, _is_artifact(page, found.start()))
-        if lines and lines[-1].top < (line.top + line.bottom) / 2 < lines[-1].bottom:
-            # A superscript or a tab can split a line.
-            space = " " * (abs(line.left - lines[-1].right) > line.height / 6)
-            lines[-1] = replace(lines[-1], text=lines[-1].text + space + text, right=line.right)
-        elif text:
-            lines.append(line)
-    return lines
+    def box(index: int) -> tuple[float, float, float, float]:
+        return page.get_charbox(index, loose=True)
+
+    def piece(start: int, end: int) -> Line:
+        whole = characters[start:end].encode("utf_16", "surrogatepass").decode("utf_16", "ignore")
+        text, first, last = tidy(re.sub("[\x02\xad]$", "-", whole)), box(start), box(end - 1)
+        edges = (first[0] - left, last[2] - left, top - first[3], top - first[1])
+        return Line(text, *edges, _is_artifact(page, start))
+
+    characters, rows = "".join(map(character, range(page.count_chars()))), list[list[Line]]()
+    for found in _LINE.finditer(characters):
+        cuts = [found.start()]
+        for space in _INNER_SPACE.finditer(characters, found.start(), found.end()):
+            before, after = box(space.start() - 1), box(space.end())
+            if after[0] - before[2] > GUTTER * (before[3] - before[1]):
+                cuts += space.span()
+        cuts.append(found.start() + len(found[0].rstrip()))
+        for line in filter(lambda line: line.text, map(piece, cuts[::2], cuts[1::2])):
+            # A superscript, a tab or the next column can split a line.
+            if rows and rows[-1][0].top < (line.top + line.bottom) / 2 < rows[-1][0].bottom:
+                rows[-1].append(line)
+            else:
+                rows.append([line])
+    return list(map(run_together, rows))
 
 
 def _is_artifact(page: pdfium.PdfTextPage, index: int) -> bool:
@@ -178,10 +176,10 @@ def _is_artifact(page: pdfium.PdfTextPage, index: int) -> bool:
     )
 
 
-def _bodies(pages: Sequence[_Page]) -> list[list[_Line]]:
+def _bodies(pages: Sequence[_Page]) -> list[list[Line]]:
     """Each page's lines, less those of its header and footer."""
 
-    def pattern(line: _Line) -> tuple[str, int]:
+    def pattern(line: Line) -> tuple[str, int]:
         return re.sub(r"\d+", "0", line.text), round(line.top / 5)
 
     lines = [line for page in pages for line in page.lines]
@@ -189,7 +187,7 @@ def _bodies(pages: Sequence[_Page]) -> list[list[_Line]]:
     height = median([line.height for line in lines] or [0])
     tagged = not all(line.artifact for line in lines)
 
-    def furniture(page: _Page, inward: list[tuple[float, _Line]]) -> Iterator[_Line]:
+    def furniture(page: _Page, inward: list[tuple[float, Line]]) -> Iterator[Line]:
         """`inward` has each line with its distance from one edge, nearest first."""
         if inward and _PAGE_NUMBER.fullmatch(inward[0][1].text):
             yield inward[0][1]
@@ -214,25 +212,25 @@ def _bodies(pages: Sequence[_Page]) -> list[list[_Line]]:
     return bodies
 
 
-def _paragraphs(bodies: Sequence[Sequence[_Line]]) -> str:
-    lines = [line for body in bodies for line in body]
+def _paragraphs(lines: Sequence[Line]) -> str:
     if not lines:
         return ""
     steps = sorted(b.bottom - a.bottom for a, b in pairwise(lines) if b.bottom > a.bottom)
     leading = steps[len(steps) // 4] if steps else 0
-    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    across = min(line.left for line in lines), max(line.right for line in lines)
 
-    def ends_paragraph(line: _Line, following: _Line) -> bool:
+    def ends_paragraph(line: Line, following: Line) -> bool:
         if following.bottom - line.bottom > leading + 0.35 * line.height:
             return True
+        left, right = line.column or across
         room = right - line.right
         first_word = 2 if _WIDE.match(following.text) else len(following.text.split()[0]) + 1
         would_fit = room > first_word / len(following.text) * (following.right - following.left) + line.height
-        indented = following.left - line.left > 0.8 * line.height
+        indented = following.left - (following.column or across)[0] - (line.left - left) > 0.8 * line.height
         if _SENTENCE_END.search(line.text):
             return would_fit or indented
         # A title, or a missing full stop, unless the next line plainly goes on.
-        return (room > 0.3 * (right - left) or (would_fit and indented)) and not following.text[0].islower()
+        return would_fit and (room > 0.3 * (right - left) or indented) and not following.text[0].islower()
 
     pieces = [
         line.text + "\n" if ends_paragraph(line, following) else _run_on(line.text, following.text)

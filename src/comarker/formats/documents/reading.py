@@ -1,23 +1,25 @@
 """The text of one essay's file, whatever its kind."""
 
 from collections.abc import Callable
+from email import message_from_bytes
 from pathlib import PurePath
 
 from comarker.errors import cause_of
 from comarker.formats.archives import Archive
 from comarker.formats.decoding import decode
+from comarker.formats.documents.doc import as_docx, xml_as_docx
 from comarker.formats.documents.docx import Document
+from comarker.formats.documents.odt import odt_text
+from comarker.formats.documents.rtf import rtf_text
 from comarker.formats.documents.webpages import html_text, plain_scripts
 from comarker.wording import Message
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_MARKUP_BYTES = 20 * 2**20
-"""Of a text or HTML file, or one XML part of a docx. Parsing takes many times this in memory."""
+"""Of a text, RTF or HTML file, or one XML part of a docx or odt. Parsing takes many times this in memory."""
 MAX_ESSAY_CHARACTERS = 100_000
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-"""How a .doc starts, and also a docx with a password."""
 _ONLY_PICTURES = Message("it holds only pictures; typed text is needed")
 
 
@@ -64,22 +66,48 @@ def _markdown(data: bytes) -> str:
     )
 
 
-def _word(data: bytes) -> str:
-    if data.startswith(_OLD_OFFICE):
-        raise ValueError(
-            Message("it has a password, or is an old .doc under another name; save it again as docx")
-        )
+def _packaged(data: bytes) -> str:
+    """A docx or an odt."""
     files = Archive(data)
     check_size(
         max((files.size(n) for n in files if n.endswith((".xml", ".rels"))), default=0), MAX_MARKUP_BYTES
     )
     try:
-        text = plain_scripts(Document(files).text)
+        text = odt_text(files) if "content.xml" in files else plain_scripts(Document(files).text)
     except RecursionError as error:
         raise ValueError(Message("it is damaged")) from error
-    if not text.strip() and any("/media/" in name for name in files):
+    if not text.strip() and any("/media/" in name or name.startswith("Pictures/") for name in files):
         raise ValueError(_ONLY_PICTURES)
     return text
+
+
+def _old_word(data: bytes) -> str:
+    return _packaged(as_docx(data))
+
+
+def _rtf(data: bytes) -> str:
+    check_size(len(data), MAX_MARKUP_BYTES)
+    text = rtf_text(data)
+    if not text and rb"\pict" in data:
+        raise ValueError(_ONLY_PICTURES)
+    return text
+
+
+def _named_doc(data: bytes) -> str:
+    """Web sites call a page or some XML a .doc, and Word opens it."""
+    start = _plain(data)[:2000].lstrip().lower()
+    if "mime-version:" in start:
+        pages = (
+            part
+            for part in message_from_bytes(data.lstrip()).walk()
+            if part.get_content_type() == "text/html"
+        )
+        return next(
+            (_html(page) for part in pages if isinstance(page := part.get_payload(decode=True), bytes)), ""
+        )
+    if start.startswith("<?xml") and "<html" not in start:
+        return _packaged(xml_as_docx(data))
+    return _html(data) if start.startswith("<") else _plain(data)
 
 
 def _pdf(data: bytes) -> str:
@@ -89,12 +117,20 @@ def _pdf(data: bytes) -> str:
 
 
 _READERS: dict[str, Callable[[bytes], str]] = {
-    ".docx": _word,
+    **dict.fromkeys((".docx", ".odt"), _packaged),
+    **dict.fromkeys((".doc", ".rtf", ".wps"), _named_doc),
     ".pdf": _pdf,
     **dict.fromkeys((".html", ".htm"), _html),
     **dict.fromkeys((".md", ".markdown"), _markdown),
     **dict.fromkeys((".txt", ".text", ""), _plain),
 }
+_BY_START: dict[bytes, Callable[[bytes], str]] = {
+    b"%PDF-": _pdf,
+    b"PK\3\4": _packaged,
+    rb"{\rtf": _rtf,
+    b"\xd0\xcf\x11\xe0": _old_word,
+}
+"""Students rename a file to the kind that the assignment asks for."""
 
 
 def document_text(name: str, size: int, read: Callable[[], bytes]) -> str:
@@ -114,9 +150,8 @@ def document_text(name: str, size: int, read: Callable[[], bytes]) -> str:
         data = read()
     except OSError as error:
         raise ValueError(cause_of(error)) from error
-    # Students rename a file to the kind that the assignment asks for.
-    actual = ".pdf" if data.startswith(b"%PDF-") else ".docx" if data.startswith(b"PK\3\4") else suffix
-    text = _READERS[actual](data).strip() if data else ""
+    reader = next((one for start, one in _BY_START.items() if data.startswith(start)), _READERS[suffix])
+    text = reader(data).strip() if data else ""
     if cause := too_long(text):
         raise ValueError(cause)
     return text
