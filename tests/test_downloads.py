@@ -90,7 +90,7 @@ def test_the_students_own_name_is_not_a_pdfs_title():
 def test_one_name_is_one_student_only_within_a_folder(cli):
     (essay,) = read_essays(saved("a.zip", {"a.docx": word("Hello."), "a.pdf": typeset("Hello.")}))
     assert essay.remarks[0].flag == "several_files"
-    cli("read", "essays", saved("a.zip", {"x/a.txt": "Hi.", "y/a.txt": "Ho."})).refused("Two essays")
+    cli("read", "essays", saved("a.zip", {"7A/a.txt": "Hi.", "7B/a.txt": "Ho."})).refused("Two essays")
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -198,7 +198,7 @@ def test_canvass_grades_are_marks_only_when_named(cli):
         ((*BOOK, "-o", "out.csv"), ["both"]),
         (("--gradebook", "sheet.csv", "out.xlsx"), [".csv"]),
         (("--gradebook", "sheet.csv", "mine.csv"), ["mine.csv", "would be lost"]),
-        (("--gradebook", "mine.csv", "out.csv"), ["not a gradebook"]),
+        (("--gradebook", "mine.csv", "out.csv"), ["which column", "--assignment"]),
         (("--gradebook", "missing.csv", "out.csv"), ["does not exist"]),
         (("--gradebook", "other.csv", "out.csv"), ["no essay has the id"]),
         (("-o", "other.csv"), ["is a gradebook"]),

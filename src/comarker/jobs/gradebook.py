@@ -9,16 +9,27 @@ from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats.documents.webpages import as_html
+from comarker.formats.essays.headers import is_result_sheet, under_english_headers
 from comarker.formats.lms.grade_log import GradeLog
-from comarker.formats.lms.gradebooks import Gradebook, Student, find_gradebook, number
-from comarker.formats.tables import columns
+from comarker.formats.lms.gradebooks import Gradebook, Student, class_list, find_gradebook, number
+from comarker.formats.lms.gradebooks.book import spelt
+from comarker.formats.lms.names import spellings
 from comarker.formats.tables.csv_cells import CsvCells
+from comarker.formats.tables.reading import Table, check_exists, is_delimited
+from comarker.formats.tables.xlsx_cells import XlsxCells
 from comarker.jobs.read import File
 from comarker.records import Essay, Result, Scale
 from comarker.runtime.storage import check_writable, replacing
 from comarker.wording import Message, counted, joined, listed
 
 LISTED_STUDENTS = 40
+_SAME_ASSIGNMENT = Message("Download the submissions and the sheet from the same assignment.")
+_REMEDIES = {
+    "": Message(
+        "Give both the students' ids or their names. A running number does not say whose an essay is."
+    ),
+    "brightspace": Message('Export the same course\'s grades, and tick "Last Name" and "First Name".'),
+}
 
 
 @dataclass(frozen=True)
@@ -35,12 +46,16 @@ class Filling:
     summary: str
     lines: list[str]
     """The summary for someone who downloads the copy: without the name of its file."""
+    path: Path
+    """Of the copy."""
 
 
 @dataclass(frozen=True)
 class _Opened:
-    cells: CsvCells
+    cells: CsvCells | XlsxCells
     book: Gradebook
+    lacking: Sequence[Table]
+    """The sheets of a class list that are to gain the column."""
     grades: Mapping[float, str]
     """Each mark on the scale, as this sheet spells it."""
     essays: Mapping[str, Essay]
@@ -64,6 +79,9 @@ def check_gradebook(
     """
     opened = _open(Path(sheet), essays, scale, assignment, convert)
     _check_output(Path(output), Path(sheet), other_files)
+    book = opened.book
+    empty = (student for student in book.students if student.id in opened.essays and not student.grade)
+    opened.cells.filled(((student.row, book.grade, "0") for student in empty), book.grade, opened.lacking)
     return bool(opened.book.feedback)
 
 
@@ -86,24 +104,28 @@ def fill_gradebook(
     _check_output(Path(output), Path(sheet), ())
     book, by_essay = opened.book, {result.id: result for result in results}
     by_id = {student: by_essay[essay.id] for student, essay in opened.essays.items() if essay.id in by_essay}
-    written, kept, blank, cells, by_machine = {}, {}, {}, [], []
+    written, kept, blank, cells, logged, marked = {}, {}, {}, [], [], 0
     for student in book.students:
         result = by_id.get(student.id)
-        if there := student.row.get(book.grade):
-            kept[student.id] = there
+        if student.grade:
+            kept[student.id] = student.grade
         elif cause := _why_blank(student, result):
             blank[student.id] = cause
         else:
             assert result and result.score is not None
             written[student.id] = grade = opened.grades[scale.nearest(result.score)]
             cells.append((student.row, book.grade, grade))
-            if result.mark is None:
-                by_machine.append(book.log_entry(student, grade))
+            if result.mark is not None:
+                marked += 1
+            elif book.platform:
+                logged += book.log_entries(student, grade)
+            else:
+                logged += class_list.log_entries(book.grade, opened.essays[student.id], grade)
             comment = as_html((feedback or {}).get(result.id, ""))
             if comment and book.feedback and not student.row.get(book.feedback):
                 cells.append((student.row, book.feedback, comment))
-    data = opened.cells.filled(cells)
-    GradeLog().add([data, *by_machine])  # first, so that no grade can exist unrecorded
+    data = opened.cells.filled(cells, book.grade, opened.lacking)
+    GradeLog().add([data, *logged])  # first, so that no grade can exist unrecorded
     with replacing(Path(output)) as scratch:
         scratch.write_bytes(data)
 
@@ -114,30 +136,45 @@ def fill_gradebook(
             lists[Message("Left blank, {cause}", cause=blank[student.id])].append(_called(student))
         elif student.id in kept and mark is not None:
             given = opened.grades[scale.nearest(mark)]
-            if book.log_entry(student, given) != book.log_entry(student, kept[student.id]):
+            if spelt(given) != spelt(student.grade):
                 has = Message("{student} has {grade}", student=_called(student), grade=kept[student.id])
                 lists[Message("Kept, though your mark differs")].append(has)
-    ids, matched = {student.id for student in book.students}, {essay.id for essay in opened.essays.values()}
+    ids, matched = (
+        {id_ for s in book.students for id_ in s.ids},
+        {essay.id for essay in opened.essays.values()},
+    )
+    names = {spelling for student in book.students for spelling in spellings(student.name)}
     unmatched = [essay for essay in essays if essay.id not in matched]
     for essay in unmatched:
-        clash = Message("Not matched, the sheet has another name for that id")
-        lists[clash if essay.id in ids else Message("Not matched, not in the sheet")].append(_called(essay))
+        if not names.isdisjoint(spellings(essay.name or essay.id)):
+            title = Message("Not matched, the name is in the sheet but may be another student's")
+        elif essay.id in ids and essay.identified:
+            title = Message("Not matched, the sheet has another name for that id")
+        else:
+            title = Message("Not matched, not in the sheet")
+        lists[title].append(_called(essay))
     counts = Message(
         "{grades} filled in ({marked:,} marked by you), {kept:,} already there, {blank:,} left blank.",
         grades=counted(len(written), "grade"),
-        marked=len(written) - len(by_machine),
+        marked=marked,
         kept=len(kept),
         blank=len(blank),
     )
     details = [
+        *[Message("The grades are in the new column {header!r}.", header=book.grade)] * bool(opened.lacking),
+        *[Message("The grades are in the column {header!r}.", header=book.grade)]
+        * (not (book.platform or opened.lacking)),
         *filter(None, [opened.conversion]),
         *(
-            Message("{title}: {names}.", title=title, names=_listed(names))
-            for title, names in sorted(lists.items())
+            Message("{title}: {names}.", title=title, names=_listed(called))
+            for title, called in sorted(lists.items())
         ),
+        *book.advice,
     ]
     summary = joined([Message("Wrote {path}: {counts}", path=output, counts=counts), *details], "\n")
-    return Filling(written, kept, blank, [essay.id for essay in unmatched], summary, [counts, *details])
+    return Filling(
+        written, kept, blank, [essay.id for essay in unmatched], summary, [counts, *details], Path(output)
+    )
 
 
 def _why_blank(student: Student, result: Result | None) -> str:
@@ -157,7 +194,7 @@ def _why_blank(student: Student, result: Result | None) -> str:
 
 
 def _called(who: Student | Essay) -> str:
-    return Message("{name} ({id})", name=who.name, id=who.id) if who.name else who.id
+    return Message("{name} ({id})", name=who.name, id=who.id) if who.name not in ("", who.id) else who.id
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -169,20 +206,32 @@ def _refusal(cause: str) -> ComarkerError:
     return ComarkerError(cause, setting="gradebook")
 
 
+def _read(sheet: Path, assignment: str | None) -> tuple[CsvCells | XlsxCells, Gradebook, list[Table]]:
+    wanted = Message(
+        "Give the grades as you downloaded them from Moodle, Canvas, Blackboard or Brightspace, or a class list with a column of names or ids."
+    )
+    if not is_delimited(sheet) and sheet.suffix.lower() != ".xlsx":
+        check_exists(sheet)
+        raise _refusal(joined([Message("{path} is not a CSV or xlsx file.", path=sheet), wanted]))
+    cells = (CsvCells if is_delimited(sheet) else XlsxCells)(sheet, class_list.ROLES)
+    tables = [table for table in cells.tables if not table.hidden]
+    if any(is_result_sheet(under_english_headers(table)) for table in tables):
+        raise _refusal(joined([Message("{path} is a result sheet.", path=sheet), wanted]))
+    for table in tables:
+        if book := find_gradebook(table, assignment, "assignment"):
+            if book.refusal:
+                values = {"place": book.place, "header": book.grade, "cause": book.refusal}
+                raise _refusal(Message("{place}: the column {header!r} was not filled in. {cause}", **values))
+            return cells, book, []
+    if listed_students := class_list.class_list(tables, assignment):
+        return cells, *listed_students
+    raise _refusal(joined([Message("{path} is not a gradebook or a class list.", path=sheet), wanted]))
+
+
 def _open(
     sheet: Path, essays: Sequence[Essay], scale: Scale, assignment: str | None, convert: bool
 ) -> _Opened:
-    wanted = Message(
-        "Give Moodle's grading worksheet or Canvas's gradebook export, as the CSV that was downloaded."
-    )
-    if sheet.suffix.lower() != ".csv":
-        raise _refusal(joined([Message("{path} is not a CSV file.", path=sheet), wanted]))
-    cells = CsvCells(sheet, [columns.ID, columns.NAME, columns.MARK])
-    book = find_gradebook(cells.table, assignment, "assignment")
-    if book is None:
-        raise _refusal(
-            joined([Message("{path} is not a gradebook in English or Chinese.", path=sheet), wanted])
-        )
+    cells, book, lacking = _read(sheet, assignment)
     students: dict[str, Student] = {}
     for student in book.students:
         if (first := students.setdefault(student.id, student)) is not student:
@@ -194,21 +243,22 @@ def _open(
                 )
             )
     if not (matched := book.essays_of(essays)):
-        raise _refusal(
-            Message(
-                "{path}: no essay has the id and name of a student in it (compare {examples}). Download the submissions and the sheet from the same assignment.",
-                path=sheet,
-                examples=listed([*map(_called, essays[:1]), *map(_called, book.students[:1])]),
-            )
+        cause = Message(
+            "{path}: no essay has the id or the name of a student in it (compare {examples}).",
+            path=sheet,
+            examples=listed([*map(_called, essays[:1]), *map(_called, book.students[:1])]),
         )
+        raise _refusal(joined([cause, _REMEDIES.get(book.platform, _SAME_ASSIGNMENT)]))
     marks = (scale.nearest(scale.low + n * scale.step) for n in range(round(scale.span / scale.step) + 1))
     shown = {mark: scale.show(mark) for mark in marks}
+    if not (book.platform or book.maximum):
+        return _Opened(cells, book, lacking, shown, matched, "")
     if book.words:
-        return _Opened(cells, book, _in_words(book, scale, shown), matched, "")
+        return _Opened(cells, book, lacking, _in_words(book, scale, shown), matched, "")
     shown, conversion = _in_points(book, scale, shown, convert)
-    comma = book.maximum.rstrip("0123456789").endswith(",")
+    comma = isinstance(cells, CsvCells) and book.maximum.rstrip("0123456789").endswith(",")
     grades = {mark: text.replace(".", ",") if comma else text for mark, text in shown.items()}
-    return _Opened(cells, book, grades, matched, conversion)
+    return _Opened(cells, book, lacking, grades, matched, conversion)
 
 
 def _in_words(book: Gradebook, scale: Scale, shown: Mapping[float, str]) -> dict[float, str]:
@@ -271,8 +321,13 @@ def _in_points(
 
 def _check_output(output: Path, sheet: Path, other_files: Sequence[Path]) -> None:
     check_writable(output, [sheet, *other_files])
-    if output.suffix.lower() != ".csv":
-        raise _refusal(Message("{path}: a gradebook is uploaded as CSV. End its name in .csv.", path=output))
+    if output.suffix.lower() != sheet.suffix.lower():
+        cause = Message(
+            "{path} will be a copy of the gradebook. End its name in {suffix}.",
+            path=output,
+            suffix=sheet.suffix.lower(),
+        )
+        raise _refusal(cause)
     if output.resolve() in (path.resolve() for path in other_files):
         raise _refusal(
             Message("{path} is named for both the results and the gradebook. Choose two names.", path=output)

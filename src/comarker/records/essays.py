@@ -38,6 +38,8 @@ class Essay:
     """False if `id` only tells it from the others in its file: a running number, a row's place or a hash."""
     out_of: float | None = field(default=None, compare=False, repr=False)
     """The maximum of `mark`, if it is a grade from a gradebook."""
+    platform: str = field(default="", compare=False, repr=False)
+    """`moodle`, `canvas` or `brightspace`, if `id` is that platform's own number, which means nothing elsewhere."""
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,10 @@ from comarker.formats.documents.webpages import editor_text, has_tags
 from comarker.formats.essays.folders import files_in
 from comarker.formats.essays.headers import NO_COLUMN, Columns, marks_notice
 from comarker.formats.essays.tables import Gathered, read_essay_table
-from comarker.formats.lms.gradebooks import Gradebook, group_key, number
-from comarker.formats.lms.submissions import NOT_ESSAYS, Submission, one_each, owners, read_submission
+from comarker.formats.lms.downloads import NOT_ESSAYS
+from comarker.formats.lms.gradebooks import Gradebook, number
+from comarker.formats.lms.names import group_key
+from comarker.formats.lms.submissions import Submission, one_each, owners, read_submission
 from comarker.formats.tables.reading import TABLE_SUFFIXES
 from comarker.records import Essay
 from comarker.runtime.executor import Executor
@@ -47,7 +49,7 @@ def read_essay_files(
     handed = [
         (path, file, owner)
         for (path, file), owner in zip(found, owners([file for _, file in found]), strict=True)
-        if owner or file.suffix not in NOT_ESSAYS
+        if (owner.kind != "index" if owner else file.suffix not in NOT_ESSAYS)
     ]
     for path in sorted({*given} - {*tables} - {path for path, _, _ in handed}):
         raise ComarkerError(
@@ -56,6 +58,10 @@ def read_essay_files(
             )
         )
     gathered = Gathered(files=[*tables, *dict.fromkeys(file.path for _, file, _ in handed)])
+    if count := len({(owner.folder, owner.id) for _, _, owner in handed if owner and owner.folder}):
+        gathered.notices.append(
+            Message("Each student's own folder or zip was read as one essay: {count:,} in all.", count=count)
+        )
     worksheets = [sheet for path in tables for sheet in read_essay_table(path, chosen, gathered)]
     texts = document_texts([file for _, file, _ in handed if is_slow(file)], executor)
     submissions = [
@@ -80,7 +86,7 @@ def _typed_in(worksheet: Gradebook, others: Sequence[Submission], alone: bool) -
             id_, name = student.id, student.name
             if student.group:
                 id_, name = group_ids.get(group_key(student.group), f"group-{student.group}"), student.group
-            essay = Essay(id_, "", name=name, place=student.row.place)
+            essay = Essay(id_, "", name=name, place=student.row.place, platform="moodle")
             try:
                 essay = replace(
                     essay, text=editor_text(cell) if has_tags(cell) else _with_breaks(editor_text(cell))

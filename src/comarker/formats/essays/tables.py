@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
+from comarker.formats.essays.forms import as_answered, form_columns
 from comarker.formats.essays.headers import (
     Columns,
     essay_columns,
     essay_roles,
     is_form,
+    is_none,
     is_result_sheet,
     is_running,
     listed_headers,
@@ -18,8 +20,12 @@ from comarker.formats.essays.headers import (
     student_rows,
     under_english_headers,
 )
+from comarker.formats.lms.grade_log import GradeLog
 from comarker.formats.lms.gradebooks import Gradebook, is_gradebook, moodle_worksheet
-from comarker.formats.lms.submissions import plain_id, same_work
+from comarker.formats.lms.gradebooks.book import passed_over
+from comarker.formats.lms.gradebooks.class_list import by_machine
+from comarker.formats.lms.names import full_name, plain_id
+from comarker.formats.lms.submissions import same_work
 from comarker.formats.tables import columns
 from comarker.formats.tables.columns import header_key
 from comarker.formats.tables.reading import Table, read_tables
@@ -51,13 +57,14 @@ def read_essay_table(path: Path, chosen: Columns, gathered: Gathered) -> list[Gr
     roles = [columns.ID.named(chosen.id), *essay_roles(chosen), columns.MARK.named(chosen.mark)]
     tables = read_tables(path, roles, chosen.header_row)
     gathered.notices += [hidden_notice(table) for table in tables if table.hidden]
-    tables = [table for table in tables if not table.hidden]
+    tables = [as_answered(table) if is_form(table) else table for table in tables if not table.hidden]
     if worksheets := [*filter(None, map(moodle_worksheet, tables))]:
         return worksheets
     text = columns.TEXT.named(chosen.text)
     for table in tables:
         _refuse_other_kinds(path, table, text)
-    with_text = [table for table in tables if text.candidates(table.headers)]
+    choices = {table.place: form_columns(table, chosen) if is_form(table) else chosen for table in tables}
+    with_text = [t for t in tables if columns.TEXT.named(choices[t.place].text).candidates(t.headers)]
     if tables and not with_text:
         values = {"place": path, "headers": listed_headers(tables[0])}
         raise ComarkerError(
@@ -72,11 +79,17 @@ def read_essay_table(path: Path, chosen: Columns, gathered: Gathered) -> list[Gr
             Message("{path} is empty. It needs a header row, then a row for each essay.", path=path)
         )
     for table in with_text:
-        _add(table, chosen, gathered)
+        if (header := choices[table.place].text) != chosen.text:
+            gathered.notices.append(_essays_notice(table, header))
+        _add(table, choices[table.place], gathered)
     for table in tables:
-        if not text.candidates(table.headers):
+        if table not in with_text:
             _add_if_essays(table, chosen, gathered)
     return []
+
+
+def _essays_notice(table: Table, header: str | None) -> Message:
+    return Message("{place}: essays were read from the column {header!r}.", place=table.place, header=header)
 
 
 def _refuse_other_kinds(path: Path, table: Table, text: columns.Role) -> None:
@@ -106,11 +119,7 @@ def _add_if_essays(table: Table, chosen: Columns, gathered: Gathered) -> None:
     known = {name for essay in gathered.essays for name in (essay.name, essay.id * essay.identified)} - {""}
     strangers = names and known.isdisjoint(row.get(header) for row in table.rows for header in names)
     if len(prose) == 1 and strangers:
-        gathered.notices.append(
-            Message(
-                "{place}: essays were read from the column {header!r}.", place=table.place, header=prose[0]
-            )
-        )
+        gathered.notices.append(_essays_notice(table, prose[0]))
         _add(table, replace(chosen, text=prose[0]), gathered)
     else:
         gathered.notices.append(
@@ -134,7 +143,7 @@ def _add(table: Table, chosen: Columns, gathered: Gathered) -> None:
             mark,
             row.get(found.get("cohort")),
             row.get(found.get("prompt")),
-            row.get(found.get("name")),
+            "" if is_none(chosen.name) else full_name(row, found.get("name")),
             row.get(found.get("off_topic")),
             row.place,
             cells=row.cells,
@@ -142,11 +151,25 @@ def _add(table: Table, chosen: Columns, gathered: Gathered) -> None:
         )
         for row, mark in zip(rows, marks, strict=True)
     ]
+    essays, machines = _without_machine_grades(essays, table, found.get("mark"))
     gathered.essays += _last_attempts(essays, is_form(table))
-    gathered.notices += [*left_out, *notices]
+    gathered.notices += [*left_out, *notices, *passed_over(table.place, machines)]
     only_zeros = notices and not any(marks)
     gathered.headers = {r: h for r, h in found.items() if not (r == "mark" and only_zeros)} | gathered.headers
     gathered.header_row = gathered.header_row or table.header_row
+
+
+def _without_machine_grades(essays: list[Essay], table: Table, mark: str | None) -> tuple[list[Essay], int]:
+    """The table may have been filled in as a class list. Any of its columns may be read as a rater's."""
+    log, count = GradeLog(), 0
+    for header in table.headers:
+        if ours := by_machine(log, header, ((e, e.cells.get(header, "")) for e in essays)):
+            count += len(ours)
+            essays = [
+                replace(e, mark=e.mark * (header != mark), cells={**e.cells, header: ""}) if n in ours else e
+                for n, e in enumerate(essays)
+            ]
+    return essays, count
 
 
 def _last_attempts(essays: Sequence[Essay], form: bool) -> Iterator[Essay]:

@@ -5,8 +5,13 @@ Once uploaded, a machine's grade looks like any other, so the gradebook itself c
 
 import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 
 from comarker.runtime.storage import gradebooks_folder
+
+
+def _path() -> Path:
+    return gradebooks_folder() / "written.txt"
 
 
 def _digest(entry: bytes) -> str:
@@ -15,8 +20,13 @@ def _digest(entry: bytes) -> str:
 
 class GradeLog:
     def __init__(self) -> None:
-        self._path = gradebooks_folder() / "written.txt"
-        self._digests = set(self._path.read_bytes().split()) if self._path.exists() else set()
+        self._digests: set[bytes] = set()
+        try:
+            path = _path()
+        except OSError:  # where the folder cannot be made, nothing was ever written
+            return
+        if path.exists():
+            self._digests = set(path.read_bytes().split())
 
     def __contains__(self, entry: bytes) -> bool:
         return _digest(entry).encode() in self._digests
@@ -24,6 +34,6 @@ class GradeLog:
     def add(self, entries: Iterable[bytes]) -> None:
         new = {_digest(entry).encode() for entry in entries} - self._digests
         # Appended, not replaced, so that two runs at once cannot drop each other's lines.
-        with self._path.open("ab", buffering=0) as file:
+        with _path().open("ab", buffering=0) as file:
             file.write(b"".join(b"\n" + digest for digest in sorted(new)))
         self._digests |= new

@@ -80,14 +80,20 @@ def find_columns(headers: Sequence[str], roles: Sequence[Role], place: str) -> M
 
 ID = Role.called(
     "id",
-    "student_id student_number student_no essay_id text_id candidate_id candidate_number identifier "
+    "student_id student_id_number student_number student_no essay_id text_id candidate_id candidate_number identifier "
     "学号 考号 准考证号 考生号 学生编号 作文编号 學號 标识符 识别码 識別碼",
     "no number sn serial_no serial_number file filename 编号 序号 座号 文件名 編號 序號",
     asked=True,
 )
 NAME = Role.called(
-    "name", "student_name full_name 姓名 学生姓名 全名", "student pupil author 学生 名字", asked=True
+    "name",
+    "student_name student's_name full_name student_full_name student's_full_name first_and_last_name "
+    "name_and_surname pupil_name 姓名 学生姓名 全名",
+    "student pupil author 学生 名字",
+    asked=True,
 )
+FIRST_NAME = Role.called("first_name", "given_name forename 名", asked=True)
+LAST_NAME = Role.called("last_name", "surname family_name 姓 姓氏", asked=True)
 TEXT = Role.called(
     "text",
     "essay essay_text full_text student_essay 学生作文 作文 正文 作文内容 作文正文 文本",

@@ -1,5 +1,6 @@
 """Reading CSV, TSV, workbooks and JSON Lines as tables of text."""
 
+import codecs
 import csv
 import io
 import json
@@ -44,6 +45,10 @@ class Table:
     header_row: int = 0
     hidden: bool = False
     """Whether it is a workbook's hidden sheet."""
+    sheet: str = ""
+    """Its name in a workbook."""
+    columns: tuple[str, ...] = ()
+    """The header of every column from the first, empty ones too."""
 
 
 def read_tables(path: Path, roles: Sequence[Role], header_row: int | None = None) -> list[Table]:
@@ -56,13 +61,21 @@ def read_tables(path: Path, roles: Sequence[Role], header_row: int | None = None
     _check_file(path)
     if path.stat().st_size == 0:
         return []
-    if suffix in WORKBOOK_SUFFIXES:
-        tables = _workbook_tables(path, roles, header_row)
-    elif suffix in (".csv", ".tsv"):
+    if is_delimited(path):
         tables = [delimited_table(path, table_text(path), roles, header_row)]
+    elif suffix in WORKBOOK_SUFFIXES:
+        tables = _workbook_tables(path, roles, header_row)
     else:
         tables = [_json_lines(path, table_text(path))]
     return [table for table in tables if table.headers]
+
+
+def is_delimited(path: Path) -> bool:
+    """What Blackboard calls an .xls is text in UTF-16, with tabs."""
+    if path.suffix.lower() != ".xls" or not path.is_file():
+        return path.suffix.lower() in (".csv", ".tsv")
+    with path.open("rb") as file:
+        return file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def in_english(table: Table, chinese: Mapping[str, str], coded: Collection[str] = ()) -> Table:
@@ -118,8 +131,17 @@ def _row_place(place: object, number: int) -> Message:
 
 def _header(lines: Sequence[Line], roles: Sequence[Role]) -> tuple[int, int]:
     """How many roles the header names, and which line it is."""
-    named = [sum(bool(role.candidates(cells)) for role in roles) for _, cells in lines[:HEADER_WITHIN_ROWS]]
-    return (max(named), named.index(max(named))) if named else (0, 0)
+    early = [cells for _, cells in lines[:HEADER_WITHIN_ROWS]]
+    named = [sum(bool(role.candidates(cells)) for role in roles) for cells in early]
+    if not named:
+        return 0, 0
+    best = named.index(max(named))
+    known = {cell for role in roles for cell in role.candidates(early[best])}
+    if len(known - {"#"}) < 2 and not any(replace(role, fallbacks=()).candidates([*known]) for role in roles):
+        # One cell that says `No` or `Student` may be a value, under unknown headers. Brightspace ends rows with #.
+        filled = [sum(map(bool, cells)) for cells in early[: best + 1]]
+        best = next(n for n, count in enumerate(filled) if count >= max(filled[best], 3) or n == best)
+    return max(named), best
 
 
 def _table(place: str, lines: Sequence[Line], roles: Sequence[Role], header_row: int | None) -> Table:
@@ -152,7 +174,7 @@ def _table(place: str, lines: Sequence[Line], roles: Sequence[Role], header_row:
             rows.append(Row(_row_place(place, number), dict(zip(headers, cells, strict=False)), number))
     used = [h for h, label in zip(headers, typed, strict=True) if label or any(row.get(h) for row in rows)]
     title = " ".join(cell for _, cells in lines[:start] for cell in cells if cell)
-    return Table(place, tuple(used), tuple(rows), title, lines[start][0])
+    return Table(place, tuple(used), tuple(rows), title, lines[start][0], columns=tuple(headers))
 
 
 def unguarded(cell: str) -> str:
@@ -173,8 +195,10 @@ def _split(text: str, delimiter: str, strict: bool) -> Iterator[Line]:
 
 
 def delimiter_of(path: Path, text: str, roles: Sequence[Role]) -> str:
-    def fit(delimiter: str) -> int:
-        return _header([line for line in _split(text[:20_000], delimiter, False) if any(line[1])], roles)[0]
+    def fit(delimiter: str) -> tuple[int, int]:
+        lines = [line for line in _split(text[:20_000], delimiter, False) if any(line[1])]
+        named, header = _header(lines, roles)
+        return named, len(lines[header][1]) if lines else 0
 
     return max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=fit)
 
@@ -217,7 +241,7 @@ def _workbook_tables(path: Path, roles: Sequence[Role], header_row: int | None) 
     for sheet in sheets:
         place = Message("{path}, sheet {name}", path=path, name=sheet.name) if len(sheets) > 1 else str(path)
         row = None if anywhere and header_row not in dict(sheet.lines) else header_row
-        tables.append(replace(_table(place, sheet.lines, roles, row), hidden=sheet.hidden))
+        tables.append(replace(_table(place, sheet.lines, roles, row), hidden=sheet.hidden, sheet=sheet.name))
     return tables
 
 

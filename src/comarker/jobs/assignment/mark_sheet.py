@@ -4,7 +4,7 @@ import difflib
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from comarker.errors import ComarkerError, cause_of
 from comarker.formats.essays.marksheet import (
@@ -16,7 +16,11 @@ from comarker.formats.essays.marksheet import (
     not_a_result_sheet,
     short_hash,
 )
-from comarker.formats.lms.gradebooks import Gradebook, number, same_person
+from comarker.formats.lms.grade_log import GradeLog
+from comarker.formats.lms.gradebooks import Gradebook, number
+from comarker.formats.lms.gradebooks.book import passed_over
+from comarker.formats.lms.gradebooks.class_list import by_machine
+from comarker.formats.lms.names import same_person
 from comarker.formats.tables.columns import header_key
 from comarker.records import Essay, Scale
 from comarker.wording import Message
@@ -71,7 +75,7 @@ class MarkSheet:
             self._add_grades(sheet, sheet.gradebook)
             return
         marked_in: dict[str, str] = {}
-        for row, essay in self._matched(sheet):
+        for row, essay in self._without_machine_grades(sheet):
             if essay is None:
                 if row.mark and not self.scale.means_absent(row.mark):  # who is absent may have no essay
                     raise self._unknown(row.id, row.place)
@@ -91,6 +95,18 @@ class MarkSheet:
                 self.marked_hashes[essay.id] = row.seen_hash
             self.notes[essay.id] |= {h: note for h, note in row.notes.items() if header_key(h) not in _OURS}
         self._add_headers(sheet)
+
+    def _without_machine_grades(self, sheet: Sheet) -> list[tuple[SheetRow, Essay | None]]:
+        """It may have been filled in as a class list. In a result sheet, every mark was typed."""
+        rows, log = [*self._matched(sheet)], GradeLog()
+        for header in () if sheet.ours else {row.header for row in sheet.rows}:
+            graded = ((essay or Essay("", ""), row.mark * (row.header == header)) for row, essay in rows)
+            ours = by_machine(log, header, graded)
+            self.notices += passed_over(sheet.path, len(ours))
+            rows = [
+                (replace(row, mark="") if n in ours else row, essay) for n, (row, essay) in enumerate(rows)
+            ]
+        return rows
 
     def _add_grades(self, sheet: Sheet, book: Gradebook) -> None:
         """A gradebook also has grades for those who handed nothing in."""
@@ -168,6 +184,7 @@ class MarkSheet:
             by_hash[short_hash(essay.text)].append(essay)
             by_name[header_key(essay.name)].append(essay)
         rows_with = Counter(row.seen_hash for row in sheet.rows)
+        rows_named = Counter(header_key(row.name) for row in sheet.rows)
 
         def essay_of(row: SheetRow) -> Essay | None:
             same_text, same_id = by_hash[row.seen_hash], self._by_id.get(row.id)
@@ -187,7 +204,8 @@ class MarkSheet:
             if same_id and not _other_name(row, same_id):
                 return same_id
             namesakes = by_name[header_key(row.name)] if row.name else []
-            if len(namesakes) == 1 and (same_id or not row.identified):
+            unique = len(namesakes) == 1 == rows_named[header_key(row.name)]
+            if unique and (same_id or not row.identified or row.id == row.name):
                 return namesakes[0]
             if same_id and row.mark:
                 raise ComarkerError(

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from comarker.errors import ComarkerError
 from comarker.formats.essays.marksheet import short_hash
-from comarker.formats.lms.submissions import plain_id
+from comarker.formats.lms.names import plain_id
 from comarker.jobs.assignment.admission.roster import Roster
 from comarker.jobs.read import in_id_order
 from comarker.reports.students import display_name
