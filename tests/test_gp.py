@@ -30,7 +30,7 @@ def test_leave_one_out_equals_fitting_without_the_mark(seed):
 
 @given(st.integers(0, 1000))
 def test_the_gradient_is_that_of_the_cost(seed):
-    seen, usual, at = observations(seed), HYPER.logs(), HYPER.logs() + 0.3
+    seen, usual, at = observations(seed), HYPER, HYPER.logs() + 0.3
     numeric = approx_fprime(at, lambda logs: gp._cost(logs, seen, usual)[0], 1e-6)
     assert gp._cost(at, seen, usual)[1] == pytest.approx(numeric, abs=1e-3)
 

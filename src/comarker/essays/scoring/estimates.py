@@ -30,13 +30,21 @@ class Estimates:
     values: np.ndarray
     margins: np.ndarray
     """Half the width of the 90% interval."""
+    unwidened: np.ndarray | None = None
+    """The regression's own means, where `values` were spread out from them."""
+
+    @property
+    def expected(self) -> np.ndarray:
+        """The mark that each essay would get on average, which is what a marker's own should be near."""
+        return self.values if self.unwidened is None else self.unwidened
 
     @classmethod
     def joined(cls, parts: Sequence["Estimates"]) -> "Estimates":
-        return cls(np.hstack([[], *(p.values for p in parts)]), np.hstack([[], *(p.margins for p in parts)]))
+        names = ("values", "margins", "expected")
+        return cls(*(np.hstack([[], *(getattr(part, name) for part in parts)]) for name in names))
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Estimates":
-        return Estimates(self.values[rows], self.margins[rows])
+        return Estimates(self.values[rows], self.margins[rows], self.expected[rows])
 
 
 @dataclass(frozen=True)

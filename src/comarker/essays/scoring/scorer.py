@@ -273,4 +273,5 @@ class GpScorer:
         values = self._widened(mean)
         moved = self._share(values) - np.clip(mean, 0, 1)
         sd = np.sqrt(variance + moved**2) * self.scale.span
-        return Estimates(values, margins(sd, len(self.support_), self.calibrated, self.scale))
+        expected = self.scale.low + self.scale.span * np.clip(mean, 0, 1)
+        return Estimates(values, margins(sd, len(self.support_), self.calibrated, self.scale), expected)

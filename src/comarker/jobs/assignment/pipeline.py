@@ -137,11 +137,14 @@ class Assignment(ScreenedClass):
         unwanted = (self.rows[id_] for id_ in (*marks.absent, *marks.changed) if id_ in self.rows)
         return self._predictor(frozen(marks.points)).predict(columns, frozenset(unwanted))
 
+    def readings(self, marks: Marks) -> list[Reading]:
+        """By row."""
+        learnable = np.array([self.learnable(marks, trait) for trait in self.rubric.traits])
+        return self._reader.read(marks.points, self.predict(marks), learnable)
+
     def score(self, marks: Marks, feedback: bool | Collection[str] = False) -> Marking:
         """`feedback` may be the ids of the only essays whose estimates are to be explained."""
-        predictions, traits = self.predict(marks), {}
-        learnable = np.array([self.learnable(marks, trait) for trait in self.rubric.traits])
-        readings = self._reader.read(marks.points, predictions, learnable)
+        predictions, readings, traits = self.predict(marks), self.readings(marks), {}
         shared = Shared(
             self, marks, self.points, {id_: readings[row].points for id_, row in self.rows.items()}
         )

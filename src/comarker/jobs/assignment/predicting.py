@@ -137,7 +137,7 @@ class Predictor:
         margins[rows] = np.hypot(margins[rows], NORMAL_90 * LEVEL_SD * prediction.scale.span)
         return replace(
             prediction,
-            estimates=Estimates(prediction.estimates.values, margins),
+            estimates=replace(prediction.estimates, margins=margins),
             closeness=prediction.closeness if len(rows) < self._class.sound else None,
             other_task=frozenset(rows.tolist()),
         )
