@@ -65,7 +65,7 @@ class Gallery:
 
     @cached_property
     def _inside(self) -> dict[str, tuple[bytes, bytes]]:
-        found = {}
+        found: dict[str, tuple[bytes, bytes]] = {}
         for path in self._paths:
             with suppress(OSError, ValueError):  # it has gone or changed since it was read
                 found |= {picture(data + view): (data, view) for data, view in _embedded(path)}

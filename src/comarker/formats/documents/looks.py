@@ -102,6 +102,8 @@ def _sketch(image: Image.Image) -> np.ndarray:
 def first_alike(names: Iterable[str], find: Callable[[str], Picture | None]) -> dict[str, str]:
     """For each picture that looks like an earlier one, the name of that one. Likeness is not passed along a chain."""
 
+    allowance, sketches = MAX_PIXELS_IN_ALL, {}
+
     @lru_cache(64)
     def image(name: str) -> Image.Image | None:
         nonlocal allowance
@@ -110,7 +112,6 @@ def first_alike(names: Iterable[str], find: Callable[[str], Picture | None]) -> 
         allowance -= drawn.info["pixels"] if drawn else 0
         return drawn
 
-    allowance, sketches = MAX_PIXELS_IN_ALL, {}
     for name in names:
         if drawn := image(name):
             sketches[name] = _sketch(drawn)
