@@ -24,7 +24,8 @@ class Hyperparameters:
     noise: float
     weights: np.ndarray
     level_sd: float = LEVEL_SD
-    """It is not tuned."""
+    spread_log_sd: float = SPREAD_LOG_SD
+    """These two are not tuned."""
 
     def logs(self) -> np.ndarray:
         return np.log([self.spread, self.noise, *self.weights])
@@ -105,7 +106,7 @@ def _cost(logs: np.ndarray, seen: Observations, usual: Hyperparameters) -> tuple
     by_kernel = hyper.weights * (seen.kernels.reshape(len(hyper.weights), -1) @ flat)
     by_part = 0.5 * hyper.spread**2 * np.array([hyper.noise * np.trace(slack), *by_kernel])
     by_spread = 2 * by_part.sum() - hyper.spread * fit.alpha @ seen.trend
-    pull = moved / np.array([SPREAD_LOG_SD, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2
+    pull = moved / np.array([usual.spread_log_sd, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2
     return fit.misfit(seen) + 0.5 * pull @ moved, np.array([by_spread, *by_part]) + pull
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from comarker.records import Scale
 
 # These were set with `benchmarks.standard --development`.
-MAX_WIDENING = 1.5
+MAX_WIDENING = 2
 COARSE_FROM, COARSE_BY = 0.6, 0.6
 """A step is coarse from this many standard deviations of the marks, and wholly so after this many more."""
 PRIOR_MARKS = 5

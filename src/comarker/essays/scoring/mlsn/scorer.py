@@ -19,7 +19,6 @@ from comarker.essays.scoring.kernels import MIN_ESSAYS_PER_NGRAM
 from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec
 from comarker.essays.scoring.mlsn.network import GLOBAL_STRIDE, PARTS, Network
 from comarker.essays.scoring.mlsn.shallow import shallow_features
-from comarker.essays.scoring.steps import MAX_WIDENING
 from comarker.records import Scale
 from comarker.runtime.progress import tracked
 from comarker.text.languages import Language
@@ -32,6 +31,7 @@ LEARNING_RATE, DECAY = 0.0002, 0.9
 BATCH, MAX_EPOCHS, PATIENCE, MIN_GAIN = 16, 40, 3, 0.001
 MAX_WORDS, WIDTH = 4000, 50
 EMBEDDING_SD = 0.25
+MAX_WIDENING = 1.5
 VALUE_GAIN = 3
 """The spread that shallow and topic values are scaled to. At this learning rate, smaller ones are learnt too late."""
 AVERAGING = 0.98

@@ -8,7 +8,7 @@ from comarker.essays.scoring import gp
 
 MARKS_WITH_STANDARD = 5
 # These were set with `benchmarks.standard --development`.
-CHANCES = (0.8, 0.15, 0.05)
+CHANCES = (0.88, 0.09, 0.03)
 """Before any mark: that the standard holds, that it holds at another level, and that it does not."""
 SHIFT_SD = 0.2
 

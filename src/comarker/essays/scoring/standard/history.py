@@ -24,9 +24,11 @@ from comarker.records import Scale
 # These were set with `benchmarks.standard --development`.
 TASK_SHARE = 0.7
 """Of how a class's mean features differ from other classes'."""
-TASK_WEIGHTS = (0.1, 0.2, 0.05, 0.05, 0.1)
+TASK_WEIGHTS = (0.04, 0.2, 0.05, 0.05, 0.1)
 """Of a task's level, its scale's level, and its own trend, length and encoder kernels."""
-WEIGHT_LEFT = 0.3
+SPREAD_LOG_SD = 0.15
+"""How far a new task's spread may be from the standard's."""
+WEIGHT_LEFT = 0.2
 """The share of the kernels' usual weights that is left for a new task's marks to explain."""
 DRIFT_TASKS = 3
 """Half of a task's level is shared with its neighbours, and fades over so many tasks."""
@@ -138,22 +140,21 @@ class History:
         )
         rows = gp.evenly(len(essays), MAX_AVERAGED)
         points = scaler.transform(essays[rows], linear[rows])
-        # The level is the mean over the class, so its kernels are the means of theirs.
-        shared, among = (
-            kernels_between(points, self._support),
-            kernels_between(points, points).mean(axis=(1, 2)),
-        )
-        levels = self._levels(np.array([self.tasks]), [scale])
+        levels = self._levels(np.full(len(rows), self.tasks), [scale] * len(rows))
         cross = np.concatenate(
-            [shared.mean(axis=1, keepdims=True), levels, 0 * levels[[0] * len(_OWN_KERNELS)]]
+            [kernels_between(points, self._support), levels, 0 * levels[[0] * len(_OWN_KERNELS)]]
         )
-        itself = np.concatenate([among, [1, 1], among[_OWN_KERNELS]])[:, None]
-        (level,), (variance,) = self._posterior.predict(
-            points.qualities.mean(axis=0) @ prior.mix, cross, itself
+        cross, among = hyper.covariance(cross), kernels_between(points, points)
+        explained = self._posterior.explained(cross)
+        among = np.concatenate([among, np.ones_like(among[:2]), among[_OWN_KERNELS]])
+        left = hyper.covariance(among) - explained.T @ explained
+        level = np.mean(hyper.spread * points.qualities @ prior.mix + cross @ alpha)
+        # What the earlier tasks leave unknown of each essay, a few marks cannot learn either. It counts as noise.
+        noise = hyper.noise + (np.diag(left).mean() - left.mean()) / hyper.spread**2
+        level_sd, weights = float(np.sqrt(max(left.mean(), 1e-4))), hyper.weights[: len(KERNELS)]
+        usual = gp.Hyperparameters(
+            hyper.spread, noise, WEIGHT_LEFT * prior.usual.weights, level_sd, SPREAD_LOG_SD
         )
-        level_sd = float(np.sqrt(max(variance - hyper.spread**2 * hyper.noise, 1e-4)))
-        weights = hyper.weights[: len(KERNELS)]
-        usual = gp.Hyperparameters(hyper.spread, hyper.noise, WEIGHT_LEFT * prior.usual.weights, level_sd)
         mix, standard = np.append(0 * prior.mix, 1), replace(hyper, weights=weights, level_sd=0)
         return TaughtPrior(
             *(prior.weights, prior.offsets, mix, prior.task_variance, float(prior.level + level), usual),
