@@ -51,6 +51,7 @@ def test_a_damaged_file_is_read_or_refused_with_a_cause(kind, position, noise):
         (rb"One \v two \v0 three\rquote s \{4\}\par{\*\unknown five}\u8220?six", "One three’s {4}\n“six"),
         (rb'{\field{\*\fldinst HYPERLINK "x"}{\fldrslt here}}{\pict\bin3 }}}} now', "here now"),
         (rb"{\colortbl;\red255\green255\blue255;\red0\green0\blue0;}\cf1 no\highlight2 yes", "yes"),
+        ("Café, 秋天".encode(), "Café, 秋天"),
         (b"As TextEdit\\\nends a line", "As TextEdit\nends a line"),
     ],
 )

@@ -147,8 +147,8 @@ def test_a_microsoft_quiz_whose_students_did_not_sign_in():
 
 def test_a_form_that_asks_for_first_and_last_names_and_a_link():
     rows = [["Timestamp", "First name", "Last name", "Answer", "Upload it", "Write"]]
-    rows += [["2026/03/02", "Ann", "Lee", "Yes", "https://example.org/" + "a" * 90, LONG]]
-    assert [(e.name, e.text) for e in read_essays(saved("a.csv", csv_bytes(rows)))] == [("Ann Lee", LONG)]
+    rows += [["2026/03/02", "Ann\xa0May", "Lee", "Yes", "https://example.org/" + "a" * 90, LONG]]
+    assert [(e.name, e.text) for e in read_essays(saved("a.csv", csv_bytes(rows)))] == [("Ann May Lee", LONG)]
 
 
 def test_an_unanswered_question_in_wenjuanxing_is_no_essay():

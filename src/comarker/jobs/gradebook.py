@@ -232,6 +232,8 @@ def _open(
     sheet: Path, essays: Sequence[Essay], scale: Scale, assignment: str | None, convert: bool
 ) -> _Opened:
     cells, book, lacking = _read(sheet, assignment)
+    if not book.students:
+        raise _refusal(Message("{path} lists no students. Download it again.", path=sheet))
     students: dict[str, Student] = {}
     for student in book.students:
         if (first := students.setdefault(student.id, student)) is not student:

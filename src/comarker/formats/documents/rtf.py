@@ -55,10 +55,14 @@ class _Reader:
         self.colours, self.channels = list[bytes](), bytearray()
 
     def read(self, data: bytes) -> str:
-        position = 0
+        # Word escapes all but ASCII. Programs that fill in a template do not.
+        position, in_utf_8 = 0, data.decode(errors="ignore").encode() == data
         while position < len(data) and (token := _TOKEN.match(data, position)):
             position, symbol = token.end(), token["symbol"] or b""
-            if token["text"] or token["byte"] or (symbol and symbol in b"\\{}"):
+            if token["text"] and not token["text"].isascii() and in_utf_8:
+                self._flush()
+                self._add(token["text"].decode(errors="ignore"))
+            elif token["text"] or token["byte"] or (symbol and symbol in b"\\{}"):
                 self._bytes(token["text"] or symbol or bytes.fromhex(token["byte"].decode()))
             elif token["word"] == b"bin":
                 position += max(0, int(token["number"] or 0))

@@ -30,6 +30,7 @@ from comarker.formats.tables import columns
 from comarker.formats.tables.columns import header_key
 from comarker.formats.tables.reading import Table, read_tables
 from comarker.records import Essay, Finding, HandedIn
+from comarker.text.characters import single_spaced
 from comarker.wording import Message, joined
 
 PROSE_BYTES = 150
@@ -65,7 +66,7 @@ def read_essay_table(path: Path, chosen: Columns, gathered: Gathered) -> list[Gr
         _refuse_other_kinds(path, table, text)
     choices = {table.place: form_columns(table, chosen) if is_form(table) else chosen for table in tables}
     with_text = [t for t in tables if columns.TEXT.named(choices[t.place].text).candidates(t.headers)]
-    if tables and not with_text:
+    if not with_text and any(table.rows or not is_form(table) for table in tables):
         values = {"place": path, "headers": listed_headers(tables[0])}
         raise ComarkerError(
             Message("{place} has no column {header} (it has {headers}).", header=chosen.text, **values)
@@ -143,7 +144,7 @@ def _add(table: Table, chosen: Columns, gathered: Gathered) -> None:
             mark,
             row.get(found.get("cohort")),
             row.get(found.get("prompt")),
-            "" if is_none(chosen.name) else full_name(row, found.get("name")),
+            "" if is_none(chosen.name) else single_spaced(full_name(row, found.get("name"))),
             row.get(found.get("off_topic")),
             row.place,
             cells=row.cells,

@@ -19,6 +19,7 @@ MAX_AREA, MAX_SPARSENESS = 2_000_000, 50
 """Calamine holds every cell between a sheet's corners. Past this many, one in 50 of them must be in use."""
 
 _XLSX_CELL = re.compile(rb"""(<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["'])([A-Z]{1,3})(\d{1,9})(["'][^<>]*(?<!/)>)""")
+_FAR_CELL = re.compile(rb"""\sr=["'](?:[A-Z]{2}|[A-Z]\d{6})""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")
 _ODS_REPEATED = re.compile(rb"""-repeated=["'](\d{1,12})""")
 _SCATTERED = Message("its cells lie too far apart; copy the table into a new workbook")
@@ -88,6 +89,8 @@ def _bounded(data: bytes) -> tuple[bytes, dict[str, list[int]]]:
 
 
 def _without_gaps(xml: bytes) -> tuple[bytes, list[int]] | None:
+    if not _FAR_CELL.search(xml):
+        return None
     cells = [(_column(found[2]), int(found[3])) for found in _XLSX_CELL.finditer(xml)]
     columns, rows = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
     if not cells or not _too_sparse((columns[-1] + 1) * rows[-1], len(cells)):

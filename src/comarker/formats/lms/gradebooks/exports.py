@@ -25,7 +25,7 @@ _BLACKBOARD_POINTS = frozenset(
 )
 _BLACKBOARD_WAITING = re.compile(r"(?i)needs (?:grading|marking)|in progress|需要评分|需要評分|进行中")
 _BRIGHTSPACE_TITLE = re.compile(
-    r"(?P<title>.*?)(?: Points Grade)? <(?P<kind>\w+) MaxPoints: ?(?P<maximum>[\d.,]+).*>"
+    r"(?i)(?P<title>.*?) Points Grade <(?P<kind>\w+) MaxPoints: ?(?P<maximum>[\d.,]+).*>"
 )
 _CHECK_POINTS = Message(
     'Before you import it, check that the assignment\'s "Display Grade as" is Points, as the export does not say. Under Complete/Incomplete, Canvas takes any grade above 0 as complete.'
@@ -214,11 +214,10 @@ def _brightspace(table: Table) -> Export | None:
             "",
             found["maximum"],
             joined([Message("It is shown as {kind}, not as points.", kind=found["kind"]), remedy])
-            if found["kind"] != "Numeric"
+            if found["kind"].casefold() != "numeric"
             else "",
         )
         for header, found in titled.items()
-        if " Points Grade <" in header
     ]
     students = _students(table.rows, [*ids, *_headers(table, "email")], _headers(table, "lastname firstname"))
     return Export("brightspace", table.place, students, assignments, remedy)
