@@ -103,6 +103,12 @@ def test_columns_are_read_one_after_the_other(columns, depth, by_rows):
     ]
 
 
+def test_the_first_lines_of_columns_are_no_header():
+    lines = textwrap.wrap(PARAGRAPHS[0] + " " + PARAGRAPHS[1], 22)
+    drawn = (line(part, 45 + 28 * (n % 7), 50 + 170 * (n // 7)) for n, part in enumerate(lines))
+    assert text_of("a.pdf", pdf("".join(drawn))).split() == " ".join(lines).split()
+
+
 SOUND = "Education takes time, attention and motivation (and a better question) after the first (difficult) action."
 
 

@@ -1,7 +1,7 @@
 """Mending words in which a PDF's font gives another character for a ligature: `Educa&on`, `aKen&on`.
 
 A font gives the same wrong character each time, so a character is replaced only if one ligature makes words of
-nearly all the places where it stands inside one. A student's own slips do not agree like that.
+most of the places where it stands inside one. A student's own slips do not agree like that.
 """
 
 import re
@@ -17,12 +17,12 @@ from comarker.text.languages import ENGLISH
 UNKNOWN = "\ufffd"
 """A character that the file does not name. It may be another ligature each time."""
 LIGATURES = ("ti", "fi", "tt", "ff", "fl", "ft", "tf", "tti", "ffi", "ffl")
-WORD_ZIPF, CLEARLY_COMMONER, AGREEING = 2.5, 0.7, 0.7
+WORD_ZIPF, CLEARLY_COMMONER, AGREEING = 2.5, 0.7, 0.6
 MOST_IN_A_WORD = 2
 _TYPED = frozenset(".,;:'’‘\"“”-–—!?()/")
 """What a student may well leave between two words."""
 _SPELT_OUT = str.maketrans({code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)})
-_INSIDE = re.compile(rf"(?<=[a-z])[^a-z\s{HAN}](?=[a-z])")
+_INSIDE = re.compile(rf"(?:(?<=[a-z])[^a-z\s{HAN}]|^[&+<=>@\\^_`|~])(?=[a-z])")
 _RUN = re.compile(r"(?<!\S)\S{1,40}(?!\S)")
 
 
@@ -64,15 +64,16 @@ def _best_spelling(word: re.Match[str]) -> str:
 
 def _stand_in(text: str, known: Mapping[str, str]) -> tuple[str, str] | None:
     """The character with the best evidence, and the ligature that it stands for."""
-    places = defaultdict(set)
+    places = defaultdict(list)
     for run in _RUN.findall(text):
         for found in _INSIDE.finditer(run):
             before, after = _sides(run, found.start())
             alone = {*_INSIDE.findall(before + found[0] + after)} == {found[0]}
             if alone and found[0] not in known and _zipf(before + found[0] + after) < WORD_ZIPF:
-                places[found[0]].add((before, after))
+                places[found[0]].append((before, after))
     evidence = []
     for character, sides in places.items():
+        sides = [*{*sides}] if character in _TYPED else sides  # a student repeats a slip of punctuation
         words, ligature = max(
             (sum(_zipf_with(one, character, *word) >= WORD_ZIPF for word in sides), one) for one in LIGATURES
         )

@@ -15,7 +15,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from comarker.formats.documents.ligatures import UNKNOWN, with_ligatures
-from comarker.formats.documents.pdf_columns import Line, in_columns, run_together
+from comarker.formats.documents.pdf_columns import NARROWEST, Line, in_columns, run_together
 from comarker.text.characters import HAN, tidy
 from comarker.text.languages import ENGLISH
 from comarker.wording import Message
@@ -193,6 +193,9 @@ def _bodies(pages: Sequence[_Page]) -> list[list[Line]]:
             yield inward[0][1]
         near = [line for distance, line in inward[:HEADER_LINES] if distance < HEADER_WITHIN]
         yield from (line for line in near if (tagged and line.artifact) or pages_with[pattern(line)] > 1)
+        wide = [line for line in near if line.right - line.left > NARROWEST]
+        if any(abs(a.top - b.top) < a.height / 2 for a, b in pairwise(wide)):
+            return  # the ends of columns
         for line, (distance, _), (following, _) in zip(near, inward, inward[1:], strict=False):
             prose = len(line.text.encode()) > HEADER_BYTES or _SENTENCE_END.search(line.text)
             if prose or line.height > 1.1 * height:

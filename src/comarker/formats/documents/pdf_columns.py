@@ -78,6 +78,8 @@ def _are_columns(left: Sequence[Line], right: Sequence[Line]) -> bool:
 def _ordered(lines: Sequence[Line], gutters: int) -> list[Line]:
     margin = min((line.left for line in lines), default=0)
     starts = Counter(round(piece.left) for line in lines for piece in _pieces(line))
+    # Justified lines have wide spaces anywhere, so where a whole line starts counts for more.
+    starts.update([round(line.left) for line in lines] * COLUMN_LINES)
     likely = [start for start, _ in starts.most_common() if start > margin + NARROWEST][:gutters]
     for gutter in sorted(start - SLACK for start in likely):
 
