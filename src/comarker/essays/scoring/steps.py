@@ -14,7 +14,9 @@ from comarker.records import Scale
 MAX_WIDENING = 2
 COARSE_FROM, COARSE_BY = 0.6, 0.6
 """A step is coarse from this many standard deviations of the marks, and wholly so after this many more."""
-PRIOR_MARKS = 5
+UNEXPLAINED_FROM, UNEXPLAINED_BY = 0.5, 0.2
+"""Likewise for the share of the marks' variance that is unexplained. Below it, the line places the steps better."""
+PRIOR_MARKS = 10
 MAX_STEEPNESS = 5
 
 
@@ -57,13 +59,14 @@ class StepMap:
         )  # leaving a mark out also moves the level
         line, sd = cls.matching(centre, spread, float(doubts.mean())), np.sqrt(spread + doubts.mean())
         coarseness = np.clip((step / sd - COARSE_FROM) / COARSE_BY, 0, 1)
-        if not coarseness:
+        weight = coarseness * np.clip((doubts.mean() / sd**2 - UNEXPLAINED_FROM) / UNEXPLAINED_BY, 0, 1)
+        if not weight:
             return line
         edges = np.arange(step / 2, 1, step)
         below = (marks[:, None] < edges).sum(axis=0) + PRIOR_MARKS * ndtr((edges - centre) / sd)
         width = max(np.sqrt(spread), sd / MAX_STEEPNESS)
         ranked = centre + width * ndtri(np.clip(below / (count + PRIOR_MARKS), 1e-3, 1 - 1e-3))
         on_line = np.interp(edges, line.shares, line.means)
-        cuts = np.maximum.accumulate(on_line + coarseness * (ranked - on_line)) + 1e-6 * np.arange(len(edges))
+        cuts = np.maximum.accumulate(on_line + weight * (ranked - on_line)) + 1e-6 * np.arange(len(edges))
         half = step / 2 * (line.means[1] - line.means[0])
         return cls(np.hstack([cuts[0] - half, cuts, cuts[-1] + half]), np.hstack([0, edges, 1]))

@@ -35,6 +35,7 @@ from comarker.jobs.assignment.results import Marking, Shared
 from comarker.jobs.assignment.screened import ScreenedClass
 from comarker.jobs.assignment.settings import Settings, refuse_beside_model
 from comarker.records import Essay, Rubric, Scale, Trait
+from comarker.reports.students import Requirements
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import TextEncoder
 from comarker.wording import Message, listed
@@ -145,9 +146,8 @@ class Assignment(ScreenedClass):
     def score(self, marks: Marks, feedback: bool | Collection[str] = False) -> Marking:
         """`feedback` may be the ids of the only essays whose estimates are to be explained."""
         predictions, readings, traits = self.predict(marks), self.readings(marks), {}
-        shared = Shared(
-            self, marks, self.points, {id_: readings[row].points for id_, row in self.rows.items()}
-        )
+        coverage = {id_: readings[row].points for id_, row in self.rows.items()}
+        shared = Shared(self, marks, Requirements(self.language, self.words, self.points, coverage))
         for trait, prediction in zip(self.rubric.traits, predictions, strict=True):
             given, wanted = marks.given.get(trait.name, {}), self.rows if feedback is True else feedback
             entries = (self._entry(place, given, marks, readings) for place in range(len(self.essays)))

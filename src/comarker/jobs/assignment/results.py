@@ -18,7 +18,7 @@ from comarker.jobs.assignment.screened import ScreenedClass
 from comarker.jobs.gradebook import Filling
 from comarker.records import MARK, Essay, Result, Scale
 from comarker.reports.class_report import class_report
-from comarker.reports.students import Student, students
+from comarker.reports.students import Requirements, Student, students
 from comarker.reports.summary import next_steps, standing, training_summary, under_trait
 from comarker.wording import joined
 
@@ -29,8 +29,7 @@ class Shared:
 
     class_: ScreenedClass
     marks: Marks
-    points: Sequence[str]
-    coverage: Mapping[str, tuple[PointFinding, ...]]
+    required: Requirements
 
 
 @dataclass(frozen=True)
@@ -61,12 +60,12 @@ class Marking:
 
     @property
     def points(self) -> Sequence[str]:
-        return self._shared.points
+        return self._shared.required.points
 
     @property
     def coverage(self) -> Mapping[str, tuple[PointFinding, ...]]:
         """By id: for each of `points`, whether the essay makes it, and where."""
-        return self._shared.coverage
+        return self._shared.required.coverage
 
     @property
     def essays(self) -> list[Essay]:
@@ -75,7 +74,9 @@ class Marking:
 
     @property
     def students(self) -> list[Student]:
-        whole = students(self.essays, self.results, self.feedback, self.scale, self.levels)
+        whole = students(
+            self.essays, self.results, self.feedback, self.scale, self.levels, self._shared.required
+        )
         traits = {name: marking.students for name, marking in self.traits.items()}
         return [
             replace(student, traits={name: parts[row] for name, parts in traits.items()})
