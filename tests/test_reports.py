@@ -136,6 +136,7 @@ def test_a_bank_report_shows_pairs_side_by_side_with_the_differences(page):
     comarker.dedupe(bank, fast=True, report="r.html")
     page.goto(Path("r.html").resolve().as_uri())
     assert page.locator("script, img").count() == 0 and FILE_NAME in page.inner_text("main")
+    page.get_by_text("Variants (1)").click()
     assert page.locator(".pair > p > .tag").all_inner_texts() == ["conflict", "variant"]
     assert page.locator("mark").all_inner_texts() == ["5", "10"]
     left, right = (side.bounding_box() for side in page.locator(".pair >> nth=0 >> .side").all())
