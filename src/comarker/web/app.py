@@ -15,7 +15,19 @@ from comarker.formats.archives import MAX_ENTRIES
 from comarker.formats.documents.reading import MAX_MARKUP_BYTES
 from comarker.web.background import Superseded, Unfinished
 from comarker.web.pages import TheApp, page
-from comarker.web.routes import api, api_bank, api_essays, banks, classes, downloads, intake, marking, task
+from comarker.web.routes import (
+    api,
+    api_bank,
+    api_essays,
+    api_standards,
+    banks,
+    classes,
+    downloads,
+    intake,
+    marking,
+    standard,
+    task,
+)
 from comarker.web.security import Guard, is_api, refusal
 from comarker.web.state import AppState
 from comarker.web.store.banks import decided as decided_in
@@ -103,9 +115,9 @@ def create_app(app: AppState, port: int) -> FastAPI:
     site.state.app = app
     site.add_middleware(Guard, secret=app.secret, port=port)
     site.include_router(router, include_in_schema=False)
-    for pages in (classes, intake, task, marking, downloads, banks):
+    for pages in (classes, intake, task, marking, downloads, standard, banks):
         site.include_router(pages.router, include_in_schema=False)
-    site.include_router(api.versioned(api_essays.router, api_bank.router))
+    site.include_router(api.versioned(api_essays.router, api_standards.router, api_bank.router))
     expected = (
         Unfinished,
         Missing,

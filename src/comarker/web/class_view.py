@@ -1,22 +1,20 @@
 """A task's class as it stands now, and which of the machine's scores its pages may show."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.essays.scoring.methods import FIRST_MARKS
-from comarker.formats.essays.marksheet import short_hash
-from comarker.jobs.assignment import Assignment, Marking, Marks, Settings
+from comarker.jobs.assignment import Assignment, Marking, Marks
 from comarker.records import MARK
 from comarker.reports.students import Student
+from comarker.web.assignments import assignment_of, hashes_of, marks_of
 from comarker.web.mark_form import described
-from comarker.web.models import open_model
 from comarker.web.pages import ItemRequest
+from comarker.web.standards import Sources, standard_of
 from comarker.web.state import AppState
-from comarker.web.store import derived, essays, marks
+from comarker.web.store import derived, marks
 from comarker.web.store.core import Item, Missing, Tables
 from comarker.web.store.marks import Entry
 from comarker.wording import Message
@@ -35,14 +33,10 @@ class Movement:
     others: int
 
 
-def _prepared(app: AppState, item: Item) -> Assignment:
-    with app.store.tables() as tables:
-        stored = essays.essays(tables, item.id)
-    if item.model:
-        settings = Settings(item.prompt, model=open_model(app.folder_of(item) / item.model))
-    else:
-        settings = Settings(item.prompt, item.references, fast=item.fast)
-    assignment = Assignment(stored, item.rubric, settings, app.executor(item.id), keep_features=True)
+def _prepared(app: AppState, item: Item, sources: Sources) -> Assignment:
+    assignment = assignment_of(
+        app, item, standard_of(sources.parts(app).values()) if sources.stamps else None
+    )
     assignment.score(Marks())  # so that the slow steps are done here, where they show their progress
     return assignment
 
@@ -60,14 +54,17 @@ class ClassView:
         with request.app.store.tables() as tables:  # together, so that the marks fit the rubric
             self.item = item = tables.item(request.item.id)
             history, self._settled = marks.history(tables, item.id), marks.settled(tables, item.id)
+            sources = Sources.among(tables, [] if item.model else item.earlier)
+            # Once a task has a mark, an older one that is only marked afterwards must not move its scores.
+            if history and not item.model and item.earlier != [*sources.stamps]:
+                tables.update(item.id, earlier=[*sources.stamps])
         if not item.scale:
             raise ComarkerError(Message("This task is not set up yet."))
         self.rubric = item.rubric
-        self.assignment = request.result(
-            "assignment", item.measured_by, partial(_prepared, request.app, item), wait
-        )
+        work = partial(_prepared, request.app, item, sources)
+        self.assignment = request.result("assignment", (item.measured_by, sources), work, wait)
         self.rows = {essay.id: row for row, essay in enumerate(self.assignment.essays)}
-        self.hashes = {essay.id: short_hash(essay.text) for essay in self.assignment.essays}
+        self.hashes = hashes_of(self.assignment)
         self.history = [entry for entry in history if entry.essay in self.rows]
         self.entries = {entry.essay: entry for entry in self.history}
         self.marks = self._marks(self.history)
@@ -81,32 +78,20 @@ class ClassView:
         self.marked = len(self.done) - len(self.absent)
         asked = sorted((result for result in results if result.mark_next), key=lambda r: r.mark_next or 0)
         self.wanted = [result.id for result in asked]
-        self.starting = self.marked < FIRST_MARKS and bool(self.wanted)
+        self.starting = self.marked < self.marking.first_round and bool(self.wanted)
         self.round = [] if item.model else [id_ for id_ in item.round if id_ in self.rows]
-        if self.starting and not self.waiting:
+        if self.starting and (not self.waiting or (not history and self.round != self.wanted)):
             self.round = request.update(round=self.wanted).round
 
     @staticmethod
     def stamp(tables: Tables, item: Item, *more: object) -> str:
         """It changes with anything that may change a score, or whether a score is shown."""
         settled = sorted((key, sorted(flags)) for key, flags in marks.settled(tables, item.id).items())
-        return derived.stamp(tables, item, settled, item.round, item.revealed, *more)
+        sources = Sources.among(tables, item.earlier)
+        return derived.stamp(tables, item, sources, settled, item.round, item.revealed, *more)
 
     def _marks(self, history: Sequence[Entry]) -> Marks:
-        last = {entry.essay: entry for entry in history}
-        given: dict[str, dict[str, float]] = {trait.name: {} for trait in self.rubric.traits}
-        for trait in self.rubric.traits:
-            for id_, entry in last.items():
-                with suppress(KeyError, ValueError):  # an earlier mark may be on an earlier scale
-                    given[trait.name][id_] = trait.scale.read(entry.marks[trait.name])
-        changed = {id_: e.text_hash for id_, e in last.items() if e.text_hash != self.hashes[id_]}
-        return Marks(
-            given,
-            # A student who has since handed something else in is no longer absent.
-            {id_ for id_, entry in last.items() if entry.absent and id_ not in changed},
-            {id_: seen for id_, seen in changed.items() if any(id_ in marked for marked in given.values())},
-            {id_: flags for (id_, seen), flags in self._settled.items() if seen == self.hashes.get(id_)},
-        )
+        return marks_of(history, self.rubric, self.hashes, self._settled)
 
     def given(self, id_: str) -> dict[str, str]:
         """The teacher's marks for an essay, by trait."""

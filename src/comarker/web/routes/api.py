@@ -1,4 +1,4 @@
-"""What the parts of the HTTP API share. A caller sends texts and never names a path, and only models are kept."""
+"""What the parts of the HTTP API share. A caller sends texts and never names a path, and no text is kept."""
 
 from typing import Annotated
 
@@ -19,7 +19,7 @@ Fast = Annotated[bool, Field(description="No encoder and no download; less accur
 _STATUSES = {
     400: "Unusable input",
     401: "No key",
-    404: "No such model",
+    404: "No such model or standard",
     422: "A wrong field",
 }  # not translated
 _FIELD_FAULTS = {

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt
 
 from comarker.errors import ComarkerError, cause_of
 from comarker.essays.scoring.saved import ScoringModel
+from comarker.essays.scoring.standard import Standard
 from comarker.jobs.assignment import Assignment, Marking, Marks, ScreenedClass, Settings
 from comarker.jobs.assignment.marks import MarkReader
 from comarker.jobs.offtopic import TopicResult, topic_results
@@ -19,9 +20,10 @@ from comarker.runtime.storage import replacing
 from comarker.web.models import open_model
 from comarker.web.pages import TheApp, language_of
 from comarker.web.routes.api import Body, Fast, Id, Text, uncached
+from comarker.web.routes.api_standards import stored_file
 from comarker.web.rubric_form import criterion_of
 from comarker.web.state import AppState
-from comarker.web.store.core import Criterion, Item, Missing
+from comarker.web.store.core import Criterion, Item
 from comarker.wording import Message, either, translated
 
 router = APIRouter()
@@ -76,6 +78,8 @@ class ScoreIn(EssaysIn):
     rubric: list[CriterionIn] | None = Field(None, min_length=1)
     references: list[Id] = Field([])
     """The texts of model essays."""
+    standard: Id | None = None
+    """The id of a stored standard. The scores start from it, and it learns from the marks that are sent."""
 
 
 class Model(Body):
@@ -106,10 +110,7 @@ class Topics(BaseModel):
 
 def _stored(app: AppState, id_: str) -> Item:
     with app.store.tables() as tables:
-        item = tables.item(id_)
-    if item.kind != "models":
-        raise Missing
-    return item
+        return tables.item(id_, "models")
 
 
 def _file(app: AppState, item: Item) -> Path:
@@ -208,10 +209,16 @@ def score_essays(http: Request, app: TheApp, asked: ScoreIn) -> Scores:
         with app.tasks.holding(asked.model):
             model = open_model(_file(app, _stored(app, asked.model)))
     rubric = _rubric(asked, model)
-    settings = Settings(asked.prompt, asked.references, asked.language, fast=asked.fast, model=model)
-    with uncached() as executor:
+    with app.tasks.holding(asked.standard or ""), uncached() as executor:
+        kept = stored_file(app, asked.standard) if asked.standard else None
+        standard = Standard.open(kept) if kept else None
+        settings = Settings(
+            asked.prompt, asked.references, asked.language, fast=asked.fast, model=model, standard=standard
+        )
         assignment = Assignment([essay.record() for essay in asked.essays], rubric, settings, executor)
-        marking = assignment.score(_marks(asked, assignment.essays, rubric))
+        marking = assignment.score(marks := _marks(asked, assignment.essays, rubric))
+        if kept and (task := assignment.past_task(marks)):
+            Standard.update(kept, task)
     return Scores(
         **dict(_trait_scores(marking, rubric.total, language)),
         traits={name: _trait_scores(part, part.scale, language) for name, part in marking.traits.items()},

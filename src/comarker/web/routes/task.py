@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import BaseModel, field_validator
@@ -16,6 +16,7 @@ from comarker.web.models import open_model
 from comarker.web.pages import ForItem, ItemRequest
 from comarker.web.routes.intake import first_admission
 from comarker.web.rubric_form import Row, carry_marks, criterion_of
+from comarker.web.standards import Sources, on_offer
 from comarker.web.store import classes
 from comarker.web.store.core import Item, Missing, Tables
 from comarker.wording import Message, joined
@@ -34,6 +35,9 @@ class TaskForm(BaseModel):
     files: list[UploadFile] = []
     """More model essays."""
     fast: bool = False
+    start: Literal["", "earlier", "afresh"] = ""
+    """Empty keeps what a task starts from. A new task then starts from the earlier ones."""
+    also_later: bool = False
     criterion: list[str] = []
     criterion_scale: list[str] = []
     criterion_weight: list[str] = []
@@ -100,13 +104,34 @@ def _join_class(tables: Tables, task: Item, new_name: str) -> None:
         raise ComarkerError(Message("That class has been deleted. Choose another.")) from None
 
 
+def _earlier(tables: Tables, task: Item, form: TaskForm) -> list[str]:
+    if form.start == "afresh":
+        return []
+    chosen_now = form.start == "earlier" and not Sources.among(tables, task.earlier).stamps
+    if task.scale and not (chosen_now or form.also_later):
+        return task.earlier
+    return [item.id for item in on_offer(tables) if item.id != task.id]
+
+
 def _page(
-    request: ItemRequest, typed: Item, rows: list[Row], error: ComarkerError | None = None, **more: object
+    request: ItemRequest,
+    typed: Item,
+    rows: list[Row],
+    error: ComarkerError | None = None,
+    form: TaskForm | None = None,
 ) -> Response:
-    values = {"typed": typed, "rows": rows, "blank": Row(), "agreement": getattr(error, "agreement", "")}
+    values: dict[str, object] = {
+        "typed": typed,
+        "rows": rows,
+        "blank": Row(),
+        "agreement": getattr(error, "agreement", ""),
+    }
     with request.app.store.tables() as tables:
-        groups = tables.items("groups")
-    return request.page("task.html", 400 if error else 200, error=error, groups=groups, **values, **more)
+        item, groups = request.item, tables.items("groups")
+        offered, used = Sources.all(tables, but=item.id).stamps, Sources.among(tables, item.earlier).stamps
+    values |= {"groups": groups, "offered": offered, "later": len(offered.keys() - used) if used else 0}
+    values |= {"afresh": form.start == "afresh" if form and form.start else bool(item.scale) and not used}
+    return request.page("task.html", 400 if error else 200, error=error, form=form or TaskForm(), **values)
 
 
 @router.get("/task")
@@ -151,10 +176,12 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
                     new = replace(new, model=f"model_{secrets.token_hex(4)}/{uploaded.name}")
                     (folder / new.model).parent.mkdir()
                     uploaded.rename(folder / new.model)
+                if (earlier := _earlier(tables, item, form)) != item.earlier:
+                    tables.update(item.id, earlier=earlier, round=[])
                 fields = ("name", "scale", "criteria", "prompt", "references", "fast", "model")
                 tables.update(item.id, **{name: getattr(new, name) for name in fields})
     except ComarkerError as error:
-        return _page(request, typed, rows, error, group_name=form.group_name)
+        return _page(request, typed, rows, error, form)
     if item.model not in ("", new.model):
         (folder / item.model).unlink(missing_ok=True)
     if admit:

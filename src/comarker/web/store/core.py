@@ -56,13 +56,15 @@ class Item:
     model: str = ""
     """The file, in the class's folder, of the saved model that scores it."""
     edition: int = 0
-    """Rises when a class's essays change, and when a bank is first compared."""
+    """Rises when a class's essays change, when a bank is first compared, and when a colleague's standard is stored."""
     round: list[str] = field(default_factory=list)
     """The essays that the teacher was last asked to mark, in order."""
     revealed: bool = False
     """Whether the teacher chose to see the machine's scores before marking the round."""
     group: str = ""
     """A task's class. A task may have none until it is set up."""
+    earlier: list[str] = field(default_factory=list)
+    """The tasks and colleagues' standards that a task starts from, oldest first. Nothing later joins them unasked."""
     seat_numbers: bool = False
     """Whether the teacher says that a class's students keep their small numbers from task to task."""
 
@@ -90,9 +92,10 @@ class Tables:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.run, self.run_each = database.execute, database.executemany
 
-    def items(self, kind: str) -> list[Item]:
+    def items(self, *kinds: str) -> list[Item]:
+        """Newest first."""
         rows = self.run("SELECT record FROM items WHERE record NOT NULL ORDER BY rowid DESC")
-        return [item for (record,) in rows if (item := _item(record)).kind == kind]
+        return [item for (record,) in rows if (item := _item(record)).kind in kinds]
 
     def item(self, id_: str, kind: str = "") -> Item:
         for (record,) in self.run("SELECT record FROM items WHERE id = ? AND record NOT NULL", (id_,)):
