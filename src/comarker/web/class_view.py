@@ -6,15 +6,16 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from comarker.errors import ComarkerError
+from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS
 from comarker.jobs.assignment import Assignment, Marking, Marks
 from comarker.records import MARK
 from comarker.reports.students import Student
-from comarker.web.assignments import assignment_of, hashes_of, marks_of
+from comarker.web.assignments import Said, assignment_of, hashes_of
 from comarker.web.mark_form import described
 from comarker.web.pages import ItemRequest
 from comarker.web.standards import Sources, standard_of
 from comarker.web.state import AppState
-from comarker.web.store import derived, marks
+from comarker.web.store import derived
 from comarker.web.store.core import Item, Missing, Tables
 from comarker.web.store.marks import Entry
 from comarker.wording import Message
@@ -53,7 +54,8 @@ class ClassView:
         self.request, self._wait = request, wait
         with request.app.store.tables() as tables:  # together, so that the marks fit the rubric
             self.item = item = tables.item(request.item.id)
-            history, self._settled = marks.history(tables, item.id), marks.settled(tables, item.id)
+            self._said = Said.of(tables, item.id)
+            history = self._said.history
             sources = Sources.among(tables, [] if item.model else item.earlier)
             # Once a task has a mark, an older one that is only marked afterwards must not move its scores.
             if history and not item.model and item.earlier != [*sources.stamps]:
@@ -86,12 +88,11 @@ class ClassView:
     @staticmethod
     def stamp(tables: Tables, item: Item, *more: object) -> str:
         """It changes with anything that may change a score, or whether a score is shown."""
-        settled = sorted((key, sorted(flags)) for key, flags in marks.settled(tables, item.id).items())
         sources = Sources.among(tables, item.earlier)
-        return derived.stamp(tables, item, sources, settled, item.round, item.revealed, *more)
+        return derived.stamp(tables, item, sources, item.round, item.revealed, *more)
 
     def _marks(self, history: Sequence[Entry]) -> Marks:
-        return marks_of(history, self.rubric, self.hashes, self._settled)
+        return replace(self._said, history=history).marks(self.assignment, self.hashes)
 
     def given(self, id_: str) -> dict[str, str]:
         """The teacher's marks for an essay, by trait."""
@@ -109,6 +110,21 @@ class ClassView:
         if (student := self.student(id_)).result.mark is not None:
             return student.score
         return described(Entry(id_, "", self.given(id_), id_ in self.absent), self.rubric)
+
+    @property
+    def has_standard(self) -> bool:
+        return any(trait.agreement for trait in self.traits.values())
+
+    @property
+    def departs(self) -> bool:
+        """Whether the marks disagree with the standard, so that more are asked for."""
+        return any(trait.agreement and not trait.agreement.holds for trait in self.traits.values())
+
+    @property
+    def marks_needed(self) -> int:
+        """Before it can say how close it comes."""
+        first = self.marking.first_round
+        return min(first, MIN_CALIBRATION_MARKS) if self.marked < first else MIN_CALIBRATION_MARKS
 
     @property
     def waiting(self) -> list[str]:

@@ -15,7 +15,7 @@ from comarker.errors import ComarkerError
 from comarker.essays.scoring.standard import PastTask, Standard
 from comarker.essays.scoring.standard.past import MAX_TASKS
 from comarker.web import uploads
-from comarker.web.assignments import assignment_of, hashes_of, marks_of
+from comarker.web.assignments import Said, assignment_of, hashes_of
 from comarker.web.state import AppState
 from comarker.web.store import derived, marks
 from comarker.web.store.core import Item, Missing, Tables
@@ -82,9 +82,9 @@ class Sources:
 
 def _part(app: AppState, id_: str) -> bytes:
     with app.store.tables() as tables:
-        task, history = tables.item(id_), marks.history(tables, id_)
+        task, said = tables.item(id_), Said.of(tables, id_)
     assignment = assignment_of(app, task)
-    part = assignment.past_task(marks_of(history, task.rubric, hashes_of(assignment), {}))
+    part = assignment.past_task(said.marks(assignment, hashes_of(assignment)))
     return part.to_bytes() if part else b""
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter, Request, UploadFile
-from pydantic import BaseModel, Field, StrictFloat, StrictInt
+from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
 from comarker.errors import ComarkerError, cause_of
+from comarker.essays.care import WordLimit
+from comarker.essays.scoring.points import PointFinding, parse_points
 from comarker.essays.scoring.saved import ScoringModel
 from comarker.essays.scoring.standard import Standard
 from comarker.jobs.assignment import Assignment, Marking, Marks, ScreenedClass, Settings
@@ -46,6 +48,8 @@ class MarkedEssayIn(EssayIn):
     """A person's mark on the scale, or a word such as `absent`."""
     marks: dict[Text, Mark] = Field({})
     """With a rubric, a person's mark for each criterion."""
+    points: list[StrictBool | None] = Field([])
+    """A person's word on whether it makes each required point, with null for no word."""
 
 
 class CriterionIn(Body):
@@ -78,6 +82,10 @@ class ScoreIn(EssaysIn):
     rubric: list[CriterionIn] | None = Field(None, min_length=1)
     references: list[Id] = Field([])
     """The texts of model essays."""
+    points: list[Id] = Field([])
+    """What each essay is required to say."""
+    words: Text = ""
+    """A word limit, such as `120-180`. Chinese is counted in characters."""
     standard: Id | None = None
     """The id of a stored standard. The scores start from it, and it learns from the marks that are sent."""
 
@@ -101,6 +109,10 @@ class Scores(TraitScores):
     """With a rubric, `scale` and `results` are those of the total."""
 
     traits: dict[str, TraitScores]
+    points: Sequence[str]
+    """The required points, as they were read or as the model has them."""
+    coverage: Mapping[str, Sequence[PointFinding]]
+    """By id: for each point, whether the essay makes it, and in which sentence."""
     summary: str
 
 
@@ -187,13 +199,32 @@ def _by_trait(essay: MarkedEssayIn, rubric: Rubric) -> Mapping[str, Mark]:
     return dict.fromkeys(names, essay.mark)
 
 
-def _marks(asked: ScoreIn, essays: Sequence[Essay], rubric: Rubric) -> Marks:
+def _settings(asked: ScoreIn, model: ScoringModel | None) -> Settings:
+    points = parse_points("\n".join(asked.points)) if asked.points else ()
+    if len(points) != len(asked.points):  # or the answers would not be in the caller's order
+        raise ComarkerError(Message("Send each required point once, on one line."), setting="points")
+    limit = WordLimit.parse(asked.words) if asked.words else None
+    known = Settings(asked.prompt, asked.references, asked.language, fast=asked.fast, model=model)
+    return replace(known, points=points, words=limit)
+
+
+def _corrections(essay: MarkedEssayIn, count: int) -> dict[int, bool]:
+    if len(essay.points) != count:
+        cause = Message("Essay {id}: `points` needs one value for each required point.", id=essay.id)
+        raise ComarkerError(cause, setting="points")
+    return {place: made for place, made in enumerate(essay.points) if made is not None}
+
+
+def _marks(asked: ScoreIn, assignment: Assignment) -> Marks:
+    essays, rubric = assignment.essays, assignment.rubric
+    corrections = {e.id: _corrections(e, len(assignment.points)) for e in asked.essays if e.points}
     try:
         sent = {essay.id: _by_trait(essay, rubric) for essay in asked.essays}
         given = {t.name: {id_: marks.get(t.name) for id_, marks in sent.items()} for t in rubric.traits}
-        return MarkReader(essays, rubric, given[MARK] if rubric.single else given).marks()
+        marks = MarkReader(essays, rubric, given[MARK] if rubric.single else given).marks()
     except ComarkerError as error:
         raise ComarkerError(error.message, setting="marks") from error
+    return replace(marks, points=corrections)
 
 
 def _trait_scores(marking: Marking, scale: Scale | None, language: str) -> TraitScores:
@@ -211,17 +242,16 @@ def score_essays(http: Request, app: TheApp, asked: ScoreIn) -> Scores:
     rubric = _rubric(asked, model)
     with app.tasks.holding(asked.standard or ""), uncached() as executor:
         kept = stored_file(app, asked.standard) if asked.standard else None
-        standard = Standard.open(kept) if kept else None
-        settings = Settings(
-            asked.prompt, asked.references, asked.language, fast=asked.fast, model=model, standard=standard
-        )
+        settings = replace(_settings(asked, model), standard=Standard.open(kept) if kept else None)
         assignment = Assignment([essay.record() for essay in asked.essays], rubric, settings, executor)
-        marking = assignment.score(marks := _marks(asked, assignment.essays, rubric))
+        marking = assignment.score(marks := _marks(asked, assignment))
         if kept and (task := assignment.past_task(marks)):
             Standard.update(kept, task)
     return Scores(
         **dict(_trait_scores(marking, rubric.total, language)),
         traits={name: _trait_scores(part, part.scale, language) for name, part in marking.traits.items()},
+        points=marking.points,
+        coverage=marking.coverage if marking.points else {},
         summary=translated(marking.standing, language),
     )
 

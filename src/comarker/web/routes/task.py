@@ -2,13 +2,16 @@
 
 import secrets
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import BaseModel, field_validator
 
 from comarker.errors import ComarkerError
+from comarker.essays.care import WordLimit
+from comarker.essays.scoring.points import parse_points
+from comarker.essays.scoring.saved import ScoringModel
+from comarker.jobs.assignment import Settings
 from comarker.jobs.read import read_text
 from comarker.records import Rubric, Scale
 from comarker.web import uploads
@@ -34,6 +37,9 @@ class TaskForm(BaseModel):
     references: list[str] = []
     files: list[UploadFile] = []
     """More model essays."""
+    points: str = ""
+    """One on each line."""
+    words: str = ""
     fast: bool = False
     start: Literal["", "earlier", "afresh"] = ""
     """Empty keeps what a task starts from. A new task then starts from the earlier ones."""
@@ -76,9 +82,9 @@ def _scales(rubric: Rubric) -> dict[str, Scale]:
     return {trait.name: trait.scale for trait in rubric.traits}
 
 
-def _with_rubric(item: Item, rows: list[Row], model: Path | None) -> Item:
-    """A model brings its own rubric to a class that has none."""
-    wanted = open_model(model).rubric if model else None
+def _with_rubric(item: Item, rows: list[Row], model: ScoringModel | None) -> Item:
+    """A model brings its own rubric to a task that has none."""
+    wanted = model.rubric if model else None
     if rows:
         item = replace(item, criteria=[row.criterion() for row in rows])
     elif wanted and not item.scale:
@@ -94,6 +100,13 @@ def _with_rubric(item: Item, rows: list[Row], model: Path | None) -> Item:
         )
         raise ComarkerError(message, setting="model")
     return replace(item, scale=_described(item.rubric)) if item.criteria else item
+
+
+def _with_requirements(item: Item, model: ScoringModel | None) -> Item:
+    points = parse_points("\n".join(item.points)) if item.points else ()
+    limit = WordLimit.parse(item.words) if item.words else None
+    Settings(model=model, points=points, words=limit)  # which refuses what differs from the model's own
+    return replace(item, points=list(points), words=str(limit or ""))
 
 
 def _join_class(tables: Tables, task: Item, new_name: str) -> None:
@@ -155,6 +168,8 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
         criteria=[],
         prompt=_tidied(form.prompt),
         references=[*filter(None, map(_tidied, form.references))],
+        points=_tidied(form.points).splitlines(),
+        words=form.words.strip(),
         fast=form.fast,
         model="" if form.without_model else item.model,
     )
@@ -166,7 +181,9 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
                     typed.references.extend(map(read_text, uploads.save(form.files, scratch)))
             if uploads.named(form.model):
                 uploaded = uploads.save(form.model[:1], scratch)[0]
-            new = _with_rubric(typed, rows, uploaded or (folder / typed.model if typed.model else None))
+            file = uploaded or (folder / typed.model if typed.model else None)
+            model = open_model(file) if file else None
+            new = _with_requirements(_with_rubric(typed, rows, model), model)
             with app.store.tables() as tables:
                 carry_marks(tables, item.id, new.rubric, {r.was: r.name for r in rows}, form.agreement)
                 if admit:
@@ -178,7 +195,17 @@ def set_task(request: ForItem, form: Annotated[TaskForm, Form()]) -> Response:
                     uploaded.rename(folder / new.model)
                 if (earlier := _earlier(tables, item, form)) != item.earlier:
                     tables.update(item.id, earlier=earlier, round=[])
-                fields = ("name", "scale", "criteria", "prompt", "references", "fast", "model")
+                fields = (
+                    "name",
+                    "scale",
+                    "criteria",
+                    "prompt",
+                    "references",
+                    "points",
+                    "words",
+                    "fast",
+                    "model",
+                )
                 tables.update(item.id, **{name: getattr(new, name) for name in fields})
     except ComarkerError as error:
         return _page(request, typed, rows, error, form)

@@ -53,6 +53,10 @@ class Item:
     """Empty for a single mark."""
     prompt: str = ""
     references: list[str] = field(default_factory=list)
+    points: list[str] = field(default_factory=list)
+    """What a task's essays are required to say."""
+    words: str = ""
+    """A word limit, as `WordLimit.parse` reads it."""
     model: str = ""
     """The file, in the class's folder, of the saved model that scores it."""
     edition: int = 0
@@ -71,7 +75,8 @@ class Item:
     @property
     def measured_by(self) -> tuple[object, ...]:
         """All that decides what is found in a task's essays before any is marked."""
-        return self.edition, self.scale, self.criteria, self.prompt, self.references, self.fast, self.model
+        asked = self.scale, self.criteria, self.prompt, self.references, self.points, self.words
+        return self.edition, *asked, self.fast, self.model
 
     @property
     def rubric(self) -> Rubric:
