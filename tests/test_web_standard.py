@@ -6,10 +6,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from comarker.essays.scoring.standard import Standard
 from conftest import write_csv
 from served import serving
 
+from comarker.errors import ComarkerError
+from comarker.essays.scoring.standard import Standard
 from comarker.jobs.assignment import screened
 from comarker.web import standards
 
@@ -162,3 +163,13 @@ def test_over_http_a_standard_learns_from_the_marks_that_are_sent(user, rows):
     assert (refused.status_code, refused.json()["setting"]) == (400, "standard")
     assert user.delete(f"/api/v1/standards/{id_}").status_code == 204
     assert score(rows(1)).status_code == 404 and user.get("/api/v1/standards").json() == [copy]
+
+
+def test_a_task_that_cannot_be_opened_is_left_out_and_named(user, new_task, monkeypatch):
+    def refuse(*_):
+        raise ComarkerError("The encoder is gone.")
+
+    new_task(user, 0, marked=12)
+    monkeypatch.setattr(standards, "assignment_of", refuse)
+    assert "0 of 12 in this round" in user.open(new_task(user, 1)).text
+    assert "It is left out, as it cannot be opened. The encoder is gone." in user.open("/standard").text
