@@ -25,6 +25,7 @@ from comarker.web.routes import (
     downloads,
     intake,
     marking,
+    points,
     standard,
     task,
 )
@@ -115,7 +116,7 @@ def create_app(app: AppState, port: int) -> FastAPI:
     site.state.app = app
     site.add_middleware(Guard, secret=app.secret, port=port)
     site.include_router(router, include_in_schema=False)
-    for pages in (classes, intake, task, marking, downloads, standard, banks):
+    for pages in (classes, intake, task, points, marking, downloads, standard, banks):
         site.include_router(pages.router, include_in_schema=False)
     site.include_router(api.versioned(api_essays.router, api_standards.router, api_bank.router))
     expected = (

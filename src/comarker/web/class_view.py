@@ -9,7 +9,7 @@ from comarker.errors import ComarkerError
 from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS
 from comarker.jobs.assignment import Assignment, Marking, Marks
 from comarker.records import MARK
-from comarker.reports.students import Student
+from comarker.reports.students import Student, review_queue
 from comarker.web.assignments import Said, assignment_of, hashes_of
 from comarker.web.mark_form import described
 from comarker.web.pages import ItemRequest
@@ -155,8 +155,7 @@ class ClassView:
 
     @cached_property
     def queue(self) -> list[Student]:
-        queue = [s for s in self.students if s.result.in_queue and s.essay.id not in self.absent]
-        return sorted(queue, key=lambda s: (s.result.score is not None, not s.result.open_flags))
+        return review_queue(s for s in self.students if s.essay.id not in self.absent)
 
     @property
     def movement(self) -> Movement | None:

@@ -1,6 +1,7 @@
 """One student's grades and errors over a class's tasks."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -51,6 +52,16 @@ class Step:
     """None if the task could not be opened."""
 
 
+def _correction(written: str, right: str) -> str:
+    """Away from its sentence, a correction of spacing alone would show no change."""
+    pair = (
+        (written, right)
+        if written.strip() != right.strip()
+        else (re.sub(r"\s", "␣", t) for t in (written, right))
+    )
+    return " → ".join(text or "✕" for text in pair)
+
+
 def _outcome(view: ClassView, student: Student) -> Outcome:
     result, scale = student.result, student.scale
     if result.id in view.absent:
@@ -59,7 +70,7 @@ def _outcome(view: ClassView, student: Student) -> Outcome:
     outcome = Outcome(
         traits=[(name, s.grade, s.result.mark is not None) for name, s in student.traits.items() if s.grade],
         length=view.assignment.language.amount(student.essay.text) * NOT_PROSE.isdisjoint(result.flags),
-        mistakes=[(m.kind, f"{text} → {m.suggestion or '✕'}") for text, m in proofread.passages if m],
+        mistakes=[(m.kind, _correction(text, m.suggestion)) for text, m in proofread.passages if m],
     )
     if not student.grade or result.score is None:
         return outcome
@@ -118,7 +129,7 @@ def _task_axis(steps: Sequence[Step]) -> Axis:
 
 def grade_chart(steps: Sequence[Step]) -> Chart:
     """Tasks have scales of their own, so each grade is drawn by its place on its scale."""
-    up = Axis(Message("Place on the scale"), -0.04, 1.04, [(n / 4, f"{25 * n}%") for n in range(5)])
+    up = Axis(Message("Place on the scale (%)"), -0.04, 1.04, [(n / 4, str(25 * n)) for n in range(5)])
     legend = [("main", Message("teacher's mark")), ("warn", Message("machine's score"))]
     chart = Chart(Message("Grades over time"), _task_axis(steps), up, legend)
     graded = [(s.number, o.share, o) for s in steps if (o := s.outcome) and o.share is not None]

@@ -78,6 +78,7 @@ def _fill(view: ClassView, asked: GradebookChoice, output: Path, preview: bool) 
         raise Missing
     if (scale := view.rubric.total) is None:
         raise ComarkerError(NO_TOTAL)
+    output = output.with_suffix(sheet.suffix.lower())
     essays, column, convert = view.marking.essays, asked.assignment or None, asked.convert
     comments = {}
     if not preview and check_gradebook(sheet, output, essays, scale, assignment=column, convert=convert):
@@ -118,8 +119,8 @@ def upload_gradebook(request: ForItem, files: Files, assignment: Annotated[str, 
 @router.get("/downloads/{name}")
 def download(request: ForItem, name: str, asked: Annotated[GradebookChoice, Query()]) -> Response:
     with request.app.scratch(request.item) as folder:
-        if name == "gradebook.csv":
-            _fill(ClassView(request, wait=True), asked, folder / name, preview=False)
+        if name in ("gradebook.csv", "gradebook.tsv", "gradebook.xlsx", "gradebook.xls"):
+            name = _fill(ClassView(request, wait=True), asked, folder / name, preview=False).path.name
         elif name in WRITERS:
             WRITERS[name](ClassView(request, wait=True), folder / name)
         else:
