@@ -38,7 +38,7 @@ class Page:
 
     @property
     def essay(self):
-        return self.tree.findtext(".//article/h1")
+        return self.tree.findtext(".//article//h1")
 
 
 class User(httpx.Client):

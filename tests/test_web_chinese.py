@@ -14,6 +14,9 @@ NAMES = {
     "comarker",
     "moodle",
     "canvas",
+    "blackboard",
+    "brightspace",
+    "teams",
     "word",
     "excel",
     "pdf",
@@ -41,13 +44,14 @@ NAMES |= {
     "english",
     "ex",
 }
+MOODLES_BOX = "allow updating records"
 ESSAYS = read_csv(EXAMPLES / "class-zh" / "essays.csv")
 MARKS = {row["学号"]: row["分数"] for row in read_csv(EXAMPLES / "class-zh" / "marks.csv")}
 WORKSHEET = "标识符,全名,状态,成绩,最高分,允许更改成绩\n参与者{id},,已提交,,{top},是\n参与者999,某人,已提交,,{top},是\n"
 
 
 def english(text):
-    return set(re.findall("[a-z]{2,}", text.lower())) - NAMES
+    return set(re.findall("[a-z]{2,}", text.lower().replace(MOODLES_BOX, ""))) - NAMES
 
 
 def read(source):
