@@ -15,7 +15,7 @@ KERNELS = ("priors", "length", "length_rbf", "style", "surface_rbf", "ngrams", "
 MIN_ESSAYS_PER_NGRAM = 5
 """Rarer n-grams are left out: they could give an essay's words back, and they predict nothing."""
 MAX_DEVIATION = 4.0
-STEADYING_ESSAYS, MIN_SPREAD_SHARE = 10, 0.1
+STEADYING_ESSAYS, MIN_SPREAD_SHARE = 5, 0.1
 MAX_SKETCHES_AVERAGED = 2000
 BLOCK = 1000
 MAX_KEPT = 4000

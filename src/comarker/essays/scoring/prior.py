@@ -15,6 +15,8 @@ USUAL_VARIANCE = 0.7
 """Of the mixed quality within an ordinary class."""
 RELIABILITY = 0.6
 """The share of the variance of marks that the mixed quality explains."""
+WITHOUT_OPINION = (1, 1, 0.3, 5, 3, 1, 1)
+"""Factors on the weights of `kernels.KERNELS`. Set with `benchmarks.steps --development --fast`."""
 EVIDENCE_MIX, BESIDE_EVIDENCE = 0.45, 0.7
 """Where there are required points, the weights of their coverage and of the other models, until marks move them."""
 
@@ -105,8 +107,9 @@ class Prior:
         )
 
     def without_opinion(self) -> "Prior":
-        """The same kernel weights, with no view on which essay is better."""
-        return Prior(self.weights[:, :0], self.offsets[:0], self.mix[:0], 1, self.level, self.usual)
+        """With no view on which essay is better, so that style has more to explain."""
+        usual = replace(self.usual, weights=self.usual.weights * WITHOUT_OPINION)
+        return Prior(self.weights[:, :0], self.offsets[:0], self.mix[:0], 1, self.level, usual)
 
 
 def builtin_prior(language: str, encoder_fingerprint: str | None) -> Prior:

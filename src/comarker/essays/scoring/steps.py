@@ -10,11 +10,11 @@ import numpy as np
 
 from comarker.records import Scale
 
-# These were set with `benchmarks.standard --development`.
+# These were set with `benchmarks.steps --development --fast`.
 MAX_WIDENING = 2
 COARSE_FROM, COARSE_BY = 0.6, 0.6
 """A step is coarse from this many standard deviations of the marks, and wholly so after this many more."""
-UNEXPLAINED_FROM, UNEXPLAINED_BY = 0.5, 0.2
+UNEXPLAINED_FROM, UNEXPLAINED_BY = 0.4, 0.2
 """Likewise for the share of the marks' variance that is unexplained. Below it, the line places the steps better."""
 PRIOR_MARKS = 10
 MAX_STEEPNESS = 5
