@@ -1,6 +1,8 @@
 import csv
 import io
+from pathlib import Path
 
+import openpyxl
 import pytest
 from handed_in import participant, saved, worksheet
 from served import serving
@@ -67,3 +69,23 @@ def test_a_rubrics_total_is_the_grade(user, moodle):
     assert "Content: 4 / 5" in downloaded(user, preview, "Feedback comments")[0]
     user.set_task(moodle, [("Content", "0-5", ""), ("Language", "0-5", "")])
     assert "Give the criteria weights" in user.open(preview.url).text
+
+
+def test_a_brightspace_download_fills_in_a_class_list_by_name(user, texts):
+    files = {
+        f"{n}-5 - {name} - Mar 2, 2026 915 AM - a.txt": texts[f"s0{n}"]
+        for n, name in ((1, "Ann Lee"), (2, "Bo Chen"))
+    }
+    here = user.new_class([saved("download.zip", files | {"index.html": "<p>Lee, Ann</p>"})])
+    user.mark(here, {"1": 11})
+    book = openpyxl.Workbook()
+    for row in (["No", "Name", "Essay"], [1, "Chen, Bo"], [2, "Lee, Ann"]):
+        book.active.append(row)
+    book.save("list.xlsx")
+    link = user.send_form(f"{here}/downloads", [Path("list.xlsx")]).link("Download the gradebook")
+    copy = user.get(link)
+    assert copy.headers["content-disposition"].endswith(".xlsx")
+    assert [*openpyxl.load_workbook(io.BytesIO(copy.content)).active.values][1:] == [
+        (1, "Chen, Bo", None),
+        (2, "Lee, Ann", 11),
+    ]

@@ -43,12 +43,16 @@ def in_columns(pages: Sequence[Sequence[Line]]) -> list[Line]:
     first_column = None
     for page in pages:
         ordered = _ordered(page, MAX_GUTTERS)
-        if columns := [line.column for line in ordered if line.column]:
+        if columns := _columns(ordered):
             first_column = min(columns)
         elif first_column and all(line.right < first_column[1] + SLACK for line in ordered):
             ordered = [replace(line, column=first_column) for line in ordered]  # the text ends in it
         lines += ordered
     return lines
+
+
+def _columns(lines: Sequence[Line]) -> list[tuple[float, float]]:
+    return [line.column for line in lines if line.column]
 
 
 def _pieces(line: Line) -> tuple[Line, ...]:
@@ -81,7 +85,7 @@ def _ordered(lines: Sequence[Line], gutters: int) -> list[Line]:
     # Justified lines have wide spaces anywhere, so where a whole line starts counts for more.
     starts.update([round(line.left) for line in lines] * COLUMN_LINES)
     likely = [start for start, _ in starts.most_common() if start > margin + NARROWEST][:gutters]
-    for gutter in sorted(start - SLACK for start in likely):
+    for gutter in (start - SLACK for start in likely):
 
         def crosses(line: Line, gutter: float = gutter) -> bool:
             return any(piece.left <= gutter < piece.right for piece in _pieces(line))
@@ -93,13 +97,14 @@ def _ordered(lines: Sequence[Line], gutters: int) -> list[Line]:
             if across or not _are_columns(left, right):
                 ordered += band
                 continue
-            found, edges = True, (min(line.left for line in left), max(line.right for line in left))
-            start = min(line.left for line in right)
-            end = max(start + edges[1] - edges[0], *(line.right for line in right))
-            ordered += [replace(line, column=edges) for line in left]
-            ordered += [
-                replace(line, column=line.column or (start, end)) for line in _ordered(right, gutters - 1)
-            ]
+            first, second = _ordered(left, gutters - 1), _ordered(right, gutters - 1)
+            edges = min(line.left for line in left), max(line.right for line in left)
+            first = [replace(line, column=line.column or edges) for line in first]
+            # The last column may be too short to show its width.
+            start, width = min(line.left for line in right), min(end - at for at, end in _columns(first))
+            edges = start, max(start + width, *(line.right for line in right))
+            found = True
+            ordered += [*first, *(replace(line, column=line.column or edges) for line in second)]
         if found:
             return ordered
     return list(lines)
