@@ -190,6 +190,7 @@ def test_a_class_list_in_csv(sheet, filled):
         (Essay("007", ""), "id\n7\n8", ["7"]),
         (Essay("1", "", name="李四", identified=False), "id,name\n1,张三\n2,李四", ["2"]),
         (Essay("1", ""), "序号,姓名\n1,张三\n2,李四", []),
+        (Essay("31", ""), "No,Name\n31,Ann Lee\n32,Bo Chen", []),
         (Essay("1", "", identified=False), "id,name\n1,张三", []),
         (Essay("1", "", platform="moodle"), "id,name\n1,张三", []),
         (Essay("2026009", "", name="李四"), "学号,姓名\n2026002,李四", []),

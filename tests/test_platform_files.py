@@ -89,6 +89,7 @@ def test_brightspace_with_or_without_folders(joint, when):
         ("Ms Fox/ann|Mr Gao/bo", "ann|bo"),
         ("Blue House/s01|Blue House/s02|Red House/s03|Red House/s04", "s01|s02|s03|s04"),
         ("Blue House/s01|Red House/s03", "s01|s03"),
+        ("ENG101 Mon/a|ENG101 Mon/b|ENG101 Mon/c|ENG101 Mon/d|ENG102 Fri/e", "a|b|c|d|e"),
         ("Period 1/ann|Period 2/bo", "ann|bo"),
         ("on time/ann|too late/bo", "ann|bo"),
         ("ann|bo|cy|Extra Credit/di|Sent Again/ed", "ann|bo|cy|di|ed"),
@@ -105,6 +106,10 @@ def test_a_zip_for_each_student_together_or_one_by_one():
     both = {("2026001", "学生甲"): "秋天。", ("2026002", "学生乙"): "冬天。"}
     assert read(zips) == both
     assert {key: text for name, data in zips.items() for key, text in read(data, name).items()} == both
+
+
+def test_a_classs_zip_that_is_called_like_a_students():
+    assert {id_ for id_, _ in read({"ann.txt": LONG, "bo.txt": OTHER}, "ENG101 Garden.zip")} == {"ann", "bo"}
 
 
 def test_namesakes_in_two_classes_are_never_one_student():

@@ -46,6 +46,8 @@ class Filling:
     summary: str
     lines: list[str]
     """The summary for someone who downloads the copy: without the name of its file."""
+    advice: list[str]
+    """What to know when uploading it. The summary ends with this, and `lines` lack it."""
     path: Path
     """Of the copy."""
 
@@ -169,11 +171,19 @@ def fill_gradebook(
             Message("{title}: {names}.", title=title, names=_listed(called))
             for title, called in sorted(lists.items())
         ),
-        *book.advice,
     ]
-    summary = joined([Message("Wrote {path}: {counts}", path=output, counts=counts), *details], "\n")
+    summary = joined(
+        [Message("Wrote {path}: {counts}", path=output, counts=counts), *details, *book.advice], "\n"
+    )
     return Filling(
-        written, kept, blank, [essay.id for essay in unmatched], summary, [counts, *details], Path(output)
+        written,
+        kept,
+        blank,
+        [essay.id for essay in unmatched],
+        summary,
+        [counts, *details],
+        [*book.advice],
+        Path(output),
     )
 
 

@@ -18,6 +18,7 @@ from comarker.records import Essay
 
 NOT_ESSAYS = (*TABLE_SUFFIXES, ".comarker")
 """Among essays, these are the teacher's own sheets and models, unless a student handed them in."""
+LONGEST_NAME = 500
 NOTHING_TYPED_BYTES = 150
 """Where nothing was typed, Blackboard says so in one sentence of its interface's language."""
 
@@ -27,7 +28,7 @@ _CANVAS = re.compile(
     r"(?:(?P<kind>text|link)\.html|[1-9]\d*_(?P<file>.+))"
 )
 _BLACKBOARD = re.compile(
-    r"(?P<whose>.+?_.+?)_(?P<attempt>[^\W\d_]+)_(?P<when>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<suffix>\.\w+))?"
+    r"(?P<whose>.[^_]*_.+?)_(?P<attempt>[^\W\d_]+)_(?P<when>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<suffix>\.\w+))?"
 )
 _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<when>(?=[^-]{0,20}\b20\d\d(?!\d))(?:(?! - ).)+)(?: - (?P<file>.+))?"
@@ -70,7 +71,8 @@ def platform_owners(files: Sequence[Found]) -> list[Owner | None]:
 
 def _named(file: Found, pattern: re.Pattern[str]) -> tuple[int, re.Match[str]] | None:
     """The first part of its path that fits."""
-    return next(((n, found) for n, part in enumerate(file.parts) if (found := pattern.fullmatch(part))), None)
+    parts = ((n, part) for n, part in enumerate(file.parts) if len(part) <= LONGEST_NAME)
+    return next(((n, found) for n, part in parts if (found := pattern.fullmatch(part))), None)
 
 
 def _given_name(file: Found, part: int, found: re.Match[str]) -> str:

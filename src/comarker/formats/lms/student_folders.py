@@ -60,15 +60,13 @@ def _is_one_students(label: str, files: Sequence[Found]) -> bool:
     """Whether the files could all be by one student, and are not called after others."""
     own = [group_key(part) for part in id_and_name(label) if part]
     others = [w for w in _works(files) if _is_somebody(w) and not any(part in group_key(w) for part in own)]
-    numbered = [work for work in others if id_and_name(work)[0]]
-    if numbered and not id_and_name(label)[0]:
+    if any(id_and_name(work)[0] for work in others) and not id_and_name(label)[0]:
         return False
-    sure = all(id_and_name(label)) and not numbered
     inner = {file.parts[-2] for file in files if _is_somebody(_label(file.parts[-2]))} - {
         label,
         f"{label}.zip",
     }
-    return len(inner) < 2 and (sure or (len(_works(files)) <= MOST_WORKS and len(others) < 2))
+    return len(inner) < 2 and len(_works(files)) <= MOST_WORKS and len(others) < 2
 
 
 def _are_students(folders: Folders, loose: int, depth: int) -> bool:
@@ -80,7 +78,8 @@ def _are_students(folders: Folders, loose: int, depth: int) -> bool:
         _is_somebody(labels[part]) and _is_one_students(labels[part], folders[part]) for part in folders
     )
     if len(folders) == 1 or loose > len(folders):
-        return named and most(part != label and all(id_and_name(label)) for part, label in labels.items())
+        zips = [part for part, label in labels.items() if part.endswith(".zip") and all(id_and_name(label))]
+        return named and most(len(_works(folders[part])) == 1 for part in zips)
     works = [work for files in folders.values() for work in _works(files)]
     alike = len({*works}) < len(works) and most(len(_works(files)) == 1 for files in folders.values())
     in_teams = most(

@@ -75,7 +75,7 @@ class MarkSheet:
             self._add_grades(sheet, sheet.gradebook)
             return
         marked_in: dict[str, str] = {}
-        for row, essay in self._without_machine_grades(sheet):
+        for row, essay in self.without_machine_grades(sheet):
             if essay is None:
                 if row.mark and not self.scale.means_absent(row.mark):  # who is absent may have no essay
                     raise self._unknown(row.id, row.place)
@@ -96,7 +96,7 @@ class MarkSheet:
             self.notes[essay.id] |= {h: note for h, note in row.notes.items() if header_key(h) not in _OURS}
         self._add_headers(sheet)
 
-    def _without_machine_grades(self, sheet: Sheet) -> list[tuple[SheetRow, Essay | None]]:
+    def without_machine_grades(self, sheet: Sheet) -> list[tuple[SheetRow, Essay | None]]:
         """It may have been filled in as a class list. In a result sheet, every mark was typed."""
         rows, log = [*self._matched(sheet)], GradeLog()
         for header in () if sheet.ours else {row.header for row in sheet.rows}:

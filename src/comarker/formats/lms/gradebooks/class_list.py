@@ -53,21 +53,28 @@ def class_list(tables: Sequence[Table], assignment: str | None) -> Listed | None
 def _students(table: Table, grade: str) -> list[Student]:
     numbers = [h for h in table.headers if columns.ID.candidates([h]) or _OTHER_IDS.candidates([h])]
     first = id_role(table, None).candidates(table.headers)
-    ids = [h for h in dict.fromkeys([*first, *numbers]) if not is_running(table, h)]
+    ids = [h for h in dict.fromkeys([*first, *numbers]) if not (is_running(table, h) or _counts_on(table, h))]
     names = [
         h
         for role in (columns.NAME, columns.LAST_NAME, columns.FIRST_NAME)
         for h in role.candidates(table.headers)
     ]
-    cohort = next(iter(columns.COHORT.candidates(table.headers)), None)
+    whole, cohort = (next(iter(r.candidates(table.headers)), None) for r in (columns.NAME, columns.COHORT))
     found = {role: headers[0] for role, headers in (("id", first), ("name", names)) if headers}
     students = []
     for row in student_rows(table, found)[0] if ids or names else ():
         own = tuple(filter(None, (plain_id(row.get(header)) for header in ids)))
-        name = full_name(row, next(iter(columns.NAME.candidates(table.headers)), None))
+        name = full_name(row, whole)
         if own or name:
             students.append(Student((*own, name)[0], name, row, row.get(grade), own, group=row.get(cohort)))
     return students
+
+
+def _counts_on(table: Table, header: str) -> bool:
+    """Under `No`, small numbers count the rows even if they go on from another sheet's."""
+    vague = Role("id", columns.ID.fallbacks, asked=True).candidates([header])
+    digits = (len(cell) for row in table.rows if (cell := row.get(header)).isdecimal())
+    return bool(vague) and 0 < max(digits, default=0) < 4
 
 
 def _grade_header(tables: Sequence[Table], assignment: str | None) -> str:
@@ -90,7 +97,8 @@ def _grade_header(tables: Sequence[Table], assignment: str | None) -> str:
         if len(named) == 1 and named[0] in others:
             return named[0]
     else:
-        cells = {h: [s.grade for t in tables if h in t.headers for s in _students(t, h)] for h in others}
+        rows = [(table, student.row) for table in tables for student in _students(table, "")]
+        cells = {h: [row.get(h) for table, row in rows if h in table.headers] for h in others}
         waiting = [header for header in others if "" in cells[header] and not _NOT_GRADES.search(header)]
         marks = columns.MARK.candidates(waiting)
         if len(marks) == 1 or (len(waiting) == 1 and not any(cells[waiting[0]])):

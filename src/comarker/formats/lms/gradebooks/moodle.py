@@ -20,7 +20,8 @@ _IDENTIFIER = "identifier 标识符 识别码 識別碼"
 _FULL_NAME = "fullname 全名 姓名"
 _GROUP = "group 小组 群组 群組 分组 小組 gruppe groupe grupo gruppo groep grupp grup grupa группа група グループ 그룹"
 _GRADE = "grade 成绩 成績"
-_LIMIT = "maximumgrade 最高分 最高成绩 最高分數 scale 量表 量尺"
+_MAXIMUM = "maximumgrade 最高分 最高成绩 最高分數"
+_SCALE = "scale 量表 量尺"
 _CHANGEABLE = "gradecanbechanged 允许更改成绩"
 _SUBMITTED = "lastmodifiedsubmission 上次修改作业 最后修改学生 最後修改學生"
 _GRADED = "lastmodifiedgrade 上次修改评分 最后修改教师 最後修改老師"
@@ -64,15 +65,14 @@ def moodle_worksheet(table: Table) -> Gradebook | None:
     if not rows:
         return None
     word, translated = rows[0].get(identifier).rstrip("0123456789 "), header_key(identifier) != "identifier"
-    limit = _header(table, _LIMIT) or (_limit(headers, rows) if translated else None)
+    limit = _header(table, f"{_MAXIMUM} {_SCALE}") or (_limit(headers, rows) if translated else None)
     later = headers[headers.index(limit) + 1 :] if limit and translated else ()
     times = [header for header in later if _holds_times(header, rows)][:2]
     submitted = _header(table, _SUBMITTED) or (times[0] if len(times) == 2 else None)
     graded = _header(table, _GRADED) or next((header for header in times if header != submitted), None)
     changeable = _header(table, _CHANGEABLE)
-    if not (
-        (graded or changeable or limit) if known else limit and (PARTICIPANT.fullmatch(word) or submitted)
-    ):
+    by_headers = known and (changeable or _header(table, f"{_GRADED} {_MAXIMUM}"))
+    if not (by_headers or (limit and (PARTICIPANT.fullmatch(word) or submitted))):
         return None
     if not (grade := _header(table, _GRADE) or (headers[headers.index(limit) - 1] if limit else None)):
         return None
