@@ -59,12 +59,51 @@ def test_prmse_on_a_worked_example_and_for_a_machine_that_knows_the_true_score()
 def test_a_group_that_the_machine_marks_down_fails_and_a_small_one_is_not_judged():
     marks = np.tile([1.0, 2, 3, 4, 5], 200)
     groups = np.repeat(["a", "b", "c"], [940, 50, 10])
-    figures = validity.group_figures("g", groups.tolist(), marks, marks - (groups == "b"), SCALE)
+    figures = validity.group_figures("g", groups.tolist(), marks, marks - (groups == "b"))
     assert [(f.group, f.passes, (f.value or 0) < -0.5) for f in figures] == [
         ("g=a", "yes", False),
         ("g=b", "no", True),
         ("g=c", "too small", False),
     ]
+
+
+def test_a_group_difference_that_rounding_would_hide_still_fails():
+    marks, groups = np.tile([1.0, 2, 3, 4, 5], 200), np.repeat(["a", "b"], [900, 100])
+    _, figure = validity.group_figures("g", groups.tolist(), marks, marks - 0.4 * (groups == "b"))
+    assert figure.passes == "no" and figure.value == pytest.approx(-0.36 / marks.std(), abs=0.002)
+
+
+@pytest.mark.parametrize(("scale", "exact"), [("0-5", "no"), ("0-30", "")])
+def test_raters_who_disagree_fail_and_exact_agreement_is_judged_only_on_a_short_scale(scale, exact):
+    ratings = np.random.default_rng(0).integers(0, 6, (200, 2)).astype(float)
+    passes = {
+        f.metric: f.passes for f in validity.rater_figures(ratings, ratings.mean(axis=1), Scale.parse(scale))
+    }
+    assert [passes[f"human_{name}"] for name in ("qwk", "r", "exact", "adjacent")] == [
+        "no",
+        "no",
+        exact,
+        exact,
+    ]
+
+
+def test_two_raters_are_enough_without_a_mark_column(cli, texts, marks):
+    rows = [
+        {"id": i, "text": text, "a": marks[i], "b": marks[i] - len(text) % 2} for i, text in texts.items()
+    ]
+    command = (
+        "evaluate",
+        write_csv("rated.csv", rows),
+        "--scale",
+        "0-15",
+        "--fast",
+        "--rater",
+        "a",
+        "--rater",
+        "b",
+    )
+    run = cli(*command)
+    assert run.rows == cli(*command, "--mark-column", "a").rows and "first rater, 'a'" in run.err
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Whether a scoring method can be trusted on the user's own marked essays."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Unpack
 
 import numpy as np
@@ -10,7 +10,7 @@ from comarker.errors import ComarkerError
 from comarker.essays.evaluation import metrics
 from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
 from comarker.essays.evaluation.metrics import Figure, Validity
-from comarker.essays.evaluation.ratings import Column, Ratings, read_ratings
+from comarker.essays.evaluation.ratings import Column, Ratings, read_rating, read_ratings
 from comarker.formats.tables.writing import Cell, Output, check_output, write_table
 from comarker.jobs.assignment import Assignment, Marks
 from comarker.jobs.assignment.options import MarkOptions, executor_for, read_assignment
@@ -70,6 +70,8 @@ def evaluate(
             raise ComarkerError(cause, Message("Give two different --rater columns."), "raters")
         rated = {name: read.reader.column(name, "raters") for name in raters}
         memberships = {name: read.reader.column(name, "groups") for name in groups}
+        if rated and not marks.given[MARK]:
+            marks = _first_raters(class_, marks, rated)
         _check_enough(marks)
         ratings = read_ratings(rated, marks.given[MARK], rubric.traits[0].scale) if raters else None
         spoken = language_named(report_language) if report_language else class_.language
@@ -100,6 +102,17 @@ def evaluate(
         lines.append(Message("Left out, as the text changed after it was marked: {essays}.", essays=changed))
     lines += [under_trait(name, verdict(validity)) for name, validity in traits.items()]
     return Evaluation(traits, joined(lines, "\n"), table)
+
+
+def _first_raters(class_: Assignment, marks: Marks, rated: Mapping[str, Column]) -> Marks:
+    """With no marks, the first rater's stand for them, as in RSMTool."""
+    (name, column), scale = next(iter(rated.items())), class_.rubric.traits[0].scale
+    read = {e.id: read_rating(*column[e.id], scale) for e in class_.essays if e.id in column}
+    given = {id_: mark for id_, mark in read.items() if not np.isnan(mark)}
+    notice = Message(
+        "There is no column of marks, so those of the first rater, {name!r}, are used.", name=name
+    )
+    return replace(marks, given={MARK: given}, notices=[*marks.notices, notice])
 
 
 def _check_enough(marks: Marks) -> None:
@@ -139,7 +152,7 @@ def validate(
         figures += metrics.rater_figures(rated, estimates.values / ratings.factor, ratings.scale)
     for name, column in groups.items():
         members = [column.get(id_, ("",))[0] for id_ in ids]
-        figures += metrics.group_figures(name, members, marks, estimates.values, scale)
+        figures += metrics.group_figures(name, members, marks, estimates.values)
     curve = [*validation.learning_curve(), (validation.marks_per_fold, estimates)]
     screened = {essay.id: found for essay, found in zip(class_.essays, class_.screened, strict=True)}
     flagged = np.array(

@@ -21,10 +21,14 @@ METRICS = {
     "rmse": (Message("Root mean square error"), ""),
     "default_qwk": (Message("Kappa of the default method"), ""),
     "qwk_over_default": (Message("Kappa, less that of the default method"), ""),
-    "human_qwk": (Message("Kappa between the raters"), ""),
-    "human_r": (Message("Pearson r between the raters"), ""),
+    "human_qwk": (Message("Kappa between the raters"), "≥ 0.70"),
+    "human_r": (Message("Pearson r between the raters"), "≥ 0.70"),
+    "human_exact": (Message("Exact agreement between the raters"), "≥ 0.50"),
+    "human_adjacent": (Message("Raters within one step of each other"), "≥ 0.95"),
     "machine_rater_qwk": (Message("Kappa between the machine and one rater"), ""),
     "shortfall": (Message("Shortfall from human agreement"), "≤ 0.10"),
+    "shortfall_r": (Message("Shortfall from the raters' Pearson r"), "≤ 0.10"),
+    "disattenuated_r": (Message("Pearson r, allowing for the raters' error"), "≥ 0.90"),
     "prmse": (Message("True-score variance explained (PRMSE)"), ""),
 }
 

@@ -1,4 +1,4 @@
-"""The figures by which an exam office judges a machine marker, against RSMTool's thresholds."""
+"""The figures by which an exam office judges a machine marker. docs/office.md compares them with RSMTool's."""
 
 import math
 from collections import Counter
@@ -15,13 +15,21 @@ from comarker.records import Scale
 RESAMPLES = 1000
 MIN_GROUP = 30
 """In a smaller group, chance alone moves the difference by more than its threshold."""
+MAX_LEVELS_FOR_EXACT = 7
+"""RSMTool's limits for exact and adjacent agreement are for a short scale. On a long one, good raters miss them."""
 REVIEW_SHARES = (0, 5, 10, 20, 30, 50)
 LIMITS = {
     "qwk": (0.7, math.inf),
     "r": (0.7, math.inf),
     "smd": (-0.15, 0.15),
     "dsm": (-0.1, 0.1),
+    "human_qwk": (0.7, math.inf),
+    "human_r": (0.7, math.inf),
+    "human_exact": (0.5, math.inf),
+    "human_adjacent": (0.95, math.inf),
     "shortfall": (-math.inf, 0.1),
+    "shortfall_r": (-math.inf, 0.1),
+    "disattenuated_r": (0.9, math.inf),
 }
 
 Statistic = Callable[[np.ndarray], float]
@@ -40,10 +48,10 @@ class Figure:
     essays: int = 0
 
 
-def estimated(group: str, metric: str, statistic: Statistic, rows: np.ndarray) -> Figure:
+def estimated(group: str, metric: str, statistic: Statistic, rows: np.ndarray, judged: bool = True) -> Figure:
     """A figure that cannot be worked out, as when every mark is the same, fails its threshold."""
     value, random = statistic(rows), np.random.default_rng(0)
-    lowest, highest = LIMITS.get(metric, (None, None))
+    lowest, highest = LIMITS[metric] if judged and metric in LIMITS else (None, None)
     passes: Literal["yes", "no", ""] = (
         "" if lowest is None or highest is None else "yes" if lowest <= value <= highest else "no"
     )
@@ -64,7 +72,7 @@ def agreement_figures(marks: np.ndarray, estimates: np.ndarray, scale: Scale) ->
     scores = rounded(estimates, scale)
     statistics: Mapping[str, Statistic] = {
         "qwk": lambda rows: qwk(marks[rows], scores[rows]) if np.ptp(marks) else math.nan,
-        "r": lambda rows: agreement.correlation(marks[rows], scores[rows]),
+        "r": lambda rows: agreement.correlation(marks[rows], estimates[rows]),
         "exact": lambda rows: agreement.within(marks[rows], scores[rows], 0),
         "adjacent": lambda rows: agreement.within(marks[rows], scores[rows], scale.step),
         "smd": lambda rows: agreement.standardised_mean_difference(marks[rows], scores[rows]),
@@ -104,21 +112,36 @@ def rater_figures(ratings: np.ndarray, estimates: np.ndarray, scale: Scale) -> I
     def machine(rows: np.ndarray) -> float:
         return (qwk(ratings[rows, 0], scores[rows]) + qwk(ratings[rows, 1], scores[rows])) / 2
 
-    both = np.flatnonzero(counts == 2)
+    def human_r(rows: np.ndarray) -> float:
+        return agreement.correlation(*ratings[rows].T)
+
+    def machine_r(rows: np.ndarray) -> float:
+        return sum(agreement.correlation(rater, estimates[rows]) for rater in ratings[rows].T) / 2
+
+    def disattenuated(rows: np.ndarray) -> float:
+        return machine_r(rows) / math.sqrt(r) if (r := human_r(rows)) > 0 else math.nan
+
+    def within(distance: float) -> Statistic:
+        return lambda rows: agreement.within(ratings[rows, 0], ratings[rows, 1], distance)
+
+    both, short = np.flatnonzero(counts == 2), round(scale.span / scale.step) < MAX_LEVELS_FOR_EXACT
     yield estimated("all", "human_qwk", human, both)
-    yield estimated("all", "human_r", lambda rows: agreement.correlation(*ratings[rows].T), both)
+    yield estimated("all", "human_r", human_r, both)
+    yield estimated("all", "human_exact", within(0), both, short)
+    yield estimated("all", "human_adjacent", within(scale.step), both, short)
     yield estimated("all", "machine_rater_qwk", machine, both)
     yield estimated("all", "shortfall", lambda rows: human(rows) - machine(rows), both)
+    yield estimated("all", "shortfall_r", lambda rows: human_r(rows) - machine_r(rows), both)
+    yield estimated("all", "disattenuated_r", disattenuated, both)
     yield estimated(
         "all", "prmse", lambda rows: agreement.prmse(ratings[rows], estimates[rows]), np.flatnonzero(counts)
     )
 
 
 def group_figures(
-    column: str, groups: Sequence[str], marks: np.ndarray, estimates: np.ndarray, scale: Scale
+    column: str, groups: Sequence[str], marks: np.ndarray, estimates: np.ndarray
 ) -> Iterator[Figure]:
-    scores, members = rounded(estimates, scale), np.array(groups)
-    gaps = agreement.standardised_gaps(marks, scores)
+    members, gaps = np.array(groups), agreement.standardised_gaps(marks, estimates)
     for group in sorted(set(groups) - {""}):
         name, rows = f"{column}={group}", np.flatnonzero(members == group)
         if len(rows) < MIN_GROUP:

@@ -23,17 +23,20 @@ class Ratings:
     """2 if a mark is the sum of the two ratings, and 1 if it is on their scale."""
 
 
-def read_ratings(columns: Mapping[str, Column], marks: Mapping[str, float], scale: Scale) -> Ratings:
-    def read(typed: str, place: str, on: Scale) -> float:
-        try:
-            return on.read(typed) if typed else np.nan
-        except ValueError as error:
-            cause = Message("{place}: for a rater, {cause}.", place=place, cause=cause_of(error))
-            raise ComarkerError(cause, Message("Correct it, or clear it."), "raters") from error
+def read_rating(typed: str, place: str, scale: Scale) -> float:
+    """NaN where the rater gave none."""
+    try:
+        return scale.read(typed) if typed and not scale.means_absent(typed) else np.nan
+    except ValueError as error:
+        cause = Message("{place}: for a rater, {cause}.", place=place, cause=cause_of(error))
+        raise ComarkerError(cause, Message("Correct it, or clear it."), "raters") from error
 
+
+def read_ratings(columns: Mapping[str, Column], marks: Mapping[str, float], scale: Scale) -> Ratings:
     def on(rated: Scale) -> dict[str, list[float]]:
         return {
-            id_: [read(*column.get(id_, ("", "")), rated) for column in columns.values()] for id_ in marks
+            id_: [read_rating(*column.get(id_, ("", "")), rated) for column in columns.values()]
+            for id_ in marks
         }
 
     loose = on(scale if scale.labels else Scale(min(scale.low, scale.low / 2), scale.high, scale.step / 2))
