@@ -10,6 +10,7 @@ from comarker.records import Scale
 
 WIDTH, HEIGHT = 440, 260
 LEFT, RIGHT, TOP, BOTTOM = 56, 424, 12, 210
+ROW, NAMES, NAME_BYTES = 22, 124, 12
 
 Ticks = list[tuple[float, str]]
 
@@ -58,13 +59,29 @@ class Chart:
     bars: list[tuple[float, float, float, float, str, str]] = field(default_factory=list)
     dots: list[tuple[float, float, str, str]] = field(default_factory=list)
     lines: list[tuple[str, str]] = field(default_factory=list)
-    frame = (WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM)
+    left: int = LEFT
+    bottom: int = BOTTOM
+
+    @classmethod
+    def of_rows(cls, title: str, across: Axis, names: Sequence[str]) -> "Chart":
+        """With a row for each name, at 0, -1, -2... A Chinese character is two wide, as it is two bytes in GBK."""
+
+        def short(name: str) -> str:
+            wide = np.cumsum([len(letter.encode("gbk", "replace")) for letter in name])
+            return name if wide[-1] <= NAME_BYTES else name[: int((wide < NAME_BYTES).sum())] + "…"
+
+        up = Axis("", 0.5 - len(names), 0.5, [(-row, short(name)) for row, name in enumerate(names)])
+        return cls(title, across, up, left=NAMES, bottom=TOP + ROW * len(names))
+
+    @property
+    def frame(self) -> tuple[int, ...]:
+        return WIDTH, self.bottom + HEIGHT - BOTTOM, self.left, RIGHT, TOP, self.bottom
 
     def x(self, value: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * self.across.share(value), 1)
+        return round(self.left + (RIGHT - self.left) * self.across.share(value), 1)
 
     def y(self, value: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * self.up.share(value), 1)
+        return round(self.bottom - (self.bottom - TOP) * self.up.share(value), 1)
 
     def bar(self, left: float, right: float, bottom: float, top: float, style: str, tip: str) -> None:
         self.bars.append(
