@@ -33,7 +33,7 @@ from comarker.formats.essays.headers import (
 from comarker.formats.essays.reading import text_hash
 from comarker.formats.essays.tables import hidden_notice
 from comarker.formats.lms.gradebooks import Gradebook, find_gradebook, is_gradebook
-from comarker.formats.lms.submissions import plain_id
+from comarker.formats.lms.names import plain_id
 from comarker.formats.tables import columns
 from comarker.formats.tables.columns import find_columns, header_key
 from comarker.formats.tables.reading import Row, Table, read_tables

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 
-from comarker.essays.scoring.estimates import MIN_CALIBRATION_MARKS
 from comarker.reports.class_report import distribution
 from comarker.web.background import Unfinished
 from comarker.web.class_view import ClassView
@@ -46,7 +45,7 @@ def _marking_page(
     place = done.index(essay) if essay in done else len(done)
     following = done[place + 1 : place + 2] or [id_ for id_ in view.waiting_after(essay) if id_ != essay][:1]
     values = {"previous": done[max(place - 1, 0) : place], "following": following}
-    return _page(view, "mark.html", essay, refused, form, needed=MIN_CALIBRATION_MARKS, **values)
+    return _page(view, "mark.html", essay, refused, form, needed=view.marks_needed, **values)
 
 
 def _essay_page(
