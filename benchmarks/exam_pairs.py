@@ -1,22 +1,19 @@
-"""The exam pairs through the whole of `dedupe`, cross-validated, beside three baselines.
-
-With --development, only the half of the pairs that was read while the rules were written.
-"""
+"""The exam pairs of the banks that are left out, through the whole of `dedupe`, beside three baselines."""
 
 import numpy as np
 from datasketch import MinHash
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import comarker
+from benchmarks.bank_labels import verdict_finder
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.offtopic import precision_recall_f1
-from benchmarks.question_sets import FOLDS, Pairs, exam_pairs, whole_text
-from comarker.jobs.bank.matchers import Matcher
+from benchmarks.question_sets import Pairs, exam_pairs, whole_text
+from comarker.records.pairs import MAY_BE_SAME
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER
 from comarker.text.tfidf import unit
-from fitting.matcher import fit_model
 
 
 def minhashes(texts: list[str]) -> list[MinHash]:
@@ -39,75 +36,48 @@ def baselines(pairs: Pairs) -> dict[str, np.ndarray]:
     }
 
 
-def thresholded(scores: np.ndarray, pairs: Pairs, folds: np.ndarray) -> np.ndarray:
-    """Each language's threshold is the best on its other folds."""
+def thresholded(scores: np.ndarray, pairs: Pairs) -> np.ndarray:
+    """Each language's threshold is the best on the pairs that the matcher was fitted on."""
     found = np.zeros(len(scores), bool)
     for code in set(pairs.sets):
-        for fold in range(FOLDS):
-            train, test = ((pairs.sets == code) & part for part in (folds != fold, folds == fold))
-            best = max(
-                scores[train], key=lambda t: precision_recall_f1(scores[train] >= t, pairs.same[train])[2]
-            )
-            found[test] = scores[test] >= best
+        train = (pairs.sets == code) & ~pairs.left_out
+        best = max(scores[train], key=lambda t: precision_recall_f1(scores[train] >= t, pairs.same[train])[2])
+        found |= (pairs.sets == code) & (scores >= best)
     return found
 
 
-def through_dedupe(pairs: Pairs, folds: np.ndarray, fast: bool) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair: whether it ends in one group, and whether cleaning leaves only one of the two.
+def through_dedupe(pairs: Pairs, fast: bool) -> np.ndarray:
+    """For each pair: whether it ends in one group, whether it is at least unsure, and whether one of the two goes.
 
     Every question of every pair is in the bank, so a pair must be found among the others.
     """
-    bank = list({question.id: question for pair in pairs.questions for question in pair}.values())
-    grouped, removed = np.zeros((2, len(folds)), bool)
-    for fold in range(FOLDS):
-        matcher = Matcher(fast=fast)
-        matcher.trained = fit_model(pairs[folds != fold], fast)
-        found = comarker.dedupe(bank, model=matcher)
-        numbers = {question.id: number for number, members in enumerate(found.groups) for question in members}
-        for row in np.flatnonzero(folds == fold):
-            a, b = (question.id for question in pairs.questions[row])
-            grouped[row] = numbers.get(a, a) == numbers.get(b, b)
-            removed[row] = found.removed.get(a, a) == found.removed.get(b, b)
-    return grouped, removed
+    found = comarker.dedupe(list({q.id: q for pair in pairs.questions for q in pair}.values()), fast=fast)
+    verdict, ids = verdict_finder(found), [(a.id, b.id) for a, b in pairs.questions]
+    return np.array(
+        [
+            [verdict(a, b) in ("duplicate", "conflict") for a, b in ids],
+            [verdict(a, b) in MAY_BE_SAME for a, b in ids],
+            [found.removed.get(a, a) == found.removed.get(b, b) for a, b in ids],
+        ]
+    )
 
 
 def main() -> None:
-    args = arguments(__doc__, "development")
-    pairs = exam_pairs(args.data)
-    pairs = pairs[np.arange(len(pairs.same)) % 2 == 0] if args.development else pairs
-    folds, unread = pairs.folds(), np.arange(len(pairs.same)) % 2 == 1
-    runs = {"Comarker": through_dedupe(pairs, folds, False), "`--fast`": through_dedupe(pairs, folds, True)}
-    found = {name: run[0] for name, run in runs.items()}
-    found |= {name: thresholded(scores, pairs, folds) for name, scores in baselines(pairs).items()}
-    languages = [pairs.sets == "zh", pairs.sets == "en"]
-    print_header(
-        [
-            "",
-            *(
-                f"{code} {n}"
-                for code in ("zh", "en")
-                for n in ("precision", "recall", "F1", "F1, unread half")
-            ),
-        ]
-    )
+    pairs = exam_pairs(arguments(__doc__).data)
+    found, wrongly = {}, 0
+    for name, fast in (("Comarker", False), ("`--fast`", True)):
+        found[name], found[f"{name}, with `unsure`"], removed = through_dedupe(pairs, fast)
+        wrongly += (removed & ~pairs.same).sum()
+    found |= {name: thresholded(scores, pairs) for name, scores in baselines(pairs).items()}
+    tested = {code: (pairs.sets == code) & pairs.left_out for code in ("zh", "en")}
+    print_header(["", *(f"{code} {n}" for code in tested for n in ("precision", "recall", "F1"))])
     for name, same in found.items():
-        cells = (
-            [
-                *precision_recall_f1(same[k], pairs.same[k]),
-                precision_recall_f1(same[k & unread], pairs.same[k & unread])[2],
-            ]
-            for k in languages
-        )
-        print_row(name, [cell for part in cells for cell in part])
-    print_header(["Removed by `--clean`", "Wrongly", "zh duplicates", "en duplicates"])
-    for name, (_, removed) in runs.items():
         print_row(
-            name,
-            [
-                str((removed & ~pairs.same).sum()),
-                *(f"{removed[k & pairs.same].mean():.0%}" for k in languages),
-            ],
+            name, [f"{x:.2f}" for k in tested.values() for x in precision_recall_f1(same[k], pairs.same[k])]
         )
+    print(
+        f"\nPairs: { {code: int(k.sum()) for code, k in tested.items()} }. Wrongly removed, of all: {wrongly}."
+    )
 
 
 if __name__ == "__main__":

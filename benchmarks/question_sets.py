@@ -12,6 +12,8 @@ from comarker.questions.normalised import Normalised
 from comarker.records import Question
 
 FOLDS = 10
+LEFT_OUT = ("banking", "lab_safety", "cmmlu", "arc", "mmlu")
+"""Banks that were chosen before anything was labelled. Nothing is fitted or set on them."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class Pairs:
     def __getitem__(self, chosen: np.ndarray) -> "Pairs":
         return Pairs(
             [self.questions[n] for n in np.flatnonzero(chosen)], self.same[chosen], self.sets[chosen]
+        )
+
+    @property
+    def left_out(self) -> np.ndarray:
+        """For each pair, whether it has a question of a bank that is left out. `wild_banking` is `banking`."""
+        return np.array(
+            [any(q.id.startswith((*LEFT_OUT, "wild_banking")) for q in pair) for pair in self.questions]
         )
 
     def folds(self, count: int = FOLDS) -> np.ndarray:

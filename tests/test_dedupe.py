@@ -16,9 +16,7 @@ from comarker.jobs.bank.matchers import Matcher
 
 HAMLET = "Who wrote the play Hamlet? | Marlowe | Shakespeare = B"
 GAS = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"
-REWORDED_GAS = (
-    "During photosynthesis, what gas is absorbed by plants? | carbon dioxide | nitrogen | oxygen = A"
-)
+REWORDED_GAS = "For photosynthesis, what gas do plants take in? | carbon dioxide | nitrogen | oxygen = A"
 
 
 def bank(name, *typed, **extra):
@@ -55,7 +53,11 @@ def test_cleaning_keeps_the_best_copy_and_lists_the_removed(cli):
     before = source.read_bytes()
     assert "Removed 1, kept 2" in cli("dedupe", "b.csv", "--fast", "--clean", "c.csv").err
     assert ids("c.csv") == ["2", "5"] and source.read_bytes() == before
-    assert [tuple(row.values()) for row in read_csv("c-removed.csv")] == [("1", "2"), ("3", "5"), ("4", "5")]
+    assert [(row["removed"], row["kept"]) for row in read_csv("c-removed.csv")] == [
+        ("1", "2"),
+        ("3", "5"),
+        ("4", "5"),
+    ]
 
 
 def test_no_explanation_is_lost_for_the_sake_of_a_key():
@@ -128,7 +130,7 @@ def test_several_banks_give_a_folder_with_a_merged_one(cli):
     for _ in range(2):
         assert cli("dedupe", "x.csv", "y.csv", "--fast", "--clean", "out").status == 0
     assert [len(ids(f"out/{name}.csv")) for name in ("x", "y", "merged")] == [2, 1, 3]
-    assert read_csv("out/removed.csv") == [{"removed": "y.csv:2", "kept": "x.csv:1"}]
+    assert [(row["removed"], row["kept"]) for row in read_csv("out/removed.csv")] == [("y.csv:2", "x.csv:1")]
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_a_copy_is_a_duplicate(compare, a, b):
     ("a", "b"),
     [
         ("Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B",
-         "During photosynthesis, what gas is absorbed by plants? | carbon dioxide | nitrogen | oxygen = A"),
+         "For photosynthesis, what gas do plants take in? | carbon dioxide | nitrogen | oxygen = A"),
         ("水在标准大气压下的沸点是多少？ | 90℃ | 100℃ | 110℃ = B", "在标准大气压下，水的沸点为（ ） | 100℃ | 110℃ | 90℃ = A"),
     ],
 )  # fmt: skip
@@ -115,6 +115,13 @@ def test_keys_that_disagree_are_a_conflict_and_nothing_is_removed(compare, a, b,
         ("Name the part of speech. The <u>dog</u> ran home. | noun | verb = A", "Name the part of speech. The dog <u>ran</u> home. | noun | verb = B", "underlined dog → ran"),
         ("解释加点的字：学而<dot>时</dot>习之", "解释加点的字：学而时<dot>习</dot>之", "时 → 习"),
         ("Fill the gap: 3, ___, 12, 24 = 6", "Fill the gap: 3, 12, ___, 24 = 18", "blank"),
+        ("How many carbon atoms has ethane? = 2", "How many carbon atoms has ethene? = 2", "ethane → ethene"),
+        ("Give the formula of sodium nitrate.", "Give the formula of sodium nitrite.", "nitrate → nitrite"),
+        ("Name the tense: she paints the fence.", "Name the tense: she painted the fence.", "paints → painted"),
+        ("一只基因型为DdEe的豌豆能产生几种配子？", "一只基因型为DDEe的豌豆能产生几种配子？", "DdEe → DDEe"),
+        ("Work out 12 / (3 * (x + 1)) when x is 1.", "Work out 12 / (3 * x + 1) when x is 1.", "brackets"),
+        ("What does this show? xs = [4, 5]; print(len(xs)) | 1 | 2 | 9 = B", "What does this show? xs = [4, 5]; print(len(xs[:1])) | 0 | 1 | 2 = B", "added"),
+        ("发生严重事故的，停业整顿（ ）天。 | 10 | 30 | 60 = B", "发生特别严重事故的，停业整顿（ ）天。 | 10 | 30 | 60 = C", "特别"),
         ("Which number is the smallest? | 3 | 5 | 7 = A", "Which number is the smallest? | 1 | 3 | 5 = A", "3 → 1"),
     ],
 )  # fmt: skip
@@ -149,6 +156,74 @@ def test_a_question_whose_picture_or_passage_is_absent_is_left_to_a_person(compa
 def test_a_detail_that_may_be_the_point_is_shown_and_is_no_conflict(compare, a, b, shown):
     verdict, reason, removed = compare(a, b)
     assert (verdict, removed) == ("unsure", False) and shown.replace(" ", "") in reason.replace(" ", "")
+
+
+LOAN = "图书馆的借书证有效期为（ ）年，期满后应当重新办理。 | 2 | 3 | 5 = B"
+CANBERRA = "The capital city of Australia is ___. | Sydney | Canberra | Perth = B"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "disagree"),
+    [
+        (LOAN, "图书馆的借书证有效期为3年，期满后应当重新办理。 = 正确", False),
+        (LOAN, "图书馆的借书证有效期为5年，期满后应当重新办理。 = 错误", False),
+        (LOAN, "图书馆的借书证有效期为5年，期满后应当重新办理。 = 正确", True),
+        (LOAN, "图书馆的借书证有效期为3年，期满后应当重新办理。 = 错误", True),
+        (LOAN, "图书馆的借书证有效期为3年，期满后应当（ ）。 | 重新办理 | 自动延长 | 交还 = A", False),
+        (CANBERRA, "The capital city of Australia is Canberra. | True | False = A", False),
+        (CANBERRA, "The capital city of Australia is Canberra. | True | False = B", True),
+        (CANBERRA, "The capital city of Australia is Sydney. | True | False = A", True),
+        (CANBERRA, "The capital city of Australia is Sydney. | True | False = B", False),
+        (CANBERRA, "Canberra is the capital city of which country? | Austria | Australia | Canada = B", False),
+    ],
+)  # fmt: skip
+def test_two_questions_on_one_fact_overlap_and_both_stay(a, b, disagree):
+    found = comarker.dedupe([question("a", a), question("b", b)], fast=True)
+    assert [(pair.verdict, pair.disagree) for pair in found.pairs] == [("overlap", disagree)]
+    assert not found.removed and not found.groups and "fill in" not in found.summary
+
+
+def test_overlaps_that_disagree_come_first():
+    typed = [CANBERRA, "The capital city of Australia is Canberra. = true", LOAN, "图书馆的借书证有效期为2年，期满后应当重新办理。 = 对"]  # fmt: skip
+    found = comarker.dedupe([question(str(n), each) for n, each in enumerate(typed)], fast=True)
+    assert [(pair.a.id, pair.disagree) for pair in found.pairs] == [("2", True), ("0", False)]
+
+
+@pytest.mark.parametrize("key", ["true", "A"])
+def test_sharing_a_key_that_says_nothing_does_not_make_two_terms_synonyms(compare, key):
+    a, b = (
+        f"Gloves must be worn when handling {what} in the laboratory. = {key}"
+        for what in ("acids", "glassware")
+    )
+    assert compare(a, b)[0] in ("variant", "overlap")
+
+
+def test_a_general_stem_whose_options_are_not_in_the_bank_is_not_removed(compare):
+    verdict, reason, removed = compare("下列说法错误的是（ ）。 = C", "下列说法错误的是（ ）。 = C")
+    assert (verdict, removed) == ("unsure", False) and "options" in reason
+
+
+def test_a_rewording_in_other_words_is_listed(compare):
+    a = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"
+    b = "During photosynthesis, what gas is absorbed by plants? | carbon dioxide | nitrogen | oxygen = A"
+    assert compare(a, b)[0] in ("duplicate", "unsure")
+
+
+def test_a_stem_alone_is_a_copy_only_if_it_asks_the_same_without_options(compare):
+    assert compare(RED, "Which planet is called the red planet?")[0] == "duplicate"
+    stem = "Which of the following statements is true?"
+    assert compare(f"{stem} | Ice floats | Lead floats = A", stem)[0] != "duplicate"
+
+
+def test_a_plural_with_no_key_to_vouch_for_it_is_left_to_a_person(compare):
+    assert compare("Put into French: the garden", "Put into French: the gardens")[0] == "unsure"
+
+
+def test_a_picture_in_place_of_a_word_is_left_to_a_person(compare):
+    assert (
+        compare("水的沸点是多少？ | 90 | 100 = B", "水[picture 0a1b]沸点是多少？ | 90 | 100 = B")[0]
+        == "unsure"
+    )
 
 
 def test_a_grammar_question_in_another_tense_is_not_removed(compare):

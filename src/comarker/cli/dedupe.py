@@ -15,6 +15,7 @@ from comarker.cli.options import (
     work_options,
 )
 from comarker.cli.terminal import show_table, tell, tell_written
+from comarker.errors import ComarkerError
 from comarker.wording import system_language
 
 if TYPE_CHECKING:
@@ -49,6 +50,12 @@ def dedupe(
 
     3. comarker dedupe bank.xlsx --decisions pairs.xlsx -o pairs.xlsx --clean cleaned.xlsx
     """
+    obstacles = []
+
+    def not_cleanable(obstacle: ComarkerError) -> None:
+        obstacles.append(obstacle)
+        tell(obstacle.line)
+
     found = comarker.dedupe(
         banks,
         against=against,
@@ -59,9 +66,12 @@ def dedupe(
         fast=fast,
         output=output,
         output_language=system_language(),
+        if_not_cleanable=not_cleanable,
         **options,
     )
     if output is None:
         show_table(found.table, ON_TERMINAL)
     tell(found.summary)
     tell_written(output, options["report"])
+    if obstacles:
+        raise SystemExit(2)

@@ -1,28 +1,37 @@
 """Finding a bank's duplicates, applying an editor's decisions, and cleaning it."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats.banks import BankFile, QuestionColumns
-from comarker.formats.banks.pair_sheet import CHINESE, HEADERS, STALE, DecidedRow, pair_table, read_decisions
+from comarker.formats.banks.gallery import Gallery
+from comarker.formats.banks.pair_sheet import (
+    CHINESE,
+    HEADERS,
+    PLACE_HEADERS,
+    DecidedRow,
+    pair_table,
+    read_decisions,
+)
 from comarker.formats.tables.writing import Output, check_output, write_table
-from comarker.jobs.bank.decisions import from_sheet
+from comarker.jobs.bank.decisions import from_sheet, write_cleaned
 from comarker.jobs.bank.files import BankSource, Cleaning, gather_banks, given_banks
 from comarker.jobs.bank.matchers import Matcher, Method, chosen_matcher
 from comarker.jobs.bank.pipeline import Bank
 from comarker.jobs.bank.reference import ReferenceBank
 from comarker.jobs.read import File, check_replaces_own_table, paths
 from comarker.records import Pair, Problem, Question
+from comarker.records.health import Health
 from comarker.reports.bank_report import bank_report
 from comarker.reports.banks import HOW_TO_DECIDE, findings, reading_summary, removals_summary
 from comarker.reports.pages import check_report, check_report_language, write_page
 from comarker.runtime.executor import Executor
 from comarker.text.languages import language_named
-from comarker.wording import Message, counted, joined
+from comarker.wording import Message, joined
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,8 @@ class Duplicates:
     removed: dict[str, str]
     """For each id that cleaning removes, the id that is kept for it."""
     problems: list[Problem]
+    health: Health
+    """The banks' questions by type, and their faults."""
     summary: str
     table: Output = field(repr=False)
 
@@ -67,8 +78,13 @@ def dedupe(
     report_language: str | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
+    if_not_cleanable: Callable[[ComarkerError], None] | None = None,
 ) -> Duplicates:
-    """Find the duplicates, conflicts and variants in banks, and between them and the banks `against`."""
+    """Find the duplicates, conflicts and variants in banks, and between them and the banks `against`.
+
+    Why a bank cannot be written to `clean` is known before any work. It is given to `if_not_cleanable`, and the pairs
+    are still found. Without that function it is raised, once any `output` and `report` are written.
+    """
     check_report_language(report_language, bool(report))
     sheet_language = language_named(output_language).code
     language = language_named(report_language).code if report_language else None
@@ -91,8 +107,15 @@ def dedupe(
             Message("With --clean, give your --decisions."),
             "clean",
         )
+    obstacles = []
     if clean:
-        Cleaning(files, Path(clean)).check([*inputs, *paths(decisions), *paths(output)])
+        (cleaning := Cleaning(files, Path(clean))).check_places([*inputs, *paths(decisions), *paths(output)])
+        obstacles = cleaning.obstacles()
+    for obstacle in obstacles:
+        if if_not_cleanable:
+            if_not_cleanable(obstacle)
+        elif not (output or report):
+            raise obstacle
 
     with Executor(jobs, cluster) as executor:
         reference = None
@@ -107,20 +130,26 @@ def dedupe(
     pairs = outcome.pairs
 
     table = pair_table(pairs, sheet_language, decided.stale)
-    lines = [reading_summary(bank.total, bank.problems), findings(pairs, len(outcome.removed))]
+    health = Health.of(bank.questions[bank.old :])
+    read, found = reading_summary(bank.total, bank.problems), findings(pairs, len(outcome.removed))
     for path in paths(output):
         _check_sheet(path, inputs, rows)  # the editor may have typed more meanwhile
         write_table(table, path)
     for path in paths(report):
-        write_page(bank_report(pairs, joined(lines, "\n"), language or bank.language), path)
-    if outcome.undecided:
-        lines.append(HOW_TO_DECIDE)
-    if decided.stale:
-        stale = counted(len(decided.stale), "decision")
-        lines.append(Message("{decisions} kept but {stale}.", decisions=stale, stale=STALE))
-    if clean:
-        lines += [removals_summary(outcome.removed), bank.clean(outcome, Path(clean))]
-    return Duplicates(pairs, bank.groups, outcome.removed, bank.problems, joined(lines, "\n"), table)
+        pictures = Gallery([*files, *(reference.files if reference else ())]).in_one_page()
+        text = joined([read, found], "\n")
+        write_page(bank_report(pairs, text, language or bank.language, health, pictures), path)
+    if obstacles and not if_not_cleanable:
+        raise obstacles[0]
+    lines = [read, health.summary(), found, *[HOW_TO_DECIDE] * bool(outcome.undecided), *decided.summary]
+    if obstacles:
+        lines.append(Message("No cleaned bank was written."))
+    elif clean:
+        lines += [
+            removals_summary(outcome.removed),
+            write_cleaned(bank, outcome, Path(clean), sheet_language),
+        ]
+    return Duplicates(pairs, bank.groups, outcome.removed, bank.problems, health, joined(lines, "\n"), table)
 
 
 def _check_sources(files: Sequence[BankFile], old_paths: Sequence[Path], columns: QuestionColumns) -> None:
@@ -139,7 +168,7 @@ def _check_sources(files: Sequence[BankFile], old_paths: Sequence[Path], columns
 
 def _check_sheet(path: Path, inputs: Sequence[Path], rows: Sequence[DecidedRow]) -> None:
     check_output(path, inputs)
-    check_replaces_own_table(path, HEADERS, chinese=CHINESE)
+    check_replaces_own_table(path, HEADERS, PLACE_HEADERS, CHINESE)
     known = {(row.sides, row.typed) for row in rows}
     for row in read_decisions(path) if path.exists() else ():
         if (row.sides, row.typed) not in known:

@@ -7,15 +7,31 @@ import numpy as np
 from scipy import sparse
 
 from comarker.questions.prepared import Prepared
-from comarker.questions.terms import TermIndex
+from comarker.questions.terms import TermIndex, cosines_of
+from comarker.records import Question
+from comarker.runtime.executor import Executor
 from comarker.runtime.progress import tracked
+from comarker.text.embedding_table import table_vectors
+from comarker.text.encoder import Encoder
 from comarker.text.hashes import distinct
 from comarker.text.tfidf import unit
 from comarker.wording import Message
 
 # Set with `benchmarks.whole_bank`.
-BY_MEANING, MIN_MEANING_COSINE = 5, 0.75
+BY_MEANING, MIN_MEANING_COSINE = 3, 0.5
+MIN_SHARED_WORDS = 0.2
+"""Two copies share their answer's words, so this cosine of terms is asked of all but bare stems."""
+CENTRING = 50
+"""A bank of far fewer questions has no mean worth taking out."""
 CELL_SIZE, CELLS_SEARCHED = 400, 4
+
+
+def prepare(
+    questions: Sequence[Question], encoder: Encoder | None, executor: Executor
+) -> tuple[Prepared, np.ndarray | None]:
+    """The questions normalised, and their stems' vectors if there is an encoder."""
+    prepared = Prepared.of(questions, executor)
+    return prepared, table_vectors([question.text for question in prepared], encoder) if encoder else None
 
 
 def by_stem(stems: np.ndarray, searched: np.ndarray) -> np.ndarray:
@@ -25,17 +41,29 @@ def by_stem(stems: np.ndarray, searched: np.ndarray) -> np.ndarray:
 
 def _nearest(vectors: np.ndarray, centres: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each vector, its `count` nearest centres, nearest first, and their cosines."""
-    count, places, cosines = min(count, len(centres)), [], []
-    for block in np.array_split(vectors, 1 + len(vectors) * len(centres) // 5_000_000):
-        similarity = block @ centres.T
-        best = np.argpartition(-similarity, range(count), axis=1)[:, :count].copy()
-        places.append(best)
-        cosines.append(np.take_along_axis(similarity, best, axis=1))
-    return np.vstack(places), np.vstack(cosines)
+    count = min(count, len(centres))
+    places, cosines = np.empty((len(vectors), count), int), np.empty((len(vectors), count), np.float32)
+    step = 1 + 2_000_000 // len(centres)
+    for first in range(0, len(vectors), step):
+        similarity = vectors[first : first + step] @ centres.T
+        rows = np.arange(len(similarity))
+        for rank in range(count):  # for so few, several times as quick as a partition
+            places[first + rows, rank] = best = similarity.argmax(axis=1)
+            cosines[first + rows, rank] = similarity[rows, best]
+            similarity[rows, best] = -np.inf
+    return places, cosines
+
+
+def _centred(vectors: np.ndarray) -> np.ndarray:
+    """Without what all of a bank's questions have in common."""
+    centred = vectors - vectors.sum(axis=0, dtype=np.float32) / (len(vectors) + CENTRING)
+    centred /= np.maximum(np.sqrt(np.einsum("ij,ij->i", centred, centred)), 1e-9)[:, None]
+    return centred
 
 
 def by_meaning(vectors: np.ndarray, searched: np.ndarray) -> np.ndarray:
     """An inverted file: each question lives in one cell of a rough k-means, and is sought in its nearest few."""
+    vectors, is_searched = _centred(vectors), np.isin(np.arange(len(vectors)), searched)
     centres = vectors[np.random.default_rng(0).permutation(len(vectors))[: 1 + len(vectors) // CELL_SIZE]]
     for _ in range(3):
         home = _nearest(vectors, centres, 1)[0][:, 0]
@@ -47,7 +75,8 @@ def by_meaning(vectors: np.ndarray, searched: np.ndarray) -> np.ndarray:
     found, scores = [np.zeros((0, 2), int)], [np.zeros(0)]
     for cell in tracked(range(len(centres)), Message("Finding candidates"), len(centres)):
         residents = np.flatnonzero(cells[:, 0] == cell)[: 10 * CELL_SIZE]
-        visitors = searched[(cells[searched] == cell).any(axis=1)]
+        visitors = np.flatnonzero(cells.ravel() == cell) // cells.shape[1]
+        visitors = visitors[is_searched[visitors]]
         if len(residents) and len(visitors):
             places, cosines = _nearest(vectors[visitors], vectors[residents], BY_MEANING + 1)
             rows, ranks = np.nonzero(cosines >= MIN_MEANING_COSINE)
@@ -102,7 +131,11 @@ def indexed(
     if not len(searched := distinct(entries[old:])):
         return index, np.zeros((0, 2), int)
     found = [by_stem(index.stems, searched), terms.pairs_within(table, searched, cores)]
-    pairs = np.vstack(found if vectors is None else [*found, by_meaning(vectors, searched)])
+    if vectors is not None:
+        near = by_meaning(vectors, searched)
+        bare = prepared.bare[leaders[near]].any(axis=1)
+        found.append(near[bare | (cosines_of(table, near) >= MIN_SHARED_WORDS)])
+    pairs = np.vstack(found)
     codes = distinct(pairs.min(axis=1).astype(np.int64) * len(leaders) + pairs.max(axis=1))
     pairs = np.column_stack(np.divmod(codes, len(leaders)))
     return index, leaders[pairs[pairs[:, 0] != pairs[:, 1]]]

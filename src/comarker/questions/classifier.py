@@ -51,6 +51,11 @@ class Classifier:
             np.concatenate([tree.value[:, 0, 1] for tree in trees]).astype(np.float16),
         )
 
+    @property
+    def width(self) -> int:
+        """How many columns it reads."""
+        return len(self.slopes) - 1
+
     def __call__(self, table: np.ndarray) -> np.ndarray:
         """The probability for each row."""
         chances = 0.5 + 0.5 * np.tanh(((table * self.slopes[:-1]).sum(axis=1) + self.slopes[-1]) / 2)
@@ -71,7 +76,7 @@ class Classifier:
         nodes = len(classifier.values)
         if (
             max(classifier.children.max(), classifier.roots.max()) >= nodes
-            or classifier.columns.max() >= len(classifier.slopes) - 1
+            or classifier.columns.max() >= classifier.width
         ):
             raise ValueError("a tree points outside itself")  # not translated
         return classifier

@@ -160,7 +160,7 @@ class Cleaner:
                 yield from (link(firsts[-1], other) for other in firsts[:-1])
             for pair, judgement in self.grouping.links.items():
                 a, b = (survivors.get(place, place) for place in pair)
-                if judgement.verdict == "unsure" and kept.get(a, [a])[0] != kept.get(b, [b])[0]:
+                if judgement.verdict in ("unsure", "overlap") and kept.get(a, [a])[0] != kept.get(b, [b])[0]:
                     yield link(a, b)
 
         return list(gaps())

@@ -11,10 +11,11 @@ import wordfreq
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
 
-from comarker.questions.normalised import FALSE, TRUE, Normalised, value
+from comarker.questions.normalised import FALSE, NONE_OF_THEM, TRUE, Normalised, value
 from comarker.questions.normalising import Tokens
 from comarker.text.characters import HAN
 from comarker.text.languages import CHINESE, ENGLISH
+from comarker.text.memo import Memo
 
 # Words that put a question without being part of what it asks.
 FRAME = (ENGLISH.stop_words | CHINESE.stop_words | frozenset(
@@ -49,9 +50,14 @@ _OPPOSITES = {
     sum/product area/perimeter""".split()
 }
 _TRUTH_WORDS = frozenset(["true", "false", "right", "wrong", "not", "yes", "no"])
+_LETTERS = re.compile("a?b?c?d?e?f?g?h?")
+_ASKS = re.compile(r"(?:[?:]|[是为有括])\W*$|[下以]列|以下|哪|什么|如何|怎|多少")
 SAME_OPTION = 0.8
+GENERIC = 0.8
+"""A stem whose words weigh no more, such as "Which statement is wrong?", asks nothing without its options."""
 RAREST_ZIPF, CLOSING_WORDS = 3, 7
 
+Edit = tuple[list[str], list[str]]
 KeyRelation = Literal["missing", "same", "clash", "unrelated"]
 
 
@@ -83,6 +89,11 @@ def words(sequence: Tokens) -> list[str]:
     ]
 
 
+stem_of = Memo[str, str](
+    lambda word: ENGLISH.stem(word.lower()) if word < "\u3400" and len(word) > 2 else word
+).__getitem__
+
+
 def _chinese_number(text: str) -> str:
     tens, ten, ones = text.partition("十")
     return str(10 * _DIGITS.get(tens, 1) + _DIGITS.get(ones, 0) if ten else _DIGITS.get(text, text))
@@ -99,9 +110,7 @@ class Reading:
     def __init__(self, question: Normalised) -> None:
         self.question = question
         self.words = words(question.stem)
-        self.stems = [
-            ENGLISH.stem(word.lower()) if word < "\u3400" and len(word) > 2 else word for word in self.words
-        ]
+        self.stems = list(map(stem_of, self.words))
         self.weights = dict(zip(self.stems, map(weight, self.words), strict=True))
         self.total = sum(self.weights.values()) + 1e-6
         self.text = "".join(self.stems)
@@ -112,17 +121,32 @@ class Reading:
         self.key = "|".join(sorted(map(_compact, question.key)))
         self.offered = "|".join([*self.options, self.key])
         self.is_claim = question.key in ({TRUE}, {FALSE})
+        self.is_lettered = bool(self.key and not self.options and _LETTERS.fullmatch(self.key))
+        """Whether the key names an option that is not there."""
+        self.answer = "" if self.is_claim or self.is_lettered or question.key == {NONE_OF_THEM} else self.key
+        """The key, if it says anything. Half of all statements are true, and a quarter of all keys are A."""
         self.judges_claims = bool(question.options) and all(map(_TRUTH_WORDS.issuperset, question.options))
         self.negations = _NEGATION.findall(_NEGATING_NOTHING.sub("", question.text))
         self.signs = sorted(t for t in question.stem if len(t) == 1 and not t.isalnum() and t not in "()")
+
+    @cached_property
+    def is_statement(self) -> bool:
+        """Whether it is to be judged true or false."""
+        question = self.question
+        if self.is_lettered:
+            return self.key in ("a", "b") and not question.blanks and not _ASKS.search(question.text)
+        return self.is_claim or question.kind == "true/false"
 
 
 def is_typo(a: str, b: str) -> bool:
     """One is a misspelling of the other, and not another word."""
     if min(len(a), len(b)) < 4 or not (a + b).isalpha() or not (a + b).isascii() or OSA.distance(a, b) > 1:
         return False
-    uses = wordfreq.get_frequency_dict("en")
-    return min(uses.get(a, 0), uses.get(b, 0)) < 1e-7 or a.replace("z", "s") == b.replace("z", "s")
+    if a.replace("z", "s") == b.replace("z", "s"):
+        return True
+    rarer, commoner = sorted(wordfreq.get_frequency_dict("en").get(word, 1e-8) for word in (a, b))
+    # Two technical terms, such as nitrate and nitrite, are both rare. A misspelling is far rarer than its word.
+    return rarer < 1e-7 and (commoner > 100 * rarer or sorted(a) == sorted(b))
 
 
 @lru_cache(maxsize=100_000)
@@ -139,19 +163,21 @@ def _likeness(a: str, b: str) -> float:
     return max(fuzz.ratio(a, b) / 100, 0.85 * (a in b or b in a))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Comparison:
     a: Reading
     b: Reading
     cosine: float | None = None
-    """Between the encoder's vectors for the two stems, if there is an encoder."""
+    """Between the encoder's vectors for the two stems. Only a close call has one."""
+    evidence: list[float] | None = None
+    """Its row for the classifiers, once they have asked for it."""
 
     @cached_property
     def stem_likeness(self) -> float:
         return Indel.normalized_similarity(self.a.text, self.b.text)
 
     @cached_property
-    def edits(self) -> list[tuple[list[str], list[str]]]:
+    def edits(self) -> list[Edit]:
         """Each place where the stems differ: the first one's words there, and the second one's."""
         a, b, edits, i, j = self.a, self.b, [], 0, 0
         for block in Indel.editops(a.stems, b.stems).as_matching_blocks():
@@ -159,6 +185,17 @@ class Comparison:
                 edits.append((a.words[i : block.a], b.words[j : block.b]))
             i, j = block.a + block.size, block.b + block.size
         return edits
+
+    @cached_property
+    def forms(self) -> list[tuple[str, str]]:
+        """The words that keep their place and their stem, and change their ending or their capitals."""
+        a, b = self.a, self.b
+        return [
+            (old, new)
+            for block in Indel.editops(a.stems, b.stems).as_matching_blocks()
+            for old, new in zip(a.words[block.a : block.a + block.size], b.words[block.b :], strict=False)
+            if old != new
+        ]
 
     @cached_property
     def unshared(self) -> tuple[dict[str, float], dict[str, float]]:
@@ -260,6 +297,16 @@ class Comparison:
             numeric or short or self.options_likeness[1] > 0.7
         )
         return "clash" if comparable else "unrelated"
+
+    @property
+    def same_answer(self) -> bool:
+        """Whether they share a key that says something."""
+        return bool(self.a.answer and self.b.answer) and self.keys == "same"
+
+    @property
+    def answers_clash(self) -> bool:
+        """As a clash of `keys`, but not of letters whose options are not there."""
+        return self.keys == "clash" and all(s.is_statement or not s.is_lettered for s in (self.a, self.b))
 
     def _keys_are_each_others_nearest(self) -> bool:
         """A right answer that was reworded is still more like the other's key than like its distractors."""

@@ -9,6 +9,7 @@ from comarker.questions.candidates import Index
 from comarker.questions.pair_scorer import Link, PairScorer, link
 from comarker.questions.verdicts import Judgement
 from comarker.runtime.executor import Executor
+from comarker.text.encoder import TextEncoder
 from comarker.wording import Message
 
 WITNESSES = 4
@@ -31,13 +32,14 @@ def group(
     ranked: Sequence[int],
     old: int,
     executor: Executor,
+    encoder: TextEncoder | None,
 ) -> Grouping:
     """`ranked` has every place, best copy first. The first `old` places are not compared with each other."""
     leaders = index.leaders[index.entries]
     rank, copies = np.argsort(ranked), dict[int, list[int]]()
     for place in sorted(np.flatnonzero(leaders != np.arange(len(leaders))).tolist(), key=rank.__getitem__):
         copies.setdefault(int(leaders[place]), [int(leaders[place])]).append(place)
-    related = scorer.related(candidates, executor)
+    related = scorer.related(candidates, executor, encoder)
     twins = [
         link(same[0], other) for same in sorted(copies.values()) if max(same) >= old for other in same[1:]
     ]
@@ -63,7 +65,13 @@ def _merge(related: dict[Link, Judgement], grouping: Grouping) -> dict[int, list
     scorer = grouping.scorer
     for (a, b), judgement in sorted(
         related.items(),
-        key=lambda item: (not item[1].same, -item[1].probability, item[1].verdict == "conflict", item[0]),
+        key=lambda item: (
+            not item[1].same,
+            not item[1].disagree,
+            -item[1].probability,
+            item[1].verdict == "conflict",
+            item[0],
+        ),
     ):
         first, second = sorted((members.get(a, [a]), members.get(b, [b])), key=len, reverse=True)
         if first is second:

@@ -2,25 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from itertools import compress
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
-from comarker.builtin import builtin_arrays
+from comarker.builtin import builtin, builtin_arrays
 from comarker.questions.classifier import Classifier
 from comarker.questions.differences import Comparison, Reading
-from comarker.questions.normalised import Normalised
-from comarker.questions.verdicts import Judgement, judge, plainly_unrelated
-from comarker.runtime.chunks import cut
-from comarker.runtime.executor import Executor
-from comarker.text.encoder import STORED_TYPE, TextEncoder
+from comarker.questions.facts import fact_features
+from comarker.questions.verdicts import (
+    EVEN,
+    SAME,
+    Judgement,
+    judge,
+    judge_by_threshold,
+    may_overlap,
+    plainly_unrelated,
+)
+from comarker.text.encoder import TextEncoder
 from comarker.text.tfidf import unit
-from comarker.wording import Message
 
-UNKEYED_WEIGHT = 0.5
-STEMS_PER_CHUNK = 500
+UNKEYED_WEIGHT = 0.25
+CLOSE = 0.1
+"""The transformer's cosine seldom moves a probability further, so only a pair this near `SAME` waits for it."""
+FIRST_COLUMNS = 39
+"""The matchers that version 0.1 saved read only so many columns, and then the cosine if they had an encoder."""
+USUAL_COSINE = 0.9
+UNRELATED = Judgement(None, 0)
 
 
 class PairModel(Protocol):
@@ -40,87 +49,98 @@ class PairModel(Protocol):
         """Its settings and arrays, for a model file."""
 
 
-def _encoded(encoder: TextEncoder, texts: Sequence[str]) -> np.ndarray:
-    return encoder.encode(texts).astype(STORED_TYPE)
+def cosines(stems: Sequence[tuple[str, str]], encoder: TextEncoder) -> list[float]:
+    """Between the transformer's vectors."""
+    vectors = unit(encoder.encode([stem for pair in stems for stem in pair]))
+    return (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
 
 
-def meanings(texts: Sequence[str], encoder: TextEncoder, executor: Executor) -> np.ndarray:
-    """The encoder's unit vector for each stem."""
-    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    chunks = executor.map(
-        partial(_encoded, encoder), cut(list(rows), STEMS_PER_CHUNK), Message("Reading texts"), len(rows)
-    )
-    return np.vstack([unit(chunk.astype(np.float32)) for chunk in chunks])[[rows[text] for text in texts]]
-
-
-def evidence(comparisons: Sequence[Comparison]) -> np.ndarray:
-    return np.array(
-        [[*pair.features.values(), *[pair.cosine] * (pair.cosine is not None)] for pair in comparisons],
-        np.float32,
-    )
+def evidence(pairs: Sequence[Comparison]) -> np.ndarray:
+    for pair in pairs:
+        pair.evidence = pair.evidence or [*pair.features.values(), *fact_features(pair).values()]
+    return np.array([pair.evidence for pair in pairs], np.float32)
 
 
 @cache
-def builtin_classifier(with_encoder: bool) -> Classifier:
-    return Classifier.from_arrays(builtin_arrays("matcher_encoder" if with_encoder else "matcher_words"))
+def builtin_classifier(name: str) -> Classifier:
+    return Classifier.from_arrays(builtin_arrays(f"matcher_{name}"))
 
 
-def compared(
-    pairs: Sequence[tuple[Normalised, Normalised]], encoder: TextEncoder | None, executor: Executor
-) -> list[Comparison]:
-    cosines = [None] * len(pairs)
-    if encoder:
-        vectors = meanings([side.text for pair in pairs for side in pair], encoder, executor)
-        cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
-    return [Comparison(Reading(a), Reading(b), cosine) for (a, b), cosine in zip(pairs, cosines, strict=True)]
+def judged(
+    model: PairModel, pairs: Sequence[Comparison], overlaps: Classifier | None = None
+) -> list[Judgement]:
+    """`overlaps` stands in for the built-in classifier of overlaps."""
+    if not model.tells_variants:
+        return list(map(judge_by_threshold, pairs, model.predict(pairs).tolist() if pairs else ()))
+    judgements = [UNRELATED] * len(pairs)
+    is_open = [not plainly_unrelated(pair) for pair in pairs]
+    if rows := [row for row, pair in enumerate(pairs) if is_open[row] or may_overlap(pair)]:
+        chosen = [pairs[row] for row in rows]
+        sames = model.predict(chosen).tolist()
+        shared = (overlaps or builtin_classifier("overlap"))(evidence(chosen)).tolist()
+        for row, same, overlap in zip(rows, sames, shared, strict=True):
+            judgements[row] = judge(pairs[row], same * is_open[row], overlap)
+    return judgements
 
 
-def judged(model: PairModel, pairs: Sequence[Comparison]) -> list[Judgement]:
-    strict = model.tells_variants
-    open_ = [not (strict and plainly_unrelated(pair)) for pair in pairs]
-    chances = iter(model.predict([*compress(pairs, open_)]).tolist() if any(open_) else ())
-    return [
-        judge(pair, next(chances), strict) if is_open else Judgement(None, 0)
-        for pair, is_open in zip(pairs, open_, strict=True)
-    ]
+def is_close_call(model: PairModel, judgement: Judgement) -> bool:
+    """Whether the transformer could change a judgement that was made without it."""
+    if isinstance(model, DifferenceMatcher) and model.reads_cosine:
+        return judgement.verdict is not None and judgement.probability < 1
+    return (
+        judgement.may_be_same and abs(judgement.probability - SAME) < CLOSE and judgement.probability != EVEN
+    )
+
+
+def _unkeyed(reading: Reading) -> Reading:
+    return Reading(replace(reading.question, key=frozenset()))
+
+
+def with_unkeyed(pairs: Sequence[Comparison]) -> tuple[list[Comparison], np.ndarray, np.ndarray]:
+    """Many banks have no keys, so keyed pairs are also learnt without theirs. With each one's row and weight."""
+    keyed = [row for row, pair in enumerate(pairs) if pair.a.answer and pair.b.answer]
+    unkeyed = [Comparison(_unkeyed(pair.a), _unkeyed(pair.b)) for pair in (pairs[row] for row in keyed)]
+    weights = np.repeat([1, UNKEYED_WEIGHT], [len(pairs), len(keyed)])
+    return [*pairs, *unkeyed], np.array([*range(len(pairs)), *keyed]), weights
 
 
 @dataclass(frozen=True)
 class DifferenceMatcher:
-    """One that was fitted to comparisons with cosines must be given them."""
-
     classifiers: Sequence[Classifier]
     """Each one's answer is more evidence for the next, so a user's few pairs build on the built-in one."""
     tells_variants: bool = True
 
     @classmethod
-    def built_in(cls, with_encoder: bool) -> "DifferenceMatcher":
-        return cls([builtin_classifier(with_encoder)])
+    def built_in(cls) -> "DifferenceMatcher":
+        return cls([builtin_classifier("same")])
 
-    def _table(self, comparisons: Sequence[Comparison]) -> np.ndarray:
-        table = evidence(comparisons)
+    @property
+    def reads_cosine(self) -> bool:
+        return self.classifiers[0].width == FIRST_COLUMNS + 1
+
+    def _table(self, pairs: Sequence[Comparison]) -> np.ndarray:
+        table = evidence(pairs)
+        if self.reads_cosine:
+            table[:, FIRST_COLUMNS] = [USUAL_COSINE if pair.cosine is None else pair.cosine for pair in pairs]
+        table = table[:, : self.classifiers[0].width]
         for classifier in self.classifiers:
             table = np.column_stack([table, classifier(table)])
         return table
 
     def predict(self, pairs: Sequence[Comparison]) -> np.ndarray:
-        return self._table(pairs)[:, -1]
+        """A pair's cosine, if it has one, shifts its log odds."""
+        same, close = self._table(pairs)[:, -1], builtin("matcher_close")
+        if self.reads_cosine:
+            return same
+        odds = np.exp(
+            [0 if p.cosine is None else close["slope"] * (p.cosine - close["centre"]) for p in pairs]
+        )
+        return same * odds / (1 - same + same * odds)
 
     def fit(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "DifferenceMatcher":
-        """With one more classifier. Many banks have no keys, so keyed pairs are also shown without theirs."""
-        keyed = [row for row, pair in enumerate(pairs) if pair.a.question.key and pair.b.question.key]
-        unkeyed = [
-            Comparison(
-                Reading(replace(pair.a.question, key=frozenset())),
-                Reading(replace(pair.b.question, key=frozenset())),
-                pair.cosine,
-            )
-            for pair in (pairs[row] for row in keyed)
-        ]
-        weights = np.repeat([1, UNKEYED_WEIGHT], [len(pairs), len(keyed)])
-        classifier = Classifier.fit(
-            self._table([*pairs, *unkeyed]), np.append(labels, labels[keyed]), weights
-        )
+        """With one more classifier."""
+        shown, rows, weights = with_unkeyed(pairs)
+        classifier = Classifier.fit(self._table(shown), labels[rows], weights)
         return replace(self, classifiers=[*self.classifiers, classifier])
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -73,6 +73,8 @@ class Normalised:
     """What the right answers say. Empty if there is no key."""
     underlined: tuple[Tokens, Tokens] = ((), ())
     """In the stem, and in the options."""
+    kind: str = "open"
+    """As `Question.kind`."""
 
     @classmethod
     def of(cls, question: Question) -> "Normalised":
@@ -90,11 +92,12 @@ class Normalised:
         if not options or {_TRUTH.get(option) for option in options} == {TRUE, FALSE}:
             alone = {} if options else _TRUTH_ALONE
             truths = (_TRUTH.get(part) or alone.get((" ".join(part).lower(),), part) for part in key)
-            return cls(text, tokens(text) or (text,), (), frozenset(truths), underlined)
+            kind = "true/false" if options else question.kind
+            return cls(text, tokens(text) or (text,), (), frozenset(truths), underlined, kind)
         resolved = (
             next(iter(m)) if len(m) == 1 else sum(sorted((*part, "&") for part in m), ()) for m in meant
         )
-        return cls(text, tokens(text) or (text,), tuple(resolved), key, underlined)
+        return cls(text, tokens(text) or (text,), tuple(resolved), key, underlined, question.kind)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -110,6 +113,16 @@ class Normalised:
         for after in _BLANK.split(self.text)[:0:-1]:  # from the end, where most blanks are
             places.add(place := place - len(tokens(after)))
         return places
+
+    def with_key(self) -> Tokens:
+        """The stem as a statement: the key stands in the blanks, or else at the end."""
+        answers = [o for o in self.options if o in self.key] or sorted(self.key)
+        places = sorted(self.blanks) or [len(self.stem)]
+        parts = answers if len(answers) == len(places) else [sum(answers, ())]
+        stated = list(self.stem)
+        for place, part in reversed([*zip(places, parts, strict=False)]):
+            stated[place:place] = part
+        return tuple(stated)
 
     @cached_property
     def details(self) -> list[str]:

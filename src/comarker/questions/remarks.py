@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Postfix, Prefix
 
 from comarker.questions.cleaning import Cleaner
+from comarker.questions.normalising import PICTURE
 from comarker.questions.pair_scorer import Link
 from comarker.questions.presentation import BLANK
-from comarker.questions.verdicts import SAME_TEXT, Judgement, changed
+from comarker.questions.reasons import SAME_TEXT, changed
+from comarker.questions.verdicts import Judgement
 from comarker.wording import Message, joined
 
 _UNIT = re.compile(r"</?\w+>|\d+(?:\.\d+)?|[A-Za-z]+'*|.", re.DOTALL)
@@ -24,6 +26,8 @@ def full_reason(judgement: Judgement, pair: Link, cleaner: Cleaner) -> str:
 
 def _as_written(old: str, new: str) -> str:
     a, b = (_UNIT.findall(text.replace(BLANK, "__")) for text in (old, new))
+    if PICTURE.sub("", old) == PICTURE.sub("", new):
+        return Message("the pictures look alike, but are not identical")
     start = Prefix.similarity(a, b)
     end = Postfix.similarity(a[start:], b[start:])
     before, after = ("".join(units[start : len(units) - end]) for units in (a, b))

@@ -76,6 +76,12 @@ def _in_blocks(work: Callable[[slice], object], total: int, cores: int) -> list:
         pool.shutdown(cancel_futures=True)
 
 
+def cosines_of(table: sparse.csr_array, pairs: np.ndarray) -> np.ndarray:
+    """For each pair of a table's unit rows."""
+    blocks = np.array_split(pairs, 1 + len(pairs) // _BLOCK)
+    return np.concatenate([table[block[:, 0]].multiply(table[block[:, 1]]).sum(axis=1) for block in blocks])
+
+
 def _only(table: sparse.csr_array, kept: np.ndarray, sizes: np.ndarray) -> sparse.csr_matrix:
     starts = np.append(0, np.cumsum(sizes)).astype(np.int32)
     return sparse.csr_matrix((table.data[kept], table.indices[kept], starts), table.shape)

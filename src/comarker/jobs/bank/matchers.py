@@ -13,9 +13,8 @@ from comarker.jobs.bank.files import BankSource, gather_banks
 from comarker.jobs.read import File, paths
 from comarker.modelfile import check_replaceable, open_model, write_model
 from comarker.questions.differences import Comparison, Reading
-from comarker.questions.matcher import DifferenceMatcher, PairModel, compared, judged, meanings
+from comarker.questions.matcher import DifferenceMatcher, PairModel, cosines, is_close_call, judged
 from comarker.questions.normalised import Normalised
-from comarker.questions.prepared import Prepared
 from comarker.records import Question
 from comarker.runtime.executor import Executor
 from comarker.runtime.progress import tracked
@@ -87,25 +86,14 @@ class Matcher:
                 Message("Make a --model with `comarker train matcher --method siamese`."),
                 "model",
             )
-        return self.trained or DifferenceMatcher.built_in(not self.fast)
+        return self.trained or DifferenceMatcher.built_in()
 
     def encoder(self, executor: Executor) -> Encoder | None:
-        """It also finds candidates."""
+        """Its table of embeddings finds candidates, and its transformer settles close calls."""
         return None if self.fast or self.method == "siamese" else Encoder(MULTILINGUAL_ENCODER, executor)
 
-    def prepare(
-        self, questions: Sequence[Question], executor: Executor
-    ) -> tuple[Prepared, np.ndarray | None]:
-        """The questions normalised, and their stems' vectors if there is an encoder."""
-        encoder, prepared = self.encoder(executor), Prepared.of(questions, executor)
-        stems = (prepared[place].text for place in range(len(prepared)))
-        return prepared, meanings(list(stems), encoder, executor) if encoder else None
-
     def comparisons(self, pairs: Iterable[QuestionPair]) -> list[Comparison]:
-        with Executor() as executor:
-            return compared(
-                normalised := _normalised(pairs), self.encoder(executor) if normalised else None, executor
-            )
+        return [Comparison(Reading(a), Reading(b)) for a, b in _normalised(pairs)]
 
     def fit(self, pairs: Iterable[QuestionPair], labels: Iterable[bool | int]) -> Self:
         """`labels` are true, or 1, where a pair is one question twice."""
@@ -139,7 +127,7 @@ class Matcher:
         )
 
     def _fit_on_built_in(self, pairs: Sequence[Comparison], labels: np.ndarray) -> None:
-        built_in = DifferenceMatcher.built_in(not self.fast)
+        built_in = DifferenceMatcher.built_in()
         held_out, folds = np.zeros(len(pairs), bool), np.zeros(len(pairs), int)
         folds[np.argsort(labels, kind="stable")] = np.arange(len(pairs)) % FOLDS
         for fold in tracked(range(FOLDS), Message("Cross-validating"), FOLDS):
@@ -156,7 +144,14 @@ class Matcher:
 
     def predict(self, pairs: Iterable[QuestionPair]) -> np.ndarray:
         """For each pair, whether `dedupe` would call it a duplicate or a conflict."""
-        return _says_same(self.model, self.comparisons(pairs))
+        model, compared = self.model, self.comparisons(pairs)
+        close = [p for p, j in zip(compared, judged(model, compared), strict=True) if is_close_call(model, j)]
+        with Executor() as executor:
+            if close and (encoder := self.encoder(executor)):
+                stems = [(pair.a.question.text, pair.b.question.text) for pair in close]
+                for pair, cosine in zip(close, cosines(stems, encoder), strict=True):
+                    pair.cosine = cosine
+        return _says_same(model, compared)
 
     def save(self, path: File) -> None:
         check_replaceable(Path(path))
@@ -176,7 +171,7 @@ class Matcher:
                 Reading(Normalised.of(Question("", "x"))),
             )
             # Arrays of the wrong shape fail here, and the file is called damaged.
-            matcher.trained.predict([Comparison(trial, trial, None if matcher.fast else 1)])
+            matcher.trained.predict([Comparison(trial, trial)])
         return matcher
 
 

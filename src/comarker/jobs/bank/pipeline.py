@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
 from comarker.errors import ComarkerError
 from comarker.formats.banks import BankFile
+from comarker.formats.banks.gallery import as_they_look
 from comarker.formats.banks.pair_sheet import Identity
-from comarker.jobs.bank.files import Cleaning, bank_ids, distinct_ids, renamed
+from comarker.jobs.bank.files import bank_ids, distinct_ids, renamed
 from comarker.jobs.bank.matchers import Matcher
 from comarker.jobs.bank.reference import ReferenceBank
-from comarker.questions.candidates import indexed
+from comarker.questions.candidates import indexed, prepare
 from comarker.questions.cleaning import Cleaner, Decision, Resolution, best_first
 from comarker.questions.groups import group
 from comarker.questions.pair_scorer import Link, PairScorer
@@ -72,21 +72,27 @@ class Bank:
                 Message("The bank holds no question to compare. Check that it is the right file.")
             )
         ids = distinct_ids([*against.ids, *bank_ids(files)])
-        prepared, vectors = matcher.prepare(new, executor)
+        encoder = matcher.encoder(executor)
+        prepared, vectors = prepare(new, encoder, executor)
         places = against.that_matter(prepared, vectors, ids, decided)
         old = [against.questions[place] for place in places]
         if against.index and old:
             prepared = Prepared.joined([Prepared.of(old, executor), prepared])
             if vectors is not None and against.index.vectors is not None:
                 vectors = np.vstack([against.index.vectors[against.index.entries[places]], vectors])
+        seen = as_they_look([*old, *new], [*against.files, *files])
+        if changed := {
+            p: q for p, (q, given) in enumerate(zip(seen, [*old, *new], strict=True)) if q != given
+        }:
+            prepared = prepared.replaced(list(changed), Prepared.of(list(changed.values()), executor))
         self.questions = renamed([*old, *new], [*(ids[place] for place in places), *ids[-len(new) :]])
         self.old, self.total = len(old), len(ids)
         self.problems = [problem for file in (*against.files, *files) for problem in file.problems]
 
         ranked = best_first(range(len(prepared)), self.questions, prepared)
         self.index, self.candidates = indexed(prepared, vectors, ranked, self.old, executor.cores)
-        self.scorer = PairScorer(prepared, vectors, matcher.model)
-        grouping = group(self.scorer, self.index, self.candidates, ranked, self.old, executor)
+        self.scorer = PairScorer(prepared, matcher.model)
+        grouping = group(self.scorer, self.index, self.candidates, ranked, self.old, executor, encoder)
         self.cleaner = Cleaner(self.questions, grouping, self.old, matcher.model.tells_variants)
         self._reasons: dict[Link, str] = {}
 
@@ -149,8 +155,3 @@ class Bank:
             self.questions[b if b in gone else a].id if gone.get(a, a) == gone.get(b, b) else "",
             judgement.disagree,
         )
-
-    def clean(self, outcome: Outcome, out: Path) -> str:
-        """Write the files without what is removed. Returns what to tell the editor."""
-        places = (place - self.old for place in outcome.resolution.removed)
-        return Cleaning(self.files, out).write(places, outcome.removed)

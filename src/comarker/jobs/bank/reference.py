@@ -12,7 +12,7 @@ from comarker.formats.banks import BankFile, QuestionColumns, has_same_pictures
 from comarker.formats.banks.pair_sheet import Identity, question_hash
 from comarker.jobs.bank.files import bank_ids, load_banks, read_banks
 from comarker.jobs.bank.matchers import Matcher
-from comarker.questions.candidates import Index, indexed
+from comarker.questions.candidates import Index, indexed, prepare
 from comarker.questions.cleaning import best_first
 from comarker.questions.prepared import Prepared
 from comarker.records import Question
@@ -82,7 +82,7 @@ class ReferenceBank:
         files = read_banks(sources, records)
         reference = cls.of(files, None)
         if questions := reference.questions:
-            prepared, vectors = matcher.prepare(questions, executor)
+            prepared, vectors = prepare(questions, matcher.encoder(executor), executor)
             ranked = best_first(range(len(questions)), questions, prepared)
             index, _ = indexed(prepared, vectors, ranked, len(questions), executor.cores)
             reference = replace(reference, index=index)
