@@ -101,6 +101,7 @@ def _grade_header(tables: Sequence[Table], assignment: str | None) -> str:
         cells = {h: [row.get(h) for table, row in rows if h in table.headers] for h in others}
         waiting = [header for header in others if "" in cells[header] and not _NOT_GRADES.search(header)]
         marks = columns.MARK.candidates(waiting)
+        marks = marks or [header for header in waiting if _MAXIMUM.search(header) and not any(cells[header])]
         if len(marks) == 1 or (len(waiting) == 1 and not any(cells[waiting[0]])):
             return (marks or waiting)[0]
         if not waiting and not columns.MARK.candidates(others):
