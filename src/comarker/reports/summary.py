@@ -137,7 +137,7 @@ def next_steps(results: Sequence[Result], with_traits: bool) -> Iterator[str]:
     if wanted := sum(result.mark_next is not None for result in results):
         yield Message(
             "{lead}, fill in {column} for the {rows} that `mark_next` numbers, and run again with --marks.",
-            lead=Message("To come closer still") if calibrated else Message("Then"),
+            lead=Message("To come closer still") if calibrated else Message("To go on"),
             column=Message("each trait") if with_traits else Message("`mark`"),
             rows=counted(wanted, "row"),
         )

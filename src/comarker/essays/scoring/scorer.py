@@ -69,9 +69,9 @@ class GpScorer:
         marked = np.flatnonzero(~np.isnan(marks))
         # Once the marked essays can stand for the class, they do, so that classmates do not move a score.
         frame = marked if len(marked) >= MIN_CALIBRATION_MARKS else np.arange(len(essays))
+        self._scaled = scaled = ScaledClass(essays, self.prior, frame)
         if self.history:
-            self._start_from(self.history, essays, frame, marked, marks[marked])
-        scaled = self._scaled = ScaledClass(essays, self.prior_, frame)
+            self._scaled = scaled = self._with_standard(self.history, essays, frame, marked, marks[marked])
         self.scaler_, self.level_ = scaled.scaler, self.prior_.class_level(scaled.qualities[frame])
         references = self.transform(self.references.features if self.references else essays.features[:0])
         form = self._fit_exact if len(marked) <= self.max_support else self._fit_low_rank
@@ -105,25 +105,26 @@ class GpScorer:
         self.estimates_ = self._estimates(mean, variance) if self.prior_.informed or len(marked) else None
         return self
 
-    def _start_from(
+    def _with_standard(
         self, history: History, essays: Texts, frame: np.ndarray, marked: np.ndarray, marks: np.ndarray
-    ) -> None:
-        """The standard is the prior, as far as these marks bear it out."""
+    ) -> ScaledClass:
+        """Makes the standard the prior, as far as these marks bear it out. Returns the class as that prior sees it."""
         taught = history.prior_for(essays.features.without_ngrams[frame], self.scale)
         taught = taught.with_evidence() if self.prior.reads_evidence else taught
+        scaled = ScaledClass(essays, taught, frame)
+        self.prior_, self.agreement_ = taught, Agreement(history.tasks)
         if not len(marked):
-            self.prior_, self.agreement_ = taught, Agreement(history.tasks)
-            return
-        rows, evidence = gp.evenly(len(marked), MAX_MARKS_COMPARED), []
-        for prior in (self.prior, taught):
-            scaled, self.prior_ = ScaledClass(essays, prior, frame), prior
-            self.level_ = prior.class_level(scaled.qualities[frame])
-            evidence.append(self._observe(scaled[marked[rows]], marks[rows], scaled[:0])[1])
-        self.agreement_, level_sd = weigh(
-            history.tasks, evidence[0], evidence[1], self.prior.usual, taught.usual
-        )
-        taught = replace(taught, usual=replace(taught.usual, level_sd=level_sd))
-        self.prior_ = self.prior if self.agreement_.differs else taught
+            return scaled
+        rows, seen = gp.evenly(len(marked), MAX_MARKS_COMPARED), []
+        for prior, class_ in ((self.prior, self._scaled), (taught, scaled)):
+            self.prior_, self.level_ = prior, prior.class_level(class_.qualities[frame])
+            seen.append(self._observe(class_[marked[rows]], marks[rows], class_[:0])[1])
+        self.agreement_, level_sd = weigh(history.tasks, seen[0], seen[1], self.prior.usual, taught.usual)
+        if self.agreement_.differs:
+            self.prior_ = self.prior
+            return self._scaled
+        self.prior_ = replace(taught, usual=replace(taught.usual, level_sd=level_sd))
+        return scaled
 
     def _closeness_on_new_tasks(
         self, history: History, marks: np.ndarray, values: np.ndarray
