@@ -13,6 +13,8 @@ from comarker.cli.options import (
 from comarker.cli.terminal import show_table, tell, tell_written
 from comarker.wording import Message, counted, system_language
 
+PLACES_LISTED = 100
+
 app = typer.Typer(no_args_is_help=True, help="Show what is read from your files, as a table.")
 
 
@@ -45,5 +47,9 @@ def questions(banks: Banks, options: Options, output: Out = None) -> None:
     found = comarker.read_questions(banks, output=output, **options)
     if output is None:
         show_table(question_table(found.questions))
-    tell(reading_summary(len(found.questions), found.problems), found.health.summary())
+    tell(
+        reading_summary(len(found.questions), found.problems),
+        found.health.summary(PLACES_LISTED),
+        *found.obstacles,
+    )
     tell_written(output)

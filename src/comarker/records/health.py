@@ -11,7 +11,7 @@ PLACES_LISTED = 5
 
 KIND_NAMES = {
     "single": Message("single choice"),
-    "multiple": Message("multiple choice"),
+    "multiple": Message("multiple answer"),
     "true/false": Message("true/false"),
     "blank": Message("fill in the blank"),
     "open": Message("open question"),

@@ -15,7 +15,13 @@ TRUTHS = {
     **dict.fromkeys(("否", "x", "n", "no"), False),
 }
 """Those beyond `_PLAIN_TRUTHS` are also ordinary answers, so alone they make no question true/false."""
+_LETTERS = re.compile(r"(?=.)A?B?C?D?E?F?G?")
 _BLANK = re.compile(r"_{2,}(?![A-Za-z])|＿|\\_\\_|(?<![A-Za-z])[(（]\s*[)）]")
+
+
+def _are_truths(options: tuple[str, ...]) -> bool:
+    words = {option.casefold().rstrip(".。") for option in options}
+    return set(map(TRUTHS.get, words)) == {True, False} and words != {"x", "y"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Question:
     def chosen(self) -> tuple[int, ...]:
         """The positions of the right options. Empty if the key names none."""
         letters = ascii_uppercase[: len(self.options)]
+        if len(self.answer) == 1 and (position := letters.find(self.answer)) >= 0:
+            return (position,)
         if len(set(self.answer)) == len(self.answer) and not self.answer.strip(letters):
             return tuple(map(letters.index, self.answer))
         texts = [self.answer] if self.answer in self.options else self.answer.split(" | ")
@@ -59,15 +67,14 @@ class Question:
         """One of `KINDS`. What is stated counts unless the options and the key show that it is wrong."""
         stated = self.stated_kind
         if self.options:
-            if len(self.options) == 2 and (
-                stated == "true/false"
-                or {TRUTHS.get(option.casefold().rstrip(".。")) for option in self.options} == {True, False}
-            ):
+            if len(self.options) == 2 and (stated == "true/false" or _are_truths(self.options)):
                 return "true/false"
             several = len(self.answer) > 1 and len(self.chosen) > 1
             return "multiple" if several or stated == "multiple" else "single"
         if stated not in ("blank", "open") and self.answer.casefold() in _PLAIN_TRUTHS:
             return "true/false"
+        if not stated and _LETTERS.fullmatch(self.answer):
+            return "single" if len(self.answer) == 1 else "multiple"  # whose options the file lacks
         return stated or ("blank" if _BLANK.search(self.stem) else "open")
 
     @property

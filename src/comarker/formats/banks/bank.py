@@ -1,13 +1,15 @@
 """What every bank format reads into, and writes from."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from comarker.errors import ComarkerError
 from comarker.formats.archives import Archive
 from comarker.formats.banks.marks import lost_in, with_plain_marks
 from comarker.formats.banks.subjects import subject_name, subject_of
@@ -18,6 +20,16 @@ from comarker.wording import Message
 
 Content = bytes | Mapping[str, bytes]
 """A file, or the files of a folder."""
+
+
+class NoBank(ComarkerError):
+    """A file in which no question was found. In a folder, only its `cause` is told."""
+
+    cause = ""
+
+    def because(self, cause: str) -> "NoBank":
+        self.cause = cause
+        return self
 
 
 def digest_of(content: Content) -> str:
@@ -44,6 +56,7 @@ class Source:
     picture_folders: Sequence[Path]
     pictures: dict[str, str] = field(default_factory=dict)
     """Each name that was sought in those folders, and the mark for what was there."""
+    in_folder: bool = False
 
     @property
     def data(self) -> bytes:
@@ -94,18 +107,34 @@ class BankFile:
     digest: str = field(default="", repr=False)
     pictures: Mapping[str, str] = field(default_factory=dict, repr=False)
     """As `Source.pictures`. With the digest, they decide what is read."""
+    before: int = field(default=0, repr=False)
+    """For a part that is read alone, how many questions of its file come before it."""
+    in_folder: bool = field(default=False, repr=False)
+    """Whether it was found in a folder, and not named."""
+
+    @cached_property
+    def _name(self) -> str:
+        return self.path.name or self.path.resolve().name
 
     def add(self, question: Question, anchor: Any, category: str = "") -> None:
         """`category` is the sheet or the category that holds the question."""
         if not question.stem.strip():
             return self.report(question.place, Message("the question has no text"))
-        id = question.id.strip() or f"{self.path.name or self.path.resolve().name}:{len(self.questions) + 1}"
+        id = question.id.strip() or f"{self._name}:{self.before + len(self.questions) + 1}"
         self.questions.append(tidied(question, id, category))
         self.anchors.append(anchor)
 
+    def extend(self, other: "BankFile") -> None:
+        self.questions += other.questions
+        self.anchors += other.anchors
+        self.problems += other.problems
+        self.obstacle = self.obstacle or other.obstacle
+
+    def change(self, position: int, **fields: Any) -> None:
+        self.questions[position] = replace(self.questions[position], **fields)
+
     def doubt(self, position: int, doubt: str) -> None:
-        question = self.questions[position]
-        self.questions[position] = replace(question, doubts=(*dict.fromkeys((*question.doubts, doubt)),))
+        self.change(position, doubts=(*dict.fromkeys((*self.questions[position].doubts, doubt)),))
 
     def reserve(self, draws: Sequence[Draw]) -> None:
         """Keep enough questions for each draw from being removed unasked: those with the fewest copies."""
@@ -119,30 +148,38 @@ class BankFile:
         self.problems.append(Problem(place, cause))
 
 
+@lru_cache(maxsize=1024)
+def _shown(category: str) -> str:
+    """Without what the program, and not the editor, called it."""
+    return re.sub(r"^\s*(?:\$\w+\$/)?(?:top/)?(?:(?i:sheet)\s?\d*$|工作表\d*$|top$)?", "", category)
+
+
 def tidied(question: Question, id: str, category: str = "") -> Question:
-    """The form that questions have, whatever they were read from."""
-    stem, answer = with_plain_marks(question.stem).strip(), question.answer.strip()
-    options = tuple(map(str.strip, map(with_plain_marks, question.options)))
-    subject = subject_name(question.subject) or subject_of(category, not options and not answer)
-    return Question(
-        id,
-        stem,
-        options,
-        answer,
-        question.explanation.strip(),
-        question.place,
-        subject,
-        question.hidden,
-        tuple(dict.fromkeys((*question.doubts, *lost_in(stem, options)))),
-        question.number,
-        (question.category or category).strip(),
-        question.stated_kind,
-        question.passage_lines,
+    """Finishes a question that a reader has just made, in place: making it twice would take a fifth of the reading."""
+    stem, answer, options = question.stem, question.answer.strip(), question.options
+    if "</" in (text := "\n".join((stem, *options))):
+        stem, options = with_plain_marks(stem), tuple(map(with_plain_marks, options))
+        text = "\n".join((stem, *options))
+    doubts = (*question.doubts, *lost_in(stem, text))
+    vars(question).update(
+        id=id,
+        stem=stem.strip(),
+        options=tuple(map(str.strip, options)),
+        answer=answer,
+        explanation=question.explanation.strip(),
+        subject=subject_name(question.subject) or subject_of(category, not options and not answer),
+        doubts=tuple(dict.fromkeys(doubts)) if doubts else (),
+        category=(question.category or _shown(category)).strip(),
     )
+    return question
 
 
 def line_place(file: object, number: int) -> str:
     return Message("{file}, line {number}", file=file, number=number)
+
+
+def stray_text(text: str) -> Message:
+    return Message("this text belongs to no question: {text}", text=text[:20])
 
 
 class Part(NamedTuple):
@@ -157,4 +194,5 @@ class Part(NamedTuple):
 
 
 NOT_A_QUESTION = Message("it is a description, with nothing to answer")
+NO_QUESTIONS_HERE = Message("the sheet has no column of questions")
 STRAY_TEXT = Message("text beside it belongs to no question, and may be part of it")

@@ -14,6 +14,7 @@ _LABEL = re.compile(
     rf"(?<![A-Za-z\\_])[(（]?([{_LETTER}])[ \t]?([.．、)）:：][.．、]?)|^[^\S\n]*([A-ZＡ-Ｚ])(?=[^\S\n]|[一-鿿\d])",
     re.MULTILINE,
 )
+_SECOND_LETTER = re.compile(r"[BbＢｂ](?![A-Za-z])")
 _MOST_LABELS = 120
 _BETWEEN_LETTERS = re.compile(r"""\band\b|[\s,;、/|&+.。和()\[\]"'【】]""")
 _KEY_THEN_REASON = re.compile(
@@ -81,6 +82,8 @@ def key_and_reason(key: str, options: Sequence[str], kind: str = "") -> tuple[st
 
 def unlabelled(options: list[str]) -> list[str]:
     """Without `A.`, `B.`... One alone is no label: the third option may be `C. elegans`."""
+    if sum(map(bool, map(_OWN_LABEL.match, options))) < 2:
+        return options
     labels = [
         found.end() if (found := _OWN_LABEL.match(option)) and _position(found[1]) == position else 0
         for position, option in enumerate(options)
@@ -139,6 +142,8 @@ def _down_columns(first: _Label, labels: Sequence[_Label]) -> list[_Label]:
 
 def split_options(text: str) -> tuple[str, list[str]]:
     """What stands before a run of labels from A, and the options that they label."""
+    if not _SECOND_LETTER.search(text):
+        return text, []
     labels = _labels(text)
     best: tuple[int, str, list[str]] = (0, text, [])
     for run in (

@@ -5,7 +5,7 @@ A copy is in its bank's own format, so nothing in it can say who wrote it. Its h
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -46,13 +46,26 @@ def is_replaceable(path: Path) -> bool:
     with suppress(OSError):
         if not path.exists() or (path.is_dir() and not any(path.iterdir())):
             return True
-        return _record(path).read_text("ascii") == _digest(_content_at(path))
+        return _record(path).read_text("ascii").split()[:1] == [_digest(_content_at(path))]
     return False
 
 
-def remember(path: Path, content: Content) -> None:
+def remember(path: Path, content: Content, banks: Iterable[Path]) -> None:
     with suppress(OSError):  # without its record a copy is only harder to replace
-        _record(path).write_text(_digest(content), "ascii")
+        _record(path).write_text(
+            " ".join([_digest(content), *(_record(bank).name for bank in banks)]), "ascii"
+        )
+
+
+def copies_among(paths: Sequence[Path]) -> set[Path]:
+    """Those that are as they were saved, and were made only from others among them."""
+    names, copies = {_record(path).name for path in paths}, set()
+    for path in paths:
+        with suppress(OSError):
+            banks = {*_record(path).read_text("ascii").split()[1:]}
+            if banks and banks <= names and is_replaceable(path):
+                copies.add(path)
+    return copies if len(copies) < len(paths) else set()
 
 
 def check_replaceable(path: Path, setting: str) -> None:
@@ -83,8 +96,8 @@ def check_apart(path: Path, others: Iterable[Path]) -> None:
             )
 
 
-def save_copies(copies: Mapping[Path, Content], setting: str = "clean") -> None:
-    """None takes its place until all are whole."""
+def save_copies(copies: Mapping[Path, Content], banks: Sequence[Path], setting: str = "clean") -> None:
+    """None takes its place until all are whole. `banks` are what they were made from."""
     changed = {
         path: content for path, content in copies.items() if is_replaceable(path) or not holds(path, content)
     }
@@ -108,4 +121,4 @@ def save_copies(copies: Mapping[Path, Content], setting: str = "clean") -> None:
                 target.rename(scratch / "old")
             (scratch / "new").rename(target)
     for path, content in copies.items():
-        remember(path, content)
+        remember(path, content, banks)

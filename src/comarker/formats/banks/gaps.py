@@ -57,6 +57,10 @@ def matching(stem: str, pairs: Sequence[tuple[str, str]]) -> tuple[str, list[str
     )
 
 
+def ordering(stem: str, items: Sequence[str]) -> tuple[str, list[str], str]:
+    return f"{stem}\n{offered(items)}", [], " → ".join(items)
+
+
 def has_cloze(text: str) -> bool:
     return bool(_CLOZE.search(text))
 

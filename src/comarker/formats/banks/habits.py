@@ -10,7 +10,7 @@ from comarker.formats.banks.choices import split_options, typed_letters
 from comarker.formats.banks.drafts import FIELD, KEY_IN_STEM, PASSAGE_LABEL
 from comarker.formats.banks.habit import Habit, Page, spelling
 from comarker.formats.banks.numbering import number_in
-from comarker.formats.banks.page_furniture import page_furniture
+from comarker.formats.banks.page_furniture import page_numbers, running_titles
 from comarker.formats.banks.quiz_markup import quiz_markup
 from comarker.formats.banks.respelling import Change
 from comarker.records.questions import TRUTHS
@@ -49,13 +49,17 @@ _SHORTEST_PASSAGE, _LONGEST_TITLE = 60, 40
 _PICTURE_AS_DOT = Message("a small picture after one of its labels was taken for a dot")
 
 
+def _is_key(text: str) -> bool:
+    return bool(_KEY_OPENING.match(text) or ((mark := FIELD.match(text)) and not mark["noise"]))
+
+
 def _other_numbers(page: Page) -> Iterator[Change]:
     """`2-`, `[2]` or `No. 2`, unless the next ordinary number shows that there is no room for it."""
     for position, line in enumerate(page.lines):
         if page.roles[position] == "t" and (found := _OTHER_NUMBER.match(line.text)):
             value, later = int(found[found.lastindex or 0]), page.roles.find("n", position, position + 100)
             following = number_in(page.lines[later].text) if later > 0 else None
-            if not following or following.value > value or following.value == 1 < value:
+            if not (following and 1 < following.value <= value and not _is_key(following.rest)):
                 yield page.rewritten(position, f"{value}. {line.text[found.end() :]}")
 
 
@@ -176,7 +180,10 @@ def _lettered_passages(page: Page) -> Iterator[Change]:
         ]
         for at in titles:
             under = takewhile(lambda later: page.roles[later] == "t", range(at + 1, block.end()))
-            long = sum(len(page.lines[later].text.encode()) for later in under) >= _SHORTEST_PASSAGE
+            texts = takewhile(
+                lambda text: not _OTHER_NUMBER.match(text), (page.lines[later].text for later in under)
+            )
+            long = sum(len(text.encode()) for text in texts) >= _SHORTEST_PASSAGE
             if long and (block[0][0] != "n" or _ends_question(page, span, at, titles)):
                 yield page.rewritten(at, PASSAGE_LABEL)
 
@@ -194,12 +201,7 @@ def _ends_question(page: Page, question: range, at: int, titles: list[int]) -> b
     options = split_options("\n".join(line.text for line in page.lines[question.start : at]))[1]
     letters = "".join(page.lines[title].text.strip("(（[【")[0] for title in titles)
     if "a" in above:
-        return (
-            "k" in above
-            or len(options) > 1
-            and ascii_uppercase[len(options) % 26] != letters[0]
-            or letters[0] == "A"
-        )
+        return "k" in above or (len(options) > 1 and letters[0] != chr(ord("A") + len(options)))
     return bool(re.search("[kh]", above)) or not letters.startswith("AB")
 
 
@@ -225,7 +227,7 @@ def _untitled_keys(page: Page) -> Iterator[Change]:
         if not entries or not opening or entries[0].number > opening.value:
             continue
         text, below = entries[0].text, page.roles[position + 1 : position + 2]
-        if not (FIELD.match(text) or _KEY_OPENING.match(text) or (not text and below == "k")) or below == "a":
+        if not (_is_key(text) or (not text and below == "k")) or below == "a":
             continue
         while page.roles[position - 1] == "h" and not keysection.is_title(page.lines[position - 1].text):
             position -= 1
@@ -248,13 +250,14 @@ def _trivia(page: Page) -> Iterator[Change]:
 
 
 HABITS = (
+    Habit(page_numbers, evident=True),
     Habit(_trivia, evident=True),
     Habit(quiz_markup, evident=True),
     Habit(_other_numbers),
     Habit(_other_labels),
     Habit(spelling(r"(^|\s)([A-H]|^\d+)\[picture \w+](?=\s*[^\s\[A-H])", r"\1\2.", _PICTURE_AS_DOT)),
     Habit(spelling(r"(^|\s)([A-H])\s?(?=\[picture )", r"\1\2.")),
-    Habit(page_furniture, evident=True),
+    Habit(running_titles, evident=True),
     Habit(_serial_options),
     Habit(_unlabelled_options),
     Habit(

@@ -1,46 +1,60 @@
 """Banks in JSON Lines."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 from comarker.formats.banks import rows
 from comarker.formats.banks.bank import BankFile, Part, Source, line_place
 from comarker.formats.banks.plaintext import joined
+from comarker.formats.banks.row_questions import RowReader
 from comarker.formats.banks.rows import Layout, Record
 from comarker.formats.splicing import Edit, lines_of
 from comarker.formats.tables.reading import json_cell
 from comarker.wording import Message
 
+NO_OBJECT = Message("it is not one whole JSON object")
 
-def _objects(source: Source, bank: BankFile) -> Iterator[tuple[tuple[str, ...], Record]]:
+
+def flattened(fields: dict[str, Any]) -> dict[str, Any]:
+    """`{"question": {"stem": ..., "choices": ...}}` as one object."""
+    if not isinstance(fields.get("question"), dict):
+        return fields
+    return fields["question"] | {name: value for name, value in fields.items() if name != "question"}
+
+
+def read_objects(source: Source, bank: BankFile, objects: Iterable[tuple[int, Any, dict[str, Any]]]) -> None:
+    """Each has its line, its anchor, and its own names, so that files from several sources can be put end to end."""
+    layouts: dict[tuple[str, ...], Layout] = {}
+    place = partial(line_place, source.path)
+    reader = RowReader(bank, source, place)
+    for names, group in groupby(objects, key=lambda one: tuple(one[2])):
+        if names not in layouts:
+            layouts[names] = rows.headed_layout([*map(json_cell, names)], source.columns, str(source.path))
+        records = (Record(line, anchor, [*map(json_cell, fields.values())]) for line, anchor, fields in group)
+        if "stem" in layouts[names].roles:
+            reader.read(layouts[names], records)
+        else:
+            for record in records:
+                bank.report(place(record.number), rows.NO_STEM)
+    reader.finish()
+    rows.check_chosen([*layouts.values()], source)
+
+
+def _objects(source: Source, bank: BankFile) -> Iterator[tuple[int, Any, dict[str, Any]]]:
     for number, line in enumerate(lines_of(source.text), 1):
         if not line[0].strip():
             continue
         try:
-            fields = json.loads(line[0])
-            if isinstance(fields.get("question"), dict):  # {"question": {"stem": ..., "choices": ...}}
-                fields = fields.pop("question") | fields
-            yield tuple(fields), Record(number, line.span(), [*map(json_cell, fields.values())])
+            yield number, line.span(), flattened(json.loads(line[0]))
         except (ValueError, AttributeError, RecursionError):
-            bank.report(line_place(source.path, number), Message("it is not one whole JSON object"))
+            bank.report(line_place(source.path, number), NO_OBJECT)
 
 
 def read(source: Source, bank: BankFile) -> None:
-    # Each object has its own names, so that files from several sources can be put end to end.
-    layouts: dict[tuple[str, ...], Layout] = {}
-    place = partial(line_place, source.path)
-    for names, group in groupby(_objects(source, bank), key=lambda pair: pair[0]):
-        if names not in layouts:
-            layouts[names] = rows.headed_layout([*map(json_cell, names)], source.columns, str(source.path))
-        records = (record for _, record in group)
-        if "stem" in layouts[names].roles:
-            rows.read_rows(bank, source, layouts[names], records, place)
-        else:
-            for record in records:
-                bank.report(place(record.number), rows.NO_STEM)
-    rows.check_chosen([*layouts.values()], source)
+    read_objects(source, bank, _objects(source, bank))
 
 
 def write(parts: Sequence[Part]) -> bytes:

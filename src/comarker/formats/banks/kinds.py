@@ -13,7 +13,7 @@ _NAMES = {
     "single": r"[单單][选選项]|multi(?:ple)?[-_ ]?choice|single[-_ ]?(?:choice|answer|select)|^(?:mcq?|single)$",
     "true/false": r"判[断斷]|是非|true\W*(?:or|_)?\W*false|^(?:t/?f|boolean)$",
     "blank": r"填空|fill[-_ ]in|completion|cloze|^(?:blank|fib|fib_plus)$",
-    "open": r"简答|问答|论述|计算题|解答|应用题|名词解释|案例分析|short[-_ ]?answer|essay|open[-_ ]ended|^(?:open|ess|sa|sr|wr)$",
+    "open": r"简答|问答|论述|计算题|解答|应用题|名词解释|案例分析|short[- ]answer|essay|open[-_ ]ended|^(?:open|ess|sa|sr|wr)$",
 }
 _TAG = (
     rf"[\d/\s]+(?:{KINDS})题\s*\n|\s*[(（\[【](?:(?:{KINDS})题?|{ENGLISH_KINDS})?[,，\s]*(?:[\d.]+\s*分)?"

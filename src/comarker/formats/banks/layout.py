@@ -14,9 +14,11 @@ from comarker.records import Question
 
 
 def wholeness(questions: Sequence[Question], problems: int) -> tuple[float, int, int]:
-    """Options and a key that fits count for a reading, and doubts and unread parts against. Then counts decide."""
+    """Options and a key that fits count for a reading. Doubts, unread parts and the rest of a label count against."""
     points = sum(
-        (len(q.options) > 1) + bool(q.chosen if q.options else q.answer) - bool(q.doubts) / 2
+        (len(q.options) > 1)
+        + bool(q.chosen if q.options else q.answer)
+        - (bool(q.doubts) + q.stem.startswith(tuple("-–—:：,，/"))) / 2
         for q in questions
     )
     return points - problems, len(questions), sum(bool(question.number) for question in questions)
@@ -54,21 +56,26 @@ class Reading(Page):
         return wholeness([*self.questions.values()], len(self.problems))
 
 
+def _improved(best: Reading, habits: Sequence[Habit], failed: list[int]) -> Reading:
+    for position, habit in enumerate(habits):
+        if changes := [*habit.changes(best)]:
+            reading = Reading(best.respelt.changed(changes))
+            if habit.evident or reading.wholeness > best.wholeness:
+                best = reading
+            else:
+                failed.append(position)
+    return best
+
+
 def best_reading(text: str, habits: Sequence[Habit]) -> Reading:
-    """Each habit is tried in turn on the best reading so far. One that failed is tried again after a later gain."""
-    best, failed = Reading(Respelt(text)), list[tuple[Habit, Reading]]()
-
-    def tried(habit: Habit) -> Reading:
-        if not (changes := [*habit.changes(best)]):
-            return best
-        reading = Reading(best.respelt.changed(changes))
-        if habit.evident or reading.wholeness > best.wholeness:
-            return reading
-        failed.append((habit, best))
-        return best
-
-    for habit in habits:
-        best = tried(habit)
-    for habit, reading in [*failed]:
-        best = tried(habit) if reading is not best else best
+    """Each habit is tried in turn on the best reading so far. One that gains nothing alone may do so with others."""
+    failed: list[int] = []
+    best = _improved(Reading(Respelt(text)), habits, failed)
+    for position in failed:
+        if changes := [*habits[position].changes(best)]:
+            others = [
+                habit for n, habit in enumerate(habits) if n > position or (n in failed and n != position)
+            ]
+            reading = _improved(Reading(best.respelt.changed(changes)), others, [])
+            best = reading if reading.wholeness > best.wholeness else best
     return best

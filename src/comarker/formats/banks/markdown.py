@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 
 from comarker.formats.banks import numbered
-from comarker.formats.banks.bank import BankFile, Part, Source
+from comarker.formats.banks.bank import BankFile, Part, Source, line_place
 from comarker.formats.banks.drafts import FIELD, OPTION
 from comarker.formats.banks.habit import Habit, Page
 from comarker.formats.banks.habits import HABITS
 from comarker.formats.banks.keysection import is_title
+from comarker.formats.banks.numbered import Extent
 from comarker.formats.banks.numbering import NUMBER
+from comarker.formats.banks.plaintext import numbered_lines
 from comarker.formats.banks.respelling import Change, veiled
+from comarker.formats.banks.row_questions import RowReader
+from comarker.formats.banks.rows import Record, headed_layout, header_fit
+from comarker.formats.splicing import Edit
 
+_BAR = re.compile(r"(?<!\\)\|")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w \t-]+:.*\n|[ \t-].*\n){1,50}?---\r?\n")
 _HEADING = re.compile(r"#{1,6}\s+")
@@ -84,8 +92,29 @@ def _marks(page: Page) -> Iterator[Change]:
             yield page.rewritten(position, text) if text or not position else gone
 
 
+def _read_tables(source: Source, bank: BankFile) -> None:
+    """Those with a column of questions, and another of options or keys."""
+    for _, lines in groupby(numbered_lines(source.text), lambda line: line.text.startswith("|")):
+        records = [
+            Record(
+                line.number,
+                Extent([Edit(line.start, line.end)], [], []),
+                [cell.strip().replace("\\|", "|") for cell in _BAR.split(line.text.removesuffix("|"))[1:]],
+            )
+            for line in lines
+            if line.text.startswith("|") and line.text.strip("|-: ")
+        ]
+        if records and header_fit(records[0].cells, source.columns) > 1:
+            layout = headed_layout(records[0].cells, source.columns, str(source.path))
+            RowReader(bank, source, partial(line_place, source.path)).read(layout, records[1:]).finish()
+
+
 def read(source: Source, bank: BankFile) -> None:
+    table = BankFile(source.path, "")
+    _read_tables(source, table)
     numbered.read(source, bank, (Habit(_code, evident=True), Habit(_marks, evident=True), *HABITS))
+    if len(table.questions) > len(bank.questions):
+        bank.questions, bank.anchors, bank.problems = table.questions, table.anchors, table.problems
 
 
 def write(parts: Sequence[Part]) -> bytes:

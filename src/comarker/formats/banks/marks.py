@@ -13,8 +13,9 @@ _CITES_TYPE = re.compile(
     r"\b(?:in (?:bold|italics)|(?:[Bb]old(?:ed|faced?)?|[Ii]talici[sz]ed|[Hh]ighlighted) (?:word|phrase|text|sentence|part|portion))"
     r"|(?:加粗|斜体|黑体|标红)的?(?:词|字词|句|部分)"
 )
-_HINTS = ("nderlined", "old", "talic", "ighlighted", *"线点粗体红")
-"""One is in whatever the two patterns above match, and is much quicker to seek."""
+_HINTS = ("nderlined", "bold", "Bold", "talic", "ighlighted")
+_CHINESE_HINT = re.compile(r"[画划斜黑]|加[点粗]|标红")
+"""One of these is in whatever the two patterns above match, and is much quicker to seek."""
 LOST_MARK = Message("it is not clear which of its words are underlined or stressed")
 _LOST_CHARACTER = Message("it holds a character that was lost when the file was saved")
 
@@ -43,11 +44,15 @@ def with_plain_marks(text: str) -> str:
     return _UNDERLINED_SPACE.sub("____", _TAG.sub(plain, text))
 
 
-def lost_in(stem: str, options: tuple[str, ...]) -> list[str]:
-    """Doubts about what a question had before it reached its file, or has in a form that is not compared."""
-    text = "\n".join((stem, *options))
+def lost_in(stem: str, text: str) -> list[str]:
+    """Doubts about what a question had before it reached its file, or has in a form that is not compared.
+
+    `text` is the stem with the options.
+    """
     doubts: list[str] = [_LOST_CHARACTER] if "\ufffd" in text else []
-    if any(map(stem.__contains__, _HINTS)):
+    if (not stem.isascii() and _CHINESE_HINT.search(stem)) or (
+        ("l" in stem) and any(map(stem.__contains__, _HINTS))
+    ):
         unmarked = _CITES_MARK.search(stem) and not re.search(r"<u>|<dot>|\\u(?:nder)?line|__", text)
         doubts += [LOST_MARK] * bool(unmarked or _CITES_TYPE.search(stem))
     return doubts

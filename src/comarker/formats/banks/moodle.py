@@ -10,6 +10,7 @@ from comarker.errors import cause_of
 from comarker.formats.archives import Element, edited_xml, parse_xml
 from comarker.formats.banks import gaps
 from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, Draw, Part, Source, line_place
+from comarker.formats.banks.kinds import kind_named
 from comarker.formats.banks.markup import inner_text
 from comarker.formats.documents.pictures import from_base64, picture, with_pictures
 from comarker.records import Question
@@ -83,8 +84,7 @@ def _question(question: Element, kind: str) -> tuple[str, list[str], str]:
         case "gapselect" | "ddwtos" | "ddmarker" | "ddimageortext":
             return _dropped(stem, question)
         case "ordering":
-            items = [answer.text for answer in answers]
-            return f"{stem}\n{gaps.offered(items)}", [], " → ".join(items)
+            return gaps.ordering(stem, [answer.text for answer in answers])
         case "truefalse" | "shortanswer" | "numerical" | "calculated" | "calculatedsimple" | "essay":
             return stem, [], gaps.accepted(answers)
     return "\n".join([stem, *filter(None, _settings(question))]), [], gaps.accepted(answers)
@@ -111,7 +111,10 @@ def read(source: Source, bank: BankFile) -> None:
             continue
         id, feedback = question.findtext("idnumber", ""), _text(question.find("generalfeedback"))
         hidden = question.findtext("hidden", "").strip() == "1"
-        bank.add(Question(id, stem, tuple(options), key, feedback, place, hidden=hidden), position, category)
+        several = question.findtext("single", "").strip().lower() in ("false", "0")
+        stated = "multiple" if several else kind_named(kind)
+        read = Question(id, stem, tuple(options), key, feedback, place, hidden=hidden, stated_kind=stated)
+        bank.add(read, position, category)
         categories += [category] * (len(bank.questions) - len(categories))
     bank.reserve(
         [

@@ -1,6 +1,5 @@
 """Banks of numbered questions, as teachers type them."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,10 +10,10 @@ from comarker.formats.banks.drafts import Draft, Entry
 from comarker.formats.banks.habit import Habit
 from comarker.formats.banks.habits import HABITS
 from comarker.formats.banks.layout import Reading, best_reading
-from comarker.formats.banks.plaintext import cuts, joined
+from comarker.formats.banks.plaintext import cuts, joined, line_finder
 from comarker.formats.banks.respelling import Respelt
 from comarker.formats.documents.pictures import with_pictures
-from comarker.formats.splicing import Edit, lines_of
+from comarker.formats.splicing import Edit
 from comarker.records import Question
 
 
@@ -60,9 +59,10 @@ def add_reading(
 
 
 def read(source: Source, bank: BankFile, habits: Sequence[Habit] = HABITS) -> None:
-    starts = [line.start() for line in lines_of(source.text)]
-    reading = best_reading(source.text, habits)
-    add_reading(reading, source, bank, lambda at: line_place(source.path, max(1, bisect_right(starts, at))))
+    line_at = line_finder(source.text)
+    add_reading(
+        best_reading(source.text, habits), source, bank, lambda at: line_place(source.path, line_at(at))
+    )
 
 
 def edits(part: Part) -> Iterator[Edit]:

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from comarker.formats.banks import keysection
-from comarker.formats.banks.bank import STRAY_TEXT
+from comarker.formats.banks.bank import STRAY_TEXT, stray_text
 from comarker.formats.banks.choices import split_options, typed_letters
 from comarker.formats.banks.drafts import FIELD, HEADING, KEY_IN_STEM, OPTION, Draft, Passage, section_name
 from comarker.formats.banks.kinds import kind_named
@@ -253,8 +253,7 @@ class Outline:
             if draft:
                 draft.doubts.append(STRAY_TEXT)
             if self.drafts or any(OPTION.match(line.text) for line in loose):
-                cause = Message("this text belongs to no question: {text}", text=loose[0].text[:20])
-                self.problems.append((loose[0], cause))
+                self.problems.append((loose[0], stray_text(loose[0].text)))
         self._open = None
 
     def _start_unnumbered(self, line: Line) -> Draft:
@@ -328,7 +327,11 @@ class Outline:
             draft.has_options |= option
             if marks:
                 self._listed = last_point(draft.texts[draft.field_name][-1])
-        elif draft and draft.awaits_key() and line.text in split_options(draft.text("body"))[1]:
+        elif (
+            draft
+            and draft.awaits_key()
+            and (typed_letters(line.text) or line.text in split_options(draft.text("body"))[1])
+        ):
             draft.take(line, line.text)
         else:
             self._held.append(line)

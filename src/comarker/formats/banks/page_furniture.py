@@ -57,17 +57,22 @@ def _is_running(page: Page, positions: Sequence[int], skipped: set[int]) -> bool
     )
 
 
-def page_furniture(page: Page) -> Iterator[Change]:
-    recurring, numbers = defaultdict(list), set()
+def page_numbers(page: Page) -> Iterator[Change]:
+    return (
+        Change(line.start, line.end, stays=True) for line in page.lines if _PAGE_NUMBER.fullmatch(line.text)
+    )
+
+
+def running_titles(page: Page) -> Iterator[Change]:
+    recurring, notes = defaultdict(list), dict[int, str]()
     for position, line in enumerate(page.lines):
-        if len(line.text) > _LONGEST or page.roles[position] != "t":
-            continue
-        if _PAGE_NUMBER.fullmatch(line.text):
-            numbers.add(position)
-        elif len(line.text) >= _SHORTEST and not _CONTENT.search(line.text):
+        if (
+            page.roles[position] == "t"
+            and _SHORTEST <= len(line.text) <= _LONGEST
+            and not _CONTENT.search(line.text)
+        ):
             recurring[_PAGE_NUMBER.sub("", line.text)].append(position)
     repeated = [positions for positions in recurring.values() if len(positions) > 1]
-    notes = dict.fromkeys(numbers, "")
     # A footer and the next page's header stand together, so each is judged with the other out of the way.
     for positions in repeated:
         fellows = {
@@ -77,7 +82,7 @@ def page_furniture(page: Page) -> Iterator[Change]:
             for position in positions
             if page.roles[position + step : position + step + 1] == "t"
         }
-        if _is_running(page, positions, {*positions, *fellows} | numbers):
+        if _is_running(page, positions, {*positions, *fellows}):
             text = page.lines[positions[0]].text[:40]
             notes |= dict.fromkeys(positions, "")
             notes[positions[0]] = Message(

@@ -1,6 +1,7 @@
 """What the formats that are plain text share."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,12 @@ class Line(NamedTuple):
 
 def numbered_lines(text: str) -> Iterator[Line]:
     return (Line(number, *line.span(), line[0].strip()) for number, line in enumerate(lines_of(text), 1))
+
+
+def line_finder(text: str) -> Callable[[int], int]:
+    """From an offset to the number of its line."""
+    starts = [line.start() for line in lines_of(text)]
+    return lambda offset: max(1, bisect_right(starts, offset))
 
 
 def cut(text: str, first: Line, last: Line) -> Edit:

@@ -1,6 +1,7 @@
 """Banks in QTI: one XML file, or a package in a zip or a folder."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
@@ -8,6 +9,7 @@ from comarker.errors import cause_of
 from comarker.formats.archives import Element, edited_xml, is_clutter, linked, local_name, parse_xml, zipped
 from comarker.formats.banks import qti1, qti2
 from comarker.formats.banks.bank import BankFile, Content, Part, Source, line_place
+from comarker.formats.banks.kinds import kind_named
 from comarker.formats.banks.qti_draws import Pools
 from comarker.formats.documents.pictures import Finder
 from comarker.records import Question
@@ -19,6 +21,12 @@ _FULL_COPIES = "non_cc_assessments/"
 """Where a Canvas cartridge holds each quiz again, with the kinds of question that the standard lacks."""
 _ALONE = ""
 """The name under which a bank that is one XML file stands in for a package."""
+_NAMESPACE = re.compile(rb"""(\sxmlns:\w+="[^"<>\s]*)\s[^"<>]*""")
+
+
+def _parsed(data: bytes) -> Element:
+    """New Quizzes writes two addresses, with a space between, as the name of a namespace that it never uses."""
+    return parse_xml(_NAMESPACE.sub(rb"\1", data[:2000]) + data[2000:])
 
 
 def _files(source: Source, bank: BankFile) -> Mapping[str, bytes]:
@@ -68,7 +76,7 @@ def read(source: Source, bank: BankFile) -> None:
     for name in _documents(files):
         file = Message("{path}, {name}", path=source.path, name=name) if name else str(source.path)
         try:
-            root = parse_xml(files[name])
+            root = _parsed(files[name])
         except ValueError as error:
             bank.report(file, cause_of(error))
             bank.obstacle = Message(
@@ -96,7 +104,9 @@ def read(source: Source, bank: BankFile) -> None:
             if twin is None:
                 twin = len(bank.questions)
                 stem, options, key, explanation = question
-                bank.add(Question(id, stem, tuple(options), key, explanation, place), [], _bank_title(item))
+                kind = kind_named(qti1.field(item, "question_type"))
+                read = Question(id, stem, tuple(options), key, explanation, place, stated_kind=kind)
+                bank.add(read, [], _bank_title(item))
             if twin < len(bank.questions):
                 bank.anchors[twin].append((name, position))
                 pools.add(name, item, twin)
@@ -145,7 +155,7 @@ def _pointing(name: str, root: Element, files: set[str]) -> Iterator[Element]:
 
 def _cleaned(part: Part) -> dict[str, bytes]:
     files = dict(_files(part.source, part.bank))
-    roots = {name: parse_xml(files[name]) for name in _documents(files)}
+    roots = {name: _parsed(files[name]) for name in _documents(files)}
     items = {name: _items(root) for name, root in roots.items()}
     gone = {items[name][position] for name, position in chain(*part.gone())}
     whole = {name for name, root in roots.items() if root in gone}

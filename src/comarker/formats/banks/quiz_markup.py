@@ -104,6 +104,8 @@ def quiz_markup(page: Page) -> Iterator[Change]:
         if kind or grouped:
             tagged = re.sub(r"^\d+\s*[.)]\s*", rf"\g<0>({kind}题)", text) if kind else text
             yield page.rewritten(start, tagged, _IN_A_GROUP if grouped else "")
+        elif page.roles[start] == "t" and not text.startswith("Question: "):
+            yield page.rewritten(start, f"Question: {text}")
         yield from _question(page, start, end, kind, text2qti)
     for line in lines if text2qti else ():
         if _SETTING.fullmatch(line.text):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +13,13 @@ from comarker.errors import ComarkerError, cause_of
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
 from comarker.formats.banks import (
     aiken,
+    anki,
+    blackboard,
+    brightspace,
     delimited,
     gift,
     jsonlines,
+    jsonobjects,
     markdown,
     moodle,
     numbered,
@@ -23,56 +27,65 @@ from comarker.formats.banks import (
     webpage,
     word,
     workbook,
+    xls,
 )
-from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, QuestionColumns, Source
+from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, NoBank, QuestionColumns, Source
+from comarker.formats.banks.copies import copies_among
+from comarker.formats.banks.soundness import check_sound
 from comarker.formats.documents.pictures import beside, picture
 from comarker.wording import Message, joined
 
 FORMATS: dict[str, ModuleType] = {
     "csv": delimited,
     "jsonl": jsonlines,
+    "json": jsonobjects,
     "xlsx": workbook,
+    "xls": xls,
     "moodle": moodle,
     "gift": gift,
     "aiken": aiken,
+    "anki": anki,
+    "blackboard": blackboard,
+    "brightspace": brightspace,
     **dict.fromkeys(("qti", "qti-zip", "qti-folder"), qti),
     "text": numbered,
     "markdown": markdown,
     "html": webpage,
     "docx": word,
 }
-"""Each has `read(source, bank)` and `write(parts)`, and may have `check(source, bank)`."""
+"""Each has `read(source, bank)` and `write(parts)`, and may have `fits(text)`, `check(source, bank)` and `SAVED_AS`."""
 
-_SUFFIXES = {
+SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".zip", ".imscc"), "qti-zip"),
     **dict.fromkeys((".xml", ".qti"), "qti"),
-    **{
-        ".xlsx": "xlsx",
-        ".docx": "docx",
-        ".gift": "gift",
-        ".aiken": "aiken",
-        ".txt": "text",
-        ".md": "markdown",
-    },
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **{".xlsx": "xlsx", ".xls": "xls", ".docx": "docx", ".json": "json"},
+    **{".gift": "gift", ".aiken": "aiken", ".txt": "text"},
 }
-_UNREAD_SUFFIXES = (".xls", ".doc", ".wps", ".et", ".ods", ".odt", ".rtf", ".pdf")
-"""Files that may well be banks. A folder yields them, so that they are refused and not overlooked."""
+_BY_CONTENT = {
+    "csv": ("blackboard", "brightspace"),
+    "text": ("html", "blackboard", "brightspace", "csv", "anki", "gift", "aiken", "markdown"),
+}
+"""The formats that share a suffix, in the order in which they are tried."""
+_UNREAD_SUFFIXES = (".doc", ".wps", ".et", ".ods", ".odt", ".rtf", ".pdf")
+"""Files that may well be banks. A folder yields them, so that they are reported and not overlooked."""
 _QTI_ROOT = re.compile(rb"<(?:\w+:)?(?:questestinterop|assessmentItem|assessmentTest)[\s>]")
+_NO_QUESTION = Message("it holds no question")
 _OPENING_BYTES = 8192
 _OPENING_CHARACTERS = 200_000
 
 
 def _is_qti(path: Path) -> bool:
-    if _SUFFIXES.get(path.suffix.lower()) != "qti":
+    if SUFFIXES.get(path.suffix.lower()) != "qti":
         return False
     with path.open("rb") as file:
         return bool(_QTI_ROOT.search(file.read(_OPENING_BYTES).replace(b"\0", b"")))
 
 
 def _may_be_bank(path: Path) -> bool:
-    known = path.suffix.lower() in (*_SUFFIXES, *_UNREAD_SUFFIXES)
+    known = path.suffix.lower() in (*SUFFIXES, *_UNREAD_SUFFIXES)
     return known and path.stem.lower() not in ("readme", "license") and path.is_file()
 
 
@@ -81,7 +94,10 @@ def _banks_in(folder: Path) -> Iterator[Path]:
     under = (
         p for p in folder.rglob("*") if _may_be_bank(p) and not is_clutter(p.relative_to(folder).as_posix())
     )
-    if (folder / qti.MANIFEST).is_file() or (any(map(_may_be_bank, entries)) and all(map(_is_qti, under))):
+    only_qti = (_is_qti(p) for p in under if p.suffix.lower() not in (".md", ".json"))
+    if (folder / qti.MANIFEST).is_file() or (
+        any(map(_is_qti, filter(Path.is_file, entries))) and all(only_qti)
+    ):
         yield folder
         return
     for path in entries:
@@ -91,9 +107,17 @@ def _banks_in(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def bank_paths(inputs: Iterable[Path]) -> list[Path]:
-    """A folder that is a QTI package is one bank. Any other stands for the banks in and under it."""
+class BankPaths(list[Path]):
+    def __init__(self, paths: Iterable[Path], named: Collection[Path]) -> None:
+        super().__init__(paths)
+        self.named = named
+        """The others were found in folders, and need not be banks."""
+
+
+def bank_paths(inputs: Iterable[Path]) -> BankPaths:
+    """A folder that is a QTI package is one bank. Any other stands for the banks in and under it, but not their copies."""
     found: dict[Path, Path] = {}
+    named = set()
     for path in inputs:
         with _reading(path):
             banks = [*_banks_in(path)] if S_ISDIR(path.stat().st_mode) else [path]
@@ -104,23 +128,24 @@ def bank_paths(inputs: Iterable[Path]) -> list[Path]:
             )
         for bank in banks:
             found.setdefault(bank.resolve(), bank)
-    return [*found.values()]
+        named |= {found[path.resolve()]} if banks == [path] else set()
+    copies = copies_among([*found.values()]) - named if len(named) < len(found) else set()
+    return BankPaths((path for path in found.values() if path not in copies), named)
 
 
-def load(path: Path, columns: QuestionColumns) -> Source:
+def load(path: Path, columns: QuestionColumns, in_folder: bool = False) -> Source:
     with _reading(path):
-        return Source(
-            path, folder_files(path) if path.is_dir() else path.read_bytes(), columns, [path.parent]
-        )
+        content = folder_files(path) if path.is_dir() else path.read_bytes()
+        return Source(path, content, columns, [path.parent], in_folder=in_folder)
 
 
 def _format(source: Source) -> str:
-    name = "qti-folder" if source.path.is_dir() else _SUFFIXES.get(source.path.suffix.lower())
+    name = "qti-folder" if source.path.is_dir() else SUFFIXES.get(source.path.suffix.lower())
     if name is None:
         raise ComarkerError(
             Message(
                 "{path} is not a kind of bank that can be read. "
-                "Save it as CSV, xlsx, JSON Lines, docx, text, GIFT, Moodle XML or QTI.",
+                "Save it as CSV, xlsx, JSON, docx, text, Markdown, GIFT, Moodle XML or QTI.",
                 path=source.path,
             )
         )
@@ -135,11 +160,12 @@ def _format(source: Source) -> str:
                 )
             )
         return "moodle" if root == "quiz" else name
-    if name == "text":
+    if name == "json":
+        return name if source.text.strip() and jsonobjects.is_one_value(source) else "jsonl"
+    if name in _BY_CONTENT:
         opening = source.text[:_OPENING_CHARACTERS]
-        return next(
-            (one for one in ("html", "gift", "aiken", "markdown") if FORMATS[one].fits(opening)), name
-        )
+        shared = ("anki",) * anki.has_headers(opening) + _BY_CONTENT[name]
+        return next((one for one in shared if FORMATS[one].fits(opening)), name)
     return name
 
 
@@ -191,11 +217,13 @@ def read_source(source: Source) -> BankFile:
     if not bank.questions and not (exported and all(p.cause == NOT_A_QUESTION for p in bank.problems)):
         causes = (Message("{place}: {cause}.", place=p.place, cause=p.cause) for p in bank.problems)
         first = next(causes, Message("Check that it is the right file."))
-        raise ComarkerError(joined([Message("{path} holds no question that can be read.", path=path), first]))
+        error = NoBank(joined([Message("{path} holds no question that can be read.", path=path), first]))
+        raise error.because(_NO_QUESTION)
     if not bank.questions and not bank.problems:
-        bank.report(str(path), Message("it holds no question"))
+        bank.report(str(path), _NO_QUESTION)
+    check_sound(bank)
     _make_ids_unique(bank)
-    bank.digest, bank.pictures = source.digest(), source.pictures
+    bank.digest, bank.pictures, bank.in_folder = source.digest(), source.pictures, source.in_folder
     return bank
 
 

@@ -1,21 +1,19 @@
-"""Questions from rows of cells, whatever kind of file holds them."""
+"""Finding the header of a table of questions, and what each of its columns holds."""
 
-import ast
-import json
 import re
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from comarker.errors import ComarkerError
-from comarker.formats.banks.bank import STRAY_TEXT, BankFile, QuestionColumns, Source, tidied
-from comarker.formats.banks.choices import letters, resolve_key, split_options, typed_letters, unlabelled
-from comarker.formats.documents.pictures import referenced, with_pictures
+from comarker.formats.banks.bank import NoBank, QuestionColumns, Source
+from comarker.formats.banks.cells import options_in as options_in
+from comarker.formats.banks.choices import typed_letters
+from comarker.formats.banks.number_keys import Hint
 from comarker.formats.tables.columns import Role, find_columns, header_key
-from comarker.formats.tables.reading import HEADER_WITHIN_ROWS, json_cell
-from comarker.records import Question
+from comarker.formats.tables.reading import HEADER_WITHIN_ROWS
 from comarker.wording import Message, joined
 
 ID = Role.called(
@@ -34,41 +32,53 @@ OPTIONS = Role.called(
 ANSWER = Role.called(
     "answer",
     "correct_answer answer_key right_answer correct_option 答案 正确答案 标准答案 参考答案 正确选项 试题答案 正確答案",
-    "key correct answers",
+    "key correct answers ans",
 )
+EXPLANATION = Role.called(
+    "explanation",
+    "general_feedback answer_explanation 解析 答案解析 试题解析 题目解析",
+    "rationale feedback solution analysis 解释",
+)
+SUBJECT = Role.called(
+    "subject",
+    "subject_name 科目 学科 學科 考试科目 所属科目 所属学科",
+    "course course_name discipline 课程 课程名称 所属课程 課程",
+)
+CATEGORY = Role.called("category", "source_sheet 分类 类别 分類", "topic")
+PASSAGE = Role.called("passage", "材料 阅读材料 共用题干", "context article")
 _OTHERS = (
+    EXPLANATION,
+    SUBJECT,
+    CATEGORY,
+    PASSAGE,
     Role.called(
-        "explanation",
-        "general_feedback 解析 答案解析 试题解析 题目解析",
-        "rationale feedback solution analysis 解释",
+        "picture", "image img figure image_url image_link pictures images 图片 配图 题目图片 图片地址 圖片"
     ),
-    Role.called(
-        "subject",
-        "subject_name 科目 学科 學科 考试科目 所属科目 所属学科",
-        "course course_name discipline 课程 课程名称 所属课程 課程",
-    ),
-    Role.called("category", "source_sheet 分类 类别 分類", "topic"),
-    Role.called("passage", "材料 阅读材料 共用题干", "context article"),
-    Role.called("picture", "image img figure image_url pictures images 图片 配图 题目图片 图片地址 圖片"),
+    Role.called("kind", "question_type qtype 题型 题目类型 试题类型 題型", "type 类型"),
 )
+_NUMBER = Role.called("number", "no question_no question_number 序号 题号 序號 題號")
 _ONE_OPTION = re.compile(
     r"(?:option|opt|choice|answer|选项|選項|答案|备选项)([a-z]|\d\d?)|([a-j])(?:选项|選項|项)?"
 )
 _DISTRACTOR = re.compile(r"(?:distractor|(?:wrong|incorrect)(?:answer)?|干扰项|错误选项)(?:s|\d)?")
-_RUNNING_NUMBER = re.compile(
-    r"(?!1\d{3}|20\d\d)\d{1,4}(?:[、．]\s*(?!.{1,3}、)|\.\s+|\.(?=[一-鿿]))(?=[^\d\s])"
+_REMARK = re.compile(r"\s+[-–—]\s.*|\(s\)", re.DOTALL)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\da-zA-Z_]+")
+_OF_THE_QUESTION = re.compile(r"^(?:(?:question|ques|quiz|item|q) |题目|试题)(?=.)")
+_FILLER = re.compile(
+    r"(?<=.)(?: (?:content|text|title|body|desc|description|list|str|html|json|index|idx)|内容|描述|标题|文本)$"
 )
-"""Not one that may be a year."""
+_TEMPLATE = re.compile(r"timelimitsec|timeinseconds|^time$")
+"""Kahoot, Quizizz and Blooket give each question a time, and count its options from 1."""
+_OWN_TABLES = ({"removed", "kept"}, {"stem_a", "stem_b"}, {"题干a", "题干b"})
+OWN_TABLE = Message("it is a list that Comarker wrote, and not a bank")
+DOWN_ROWS = Message("the questions of one run down several rows")
 NO_STEM = Message("no column holds the questions. Head one 'question' or '题干'")
-
-_TOO_WIDE = Message(
-    "it has more cells than the header; put quotation marks round any cell that holds the separator"
-)
 
 
 class Record(NamedTuple):
     number: int
     anchor: Any
+    """In a table, a list of what to cut."""
     cells: list[str]
     hidden: bool = False
 
@@ -81,6 +91,7 @@ class Layout:
     first_row: int
     """How many records stand above the questions."""
     headed: bool = True
+    key_hint: Hint = ""
 
 
 def row_place(table: object, number: int) -> str:
@@ -89,7 +100,7 @@ def row_place(table: object, number: int) -> str:
 
 def without_stems(source: Source) -> ComarkerError:
     line = Message("{place}: {cause}.", place=source.path, cause=NO_STEM)
-    return ComarkerError(line, Message("Or name it with --stem-column."), "columns.stem")
+    return NoBank(line, Message("Or name it with --stem-column."), "columns.stem").because(NO_STEM)
 
 
 def _roles(columns: QuestionColumns) -> list[Role]:
@@ -101,11 +112,47 @@ def _roles(columns: QuestionColumns) -> list[Role]:
     ]
 
 
+@lru_cache(maxsize=4096)
+def _plain(header: str) -> str:
+    """`Question - max 120 characters` as `Question`, and `Question #` as `Question no`."""
+    return _REMARK.sub("", header).replace("#", " no") if len(header) < 200 else ""
+
+
+@lru_cache(maxsize=4096)
+def _gist(header: str) -> str:
+    """`questionContent` as `question`, and `questionAnswer` as `answer`."""
+    words = " ".join(_WORD.findall(_plain(header))).casefold()
+    return _OF_THE_QUESTION.sub("", _FILLER.sub("", words))
+
+
+def _names(headers: Sequence[str], role: Role) -> list[str]:
+    """Headers are taken as typed, and only for their gist if none then plays the role."""
+    if role.chosen:
+        return [*headers]
+    plain = [*map(_plain, headers)]
+    if role.candidates(plain):
+        return plain
+    return [gist if gist not in ("text", "content", "prompt", "内容") else "" for gist in map(_gist, headers)]
+
+
+def roles_in(headers: Sequence[str], roles: Iterable[Role]) -> dict[str, int]:
+    """The first column that may play each role."""
+    found = {}
+    for role in roles:
+        names = _names(headers, role)
+        for name in role.candidates(names)[:1]:
+            found[role.name] = names.index(name)
+    return found
+
+
+@lru_cache(maxsize=256)
+def stem_names(names: tuple[str, ...], columns: QuestionColumns) -> list[str]:
+    return [names[column] for column in roles_in(names, [STEM.named(columns.stem)]).values()]
+
+
 def _option_columns(headers: Sequence[str], columns: QuestionColumns) -> list[int]:
-    keys = [
-        header_key(re.sub(r"[(（].*[)）]", "", header)) if len(header) < 100 else "" for header in headers
-    ]
-    chosen = [header_key(name) for name in re.split("[,，]", columns.options or "")]
+    keys = [header_key(re.sub(r"[(（].*[)）]", "", _plain(header))) for header in headers]
+    chosen = [header_key(_plain(name)) for name in re.split("[,，]", columns.options or "")]
     if len(chosen) > 1 and set(chosen) <= set(keys):
         return [keys.index(name) for name in chosen]
     found = [(m[1] or m[2], n) for n, key in enumerate(keys) if (m := _ONE_OPTION.fullmatch(key))]
@@ -115,23 +162,48 @@ def _option_columns(headers: Sequence[str], columns: QuestionColumns) -> list[in
 def header_fit(cells: Sequence[str], columns: QuestionColumns) -> int:
     """How much a row looks like the header: 0 if it names no stem."""
     roles = _roles(columns)
-    if not roles[1].candidates(cells):
+    if not roles_in(cells, roles[1:2]):
         return 0
-    return sum(bool(role.candidates(cells)) for role in roles) + bool(_option_columns(cells, columns))
+    return len(roles_in(cells, roles)) + bool(_option_columns(cells, columns))
+
+
+def _key_hint(headers: Sequence[str], lettered: Sequence[int]) -> Hint:
+    if not lettered or not re.search(
+        r"(?<!\d)1\W*$", re.sub(r"[(（].*[)）]", "", _plain(headers[lettered[0]]))
+    ):
+        return ""
+    return (
+        "from one" if any(_TEMPLATE.search(header_key(header)) for header in headers) else "numbered columns"
+    )
 
 
 def headed_layout(headers: list[str], columns: QuestionColumns, place: str, first_row: int = 0) -> Layout:
-    lettered = _option_columns(headers, columns)
-    free = [header for n, header in enumerate(headers) if n not in lettered]
-    found = find_columns(free, _roles(columns), place)
-    roles = {role: headers.index(header) for role, header in found.items()}
-    for role in _OTHERS:
-        for header in role.candidates([header for header in free if header not in found.values()])[:1]:
-            roles[role.name] = headers.index(header)
+    lettered, roles = _option_columns(headers, columns), dict[str, int]()
+
+    def free() -> list[str]:
+        return ["" if n in lettered or n in roles.values() else header for n, header in enumerate(headers)]
+
+    # Beside a column for the key, `answers` holds the options.
+    listed = [n for n, header in enumerate(headers) if header_key(header) == "answers"]
+    keyed = roles_in(["" if n in listed else header for n, header in enumerate(headers)], [ANSWER, OPTIONS])
+    if listed and [*keyed] == ["answer"] and not lettered and not columns.options and not columns.answer:
+        roles["options"] = listed[0]
+    for role in sorted(_roles(columns), key=lambda role: not role.chosen):
+        names = _names(free(), role)
+        if names != [*map(_plain, free())] and not role.chosen and len(role.candidates(names)) > 1:
+            names = names if role.name == "stem" else []
+        for name in find_columns(names, [role], place).values():
+            roles.setdefault(role.name, names.index(name))
+    roles |= roles_in(free(), _OTHERS) | roles_in(headers, [_NUMBER])
     if not (columns.options and "options" in roles):
         roles |= {f"option {k}": n for k, n in enumerate(lettered)}
     wrong = [n for n, header in enumerate(headers) if _DISTRACTOR.fullmatch(header_key(header))]
-    return Layout(headers, roles | {f"distractor {k}": n for k, n in enumerate(wrong)}, first_row)
+    roles |= {f"distractor {k}": n for k, n in enumerate(wrong)}
+    if (hint := _key_hint(headers, lettered)) == "from one" and not headers[0]:
+        roles["number"] = 0  # as in Kahoot's template
+    if "answer" in roles and header_key(headers[roles["answer"]]).endswith(("index", "idx")):
+        hint = "index"
+    return Layout(headers, roles, first_row, key_hint=hint)
 
 
 def headless_layout(rows: Sequence[list[str]]) -> Layout | None:
@@ -147,7 +219,7 @@ def headless_layout(rows: Sequence[list[str]]) -> Layout | None:
             headers = [*["id"] * stem, "question", *(chr(ord("A") + k) for k in options), "answer"]
             headers += [f"column {n + 1}" for n in range(key + 1, max(map(len, body)))]
             roles = {"stem": stem, "answer": key} | {f"option {k}": stem + 1 + k for k in options}
-            return Layout(headers, roles | ({"id": 0} if stem else {}), start, headed=False)
+            return Layout(headers, roles | ({"id": 0, "number": 0} if stem else {}), start, headed=False)
     return None
 
 
@@ -157,6 +229,8 @@ def find_layout(
     """The layout, the records down to the header, and those under it. Empty records are passed over."""
     filled = (record for record in records if any(record.cells))
     early = list(islice(filled, HEADER_WITHIN_ROWS))
+    if early and any(names <= set(early[0].cells) for names in _OWN_TABLES):
+        raise NoBank(Message("{place}: {cause}.", place=place, cause=OWN_TABLE)).because(OWN_TABLE)
     fits = [header_fit(record.cells, columns) for record in early]
     layout = headless_layout([record.cells for record in early]) if max(fits, default=0) < 2 else None
     if any(fits) and (layout is None or fits.index(max(fits)) <= layout.first_row):
@@ -179,144 +253,12 @@ def check_chosen(layouts: Sequence[Layout], source: Source) -> None:
             )
 
 
-def _listed(cell: str) -> list[str] | None:
-    """The items of a JSON or Python list, or the values of an object such as {"A": ...}."""
-    if cell[:1] + cell[-1:] not in ("[]", "{}"):
-        return None
-    try:
-        try:
-            value = json.loads(cell)
-        except ValueError:
-            with warnings.catch_warnings(action="ignore"):
-                value = ast.literal_eval(cell)
-        if isinstance(value, dict):
-            value = (
-                value["text"] if isinstance(value.get("text"), list) else [value[k] for k in sorted(value)]
-            )
-        return [json_cell(item.get("text", item) if isinstance(item, dict) else item) for item in value]
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None
-
-
-def options_in(cell: str) -> list[str]:
-    if (listed := _listed(cell)) is not None:
-        return unlabelled(listed)
-    before, options = split_options(cell)
-    if options and not before:
-        return [option.rstrip("|;；").strip() for option in options]
-    separator = next((sign for sign in ("\n", "$;$", "||", "|", "；", ";") if sign in cell), "\n")
-    return [option.strip() for option in cell.split(separator) if option.strip()]
-
-
-def _count_options(questions: list[Question], typed_keys: Sequence[str]) -> None:
-    """Where every key is a number and not all are an option's text, the numbers count the options.
-
-    The keys are those of the last questions.
-    """
-    first = len(questions) - len(typed_keys)
-    keys = {n: key for n, key in enumerate(typed_keys, first) if key and questions[n].options}
-    if not all(key.isdecimal() and len(key) < 3 for key in keys.values()):
-        return
-    if all(key in questions[n].options for n, key in keys.items()):
-        return
-    from_zero = all(int(key) < len(questions[n].options) for n, key in keys.items())
-    from_one = all(0 < int(key) <= len(questions[n].options) for n, key in keys.items())
-    for n, key in keys.items():
-        answer = key if from_zero == from_one else letters([int(key) - from_one], questions[n].options)
-        questions[n] = replace(questions[n], answer=answer)
-
-
-def _as_typed(stem: str, options: list[str], key: str) -> tuple[str, list[str], str]:
-    """Without a running number or empty last options, and with the key as letters."""
-    while options and not options[-1]:
-        options.pop()
-    if stem[:1].isdigit() and (running := _RUNNING_NUMBER.match(stem)):
-        stem = stem[running.end() :]
-    if options and key.startswith("[") and key not in options:
-        key = " | ".join(_listed(key) or [key])
-    return stem, options, resolve_key(key, options)
-
-
-def normalised_records(records: Iterable[Question]) -> list[Question]:
-    """A caller's own records, as they would be read from the rows of a table."""
-    questions, keys = [], []
-    for record in records:
-        keys.append(json_cell(record.answer))
-        typed = unlabelled([json_cell(option) for option in record.options or ()])
-        stem, options, key = _as_typed(json_cell(record.stem), typed, keys[-1])
-        explanation, subject = json_cell(record.explanation), json_cell(record.subject)
-        read = replace(
-            record, stem=stem, options=tuple(options), answer=key, explanation=explanation, subject=subject
-        )
-        questions.append(tidied(read, str(record.id)))
-    _count_options(questions, keys)
-    return questions
-
-
-def normalised(record: Question) -> Question:
-    return normalised_records([record])[0]
-
-
-def read_rows(
-    bank: BankFile,
-    source: Source,
-    layout: Layout,
-    records: Iterable[Record],
-    place: Callable[[int], str],
-    sheet: str = "",
-) -> None:
-    width, find = len(layout.headers), source.find_picture
-    names = ("id", "stem", "options", "answer", "explanation", "passage", "picture", "subject", "category")
-    columns = [layout.roles.get(name, width) for name in names]
-    lettered = [n for role, n in layout.roles.items() if role.startswith("option ")]
-    wrong = [n for role, n in layout.roles.items() if role.startswith("distractor ")]
-    keys: list[str] = []
-    first = len(bank.questions)
-    for number, anchor, cells, hidden in records:
-        if cells == layout.headers:  # as in files that were pasted together
-            continue
-        if any(cells[width:]):
-            bank.report(place(number), _TOO_WIDE)
-            continue
-        cells = cells + [""] * (width + 1 - len(cells))
-        id, stem, listed, typed, explanation, passage, pictures, subject, category = (
-            cells[n] for n in columns
-        )
-        if listed:
-            options = options_in(listed)
-        elif lettered:
-            options = unlabelled([cells[n] for n in lettered])
-        elif wrong:
-            options = [typed, *(option for n in wrong for option in _listed(cells[n]) or [cells[n]])]
-            typed = typed and "A"
-        elif "options" not in layout.roles and (split := split_options(stem))[0]:
-            stem, options = split
-        else:
-            options = []
-        if not stem and len(bank.questions) > first:  # such as an option on a row of its own
-            bank.doubt(-1, STRAY_TEXT)
-        stem, options, key = _as_typed(stem, options, typed)
-        if passage and stem:
-            stem = f"{passage}\n{stem}"
-        if pictures:
-            for name in [pictures] if (several := _listed(pictures)) is None else several:
-                marked = with_pictures(name, find)
-                stem += " " + (marked if "picture " in marked else referenced(name, find))
-        shown = tuple(with_pictures(option, find) for option in options)
-        question = Question(
-            id, with_pictures(stem, find), shown, key, explanation, place(number), subject, hidden
-        )
-        bank.add(question, anchor, category or sheet)
-        keys += [typed] * (len(bank.questions) - first - len(keys))
-    _count_options(bank.questions, keys)
-
-
 def union(tables: Sequence[tuple[Layout, Iterable[list[str]]]]) -> Iterator[list[str]]:
     """A header and the rows of all tables. Columns with one role, or else one name, become one."""
     headers: dict[tuple[str, int], str] = {}
     targets = []
     for layout, _ in tables:
-        roles = {n: f"role {role}" for role, n in layout.roles.items()}
+        roles = {n: f"role {role}" for role, n in reversed(layout.roles.items())}
         names = [roles.get(n, header.casefold()) for n, header in enumerate(layout.headers)]
         keys = [(name, names[:n].count(name)) for n, name in enumerate(names)]
         for key, header in zip(keys, layout.headers, strict=True):

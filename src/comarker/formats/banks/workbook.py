@@ -6,12 +6,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
 from comarker.formats.banks import rows
-from comarker.formats.banks.bank import BankFile, Part, Source
+from comarker.formats.banks.bank import NO_QUESTIONS_HERE, BankFile, Part, Source
+from comarker.formats.banks.row_paper import read_table
 from comarker.formats.banks.rows import Layout, Record
 from comarker.formats.tables import workbooks
 from comarker.formats.tables.sheets import Sheet, read_sheets
@@ -32,18 +34,18 @@ def _records(source: Source, sheet: Sheet, part: str) -> Iterator[Record]:
     for number, cells in sheet.lines:
         if number in rich:
             cells = [rich[number].get(column, cell) for column, cell in enumerate(cells)]
-        yield Record(number, (sheet.name, number), cells, sheet.hidden or number in hidden)
+        yield Record(number, [(sheet.name, number)], cells, sheet.hidden or number in hidden)
 
 
-def _completed(records: Iterator[Record], layout: Layout, source: Source, part: str) -> Iterator[Record]:
+def _completed(
+    records: Iterator[Record], layout: Layout | None, source: Source, part: str
+) -> Iterator[Record]:
     """With the pictures that float over each row, and a passage that is merged down several."""
-    pictures = defaultdict(list)
+    pictures, roles = defaultdict(list), layout.roles if layout else {}
     for (row, column), marks in workbooks.floating_pictures(source.files, part):
-        own = any(
-            n == column and role.startswith(("option ", "explanation")) for role, n in layout.roles.items()
-        )
-        pictures[row].append((column if own else layout.roles["stem"], marks))
-    passage, text = layout.roles.get("passage"), ""
+        own = any(n == column and role.startswith(("option ", "explanation")) for role, n in roles.items())
+        pictures[row].append((column if own else roles.get("stem", 0), marks))
+    passage, text = roles.get("passage"), ""
     merged = () if passage is None else _MERGED.findall(source.files[part])
     letters = xl_col_to_name(passage or 0).encode()
     downs = sorted((int(top), int(end)) for left, top, end in merged if left == letters)
@@ -68,30 +70,23 @@ def _sheets(source: Source) -> Iterator[tuple[str, str, Layout | None, list[Reco
             else str(source.path)
         )
         layout, above, records = rows.find_layout(_records(source, sheet, part), source.columns, place)
-        yield (
-            sheet.name,
-            place,
-            layout,
-            above,
-            _completed(records, layout, source, part) if layout else records,
-        )
+        yield sheet.name, place, layout, above, _completed(records, layout, source, part)
 
 
 def read(source: Source, bank: BankFile) -> None:
     layouts = []
     for name, place, layout, _, records in _sheets(source):
-        if layout:
-            layouts.append(layout)
-            rows.read_rows(bank, source, layout, records, partial(rows.row_place, place), name)
-        elif next(records, None):
-            bank.report(place, Message("the sheet has no column of questions"))
-    if bank.problems and not layouts:
+        layouts += [layout] if layout else []
+        under = [*records]
+        if not read_table(bank, source, layout, under, partial(rows.row_place, place), name) and under:
+            bank.report(place, NO_QUESTIONS_HERE)
+    if bank.problems and not layouts and not bank.questions:
         raise rows.without_stems(source)
     rows.check_chosen(layouts, source)
 
 
 def check(source: Source, bank: BankFile) -> None:
-    workbooks.check_rows_can_go(source.files, {sheet for sheet, _ in bank.anchors})
+    workbooks.check_rows_can_go(source.files, {sheet for anchor in bank.anchors for sheet, _ in anchor})
 
 
 def _merged(parts: Sequence[Part]) -> bytes:
@@ -106,9 +101,11 @@ def _merged(parts: Sequence[Part]) -> bytes:
             raise ValueError(
                 Message("{name} has hidden questions, which would be shown", name=part.source.path.name)
             )
-        gone = set(part.gone())
+        if any(len(anchor) > 1 for anchor in part.bank.anchors):
+            raise ValueError(rows.DOWN_ROWS)
+        gone = {anchor[0] for anchor in part.gone()}
         for name, _, layout, above, records in _sheets(part.source):
-            kept = [record.cells for record in records if record.anchor not in gone]
+            kept = [record.cells for record in records if record.anchor[0] not in gone]
             if layout:
                 titles += [record.cells for record in above[: len(above) - layout.headed]]
                 # A sheet's name is often the only record of its questions' chapter or type.
@@ -131,6 +128,6 @@ def write(parts: Sequence[Part]) -> bytes:
     if len(parts) > 1:
         return _merged(parts)
     gone = defaultdict(list)
-    for sheet, row in parts[0].gone():
+    for sheet, row in chain(*parts[0].gone()):
         gone[sheet].append(row)
     return workbooks.without_rows(parts[0].source.files, gone)

@@ -48,12 +48,18 @@ def _source(bank: BankFile) -> Source:
     return source
 
 
+def saved_suffix(bank: BankFile) -> str:
+    """That of its cleaned copy."""
+    return getattr(FORMATS.get(bank.format), "SAVED_AS", bank.path.suffix)
+
+
 def check_cleanable(bank: BankFile) -> None:
     """Refuse a bank that cannot be written back whole, before any work is spent on it."""
     with _refusing([bank]):
-        source = _source(bank)
+        if bank.obstacle:
+            raise ValueError(bank.obstacle)
         if check := getattr(FORMATS[bank.format], "check", None):
-            check(source, bank)
+            check(_source(bank), bank)
 
 
 def _verify(content: Content, parts: Sequence[Part]) -> None:
@@ -87,7 +93,7 @@ def cleaned_content(banks: Sequence[BankFile], removed: Sequence[Collection[int]
         if len({bank.format for bank in banks}) > 1:
             raise ValueError(Message("they are in different formats"))
         parts = [Part(_source(bank), bank, set(gone)) for bank, gone in zip(banks, removed, strict=True)]
-        if len(parts) == 1 and not parts[0].removed:
+        if len(parts) == 1 and not parts[0].removed and saved_suffix(banks[0]) == banks[0].path.suffix:
             return parts[0].source.content
         for part in parts:
             _check_draws(part)
@@ -98,7 +104,7 @@ def cleaned_content(banks: Sequence[BankFile], removed: Sequence[Collection[int]
 
 def write_merged(banks: Sequence[BankFile], removed: Sequence[Collection[int]], out: Path) -> None:
     check_apart(out, [bank.path for bank in banks])
-    save_copies({out: cleaned_content(banks, removed)})
+    save_copies({out: cleaned_content(banks, removed)}, [bank.path for bank in banks])
 
 
 def write_cleaned(bank: BankFile, removed: Collection[int], out: Path) -> None:

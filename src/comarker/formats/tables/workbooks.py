@@ -322,6 +322,29 @@ def _drop(element: Element) -> None:
         _drop(parent)
 
 
+def _forget_results(sheets: Mapping[str, Element], book: Element, cleaned: Collection[str]) -> None:
+    """Excel calculates again when it is asked to, and LibreOffice where a formula has no stored result.
+
+    Text that a formula makes for a question's own row stays, so that programs which only read still find it.
+    """
+    if (settings := book.find("{*}calcPr")) is None:
+        before = book.iterchildren(
+            "{*}sheets", "{*}functionGroups", "{*}externalReferences", "{*}definedNames"
+        )
+        [*before][-1].addnext(settings := book.makeelement(book.tag.removesuffix("workbook") + "calcPr"))
+    settings.set("fullCalcOnLoad", "1")
+    names = "".join(f"|{re.escape(name.get('name', ''))}" for name in book.iter("{*}definedName"))
+    moves = re.compile(rf"\bROWS?\(|\[{names}", re.IGNORECASE)
+    results = [
+        (name in cleaned and cell.get("t") == "str", moves.search(cell.findtext("{*}f", "")), cell)
+        for name, sheet in sheets.items()
+        for cell in sheet.iterfind("{*}sheetData/{*}row/{*}c[{*}f]")
+    ]
+    for own_text, moved, cell in results if any(moved for _, moved, _ in results) else ():
+        if moved or not own_text:
+            cell[:] = cell.findall("{*}f")
+
+
 def without_rows(files: Files, rows: Mapping[str, Sequence[int]]) -> bytes:
     """The workbook with those rows of each named sheet deleted. Raises ValueError with the cause."""
     check_rows_can_go(files, rows)
@@ -347,6 +370,10 @@ def without_rows(files: Files, rows: Mapping[str, Sequence[int]]) -> bytes:
         for home, other in parts.items():
             if other == part or re.search(rb"formula|location=|:f>", files[other]):
                 deletion.formulas(tree(other), home)
+    if rows and (
+        computed := {name: tree(part) for name, part in parts.items() if _FORMULA.search(files[part])}
+    ):
+        _forget_results(computed, tree(book), rows)
     # The order of calculation lists cells by position. Excel rebuilds it when it is absent.
     chains = related(files, book, "calcChain") if rows else []
     for part in filter(lambda name: chains and name.endswith(("].xml", "workbook.xml.rels")), files):

@@ -1,12 +1,14 @@
 """Gathering the questions of several banks, and writing the banks back cleaned."""
 
+import gc
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
 from comarker.errors import ComarkerError
@@ -21,7 +23,7 @@ from comarker.formats.banks import (
     normalised_records,
     read_source,
 )
-from comarker.formats.banks.bank import Content
+from comarker.formats.banks.bank import Content, NoBank
 from comarker.formats.banks.copies import (
     check_apart,
     check_replaceable,
@@ -31,6 +33,9 @@ from comarker.formats.banks.copies import (
     save_copies,
 )
 from comarker.formats.banks.pair_sheet import REMOVAL_HEADERS
+from comarker.formats.banks.reading import BankPaths
+from comarker.formats.banks.rows import OWN_TABLE
+from comarker.formats.banks.writing import saved_suffix
 from comarker.formats.tables.reading import read_tables
 from comarker.formats.tables.writing import Output, check_output, write_table
 from comarker.jobs.read import File, check_replaces_own_table, paths
@@ -51,6 +56,8 @@ class Questions:
     questions: list[Question]
     problems: list[Problem]
     """The parts that could not be read."""
+    obstacles: list[str] = field(default_factory=list)
+    """For each bank that could not be written back without its duplicates, why not."""
 
     @cached_property
     def health(self) -> Health:
@@ -66,12 +73,49 @@ def given_banks(source: BankSource | None) -> tuple[list[Path], list[Question]]:
 
 def load_banks(files: Sequence[Path], columns: QuestionColumns | None) -> list[Source]:
     """The files' bytes, not yet read as questions."""
-    return [load(path, columns or QuestionColumns()) for path in files]
+    named = files.named if isinstance(files, BankPaths) else files
+    return [load(path, columns or QuestionColumns(), path not in named) for path in files]
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A bank makes millions of small objects and no cycles, and looking for cycles takes a fifth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@without_collecting()
+def _read_files(sources: Sequence[Source]) -> list[BankFile]:
+    """A file in a folder that cannot be read is reported with the first bank, unless there is no bank at all."""
+    banks, errors, problems = [], [], []
+    for source in tracked(sources, Message("Reading banks"), len(sources)):
+        try:
+            banks.append(read_source(source))
+        except ComarkerError as error:
+            if not source.in_folder:
+                raise
+            cause = (
+                error.cause
+                if isinstance(error, NoBank)
+                else Message("it was left out ({cause})", cause=error.message)
+            )
+            errors.append((cause == OWN_TABLE, error))
+            problems += [Problem(str(source.path), cause)] * (cause != OWN_TABLE)
+    if errors and not banks:
+        raise min(errors, key=itemgetter(0))[1]
+    for bank in banks[:1]:
+        bank.problems += problems
+    return banks
 
 
 def read_banks(sources: Sequence[Source], records: list[Question]) -> list[BankFile]:
     """Records make one more bank, which has no file."""
-    banks = [read_source(source) for source in tracked(sources, Message("Reading banks"), len(sources))]
+    banks = _read_files(sources)
     banks += [BankFile(Path("questions"), "", records)] * bool(records)
     for q in (q for bank in banks for q in bank.questions):
         if (length := len(q.stem) + len(q.answer) + sum(map(len, q.options))) > MAX_QUESTION_CHARACTERS:
@@ -131,14 +175,14 @@ def read_questions(
 ) -> Questions:
     """The questions in banks, as `dedupe` sees them. `output` saves them as a table."""
     banks = gather_banks(source, columns)
-    found = identified(banks)
+    found = replace(identified(banks), obstacles=[error.message for error in obstacles(banks)])
     for path in paths(output):
         check_output(path, [bank.path for bank in banks])
         # The table is a bank like any other, so its headers do not show that it is an earlier output.
         with scratch_for(path) as scratch:
             scratch.mkdir()
             write_table(question_table(found.questions), scratch / path.name)
-            save_copies({path: (scratch / path.name).read_bytes()}, "output")
+            save_copies({path: (scratch / path.name).read_bytes()}, [bank.path for bank in banks], "output")
     return found
 
 
@@ -154,6 +198,10 @@ def obstacles(banks: Sequence[BankFile]) -> list[ComarkerError]:
     return found
 
 
+def _saved_as(path: Path, bank: BankFile) -> Path:
+    return path if saved_suffix(bank) == bank.path.suffix else path.with_suffix(saved_suffix(bank))
+
+
 @dataclass(frozen=True)
 class Cleaning:
     """Where cleaned banks go: one to the file `out`, and several into the folder `out`."""
@@ -162,12 +210,18 @@ class Cleaning:
     out: Path
 
     @property
+    def _into_folder(self) -> bool:
+        """Also for the only bank in a folder, unless `out` names a file."""
+        only = self.banks[0]
+        return len(self.banks) > 1 or (only.in_folder and only.path.is_file() and not self.out.suffix)
+
+    @property
     def copies(self) -> list[Path]:
-        if len(self.banks) == 1:
-            return [self.out]
-        names = [bank.path.resolve().name for bank in self.banks]
+        if not self._into_folder:
+            return [_saved_as(self.out, self.banks[0])]
+        names = [_saved_as(bank.path.resolve(), bank).name for bank in self.banks]
         uses = Counter(
-            name.casefold() for name in [*names, "removed.csv", f"merged{self.banks[0].path.suffix}"]
+            name.casefold() for name in [*names, "removed.csv", f"merged{saved_suffix(self.banks[0])}"]
         )
         return [
             self.out / (name if uses[name.casefold()] == 1 else f"{number}-{name}")
@@ -176,18 +230,15 @@ class Cleaning:
 
     @property
     def merged(self) -> Path | None:
+        first = self.banks[0]
         one_format = len(self.banks) > 1 and len({bank.format for bank in self.banks}) == 1
-        return (
-            self.out / f"merged{self.banks[0].path.suffix * self.banks[0].path.is_file()}"
-            if one_format
-            else None
-        )
+        return self.out / f"merged{saved_suffix(first) * first.path.is_file()}" if one_format else None
 
     @property
     def listing(self) -> Path:
         return (
             self.out / "removed.csv"
-            if len(self.banks) > 1
+            if self._into_folder
             else self.out.with_name(f"{self.out.stem}-removed.csv")
         )
 
@@ -217,16 +268,16 @@ class Cleaning:
 
     def _check_name(self) -> None:
         first, out = self.banks[0].path, self.out
-        same_suffix = out.suffix.lower() == first.suffix.lower()
+        same_suffix = out.suffix.lower() in (first.suffix.lower(), saved_suffix(self.banks[0]).lower())
         if not all(bank.format for bank in self.banks):
             line = Message("Only files can be cleaned. For your own records, use the result's `removed`.")
         elif not out.resolve().parent.is_dir():
             line = Message(
                 "{path}: the folder {folder} does not exist. Create it first.", path=out, folder=out.parent
             )
-        elif len(self.banks) > 1 and (out.is_file() or (same_suffix and out.suffix)):
+        elif self._into_folder and (out.is_file() or (same_suffix and out.suffix)):
             line = Message("Several banks are cleaned into a folder, and {path} is a file's name.", path=out)
-        elif len(self.banks) == 1 and first.is_file() and (not same_suffix or out.is_dir()):
+        elif not self._into_folder and first.is_file() and (not same_suffix or out.is_dir()):
             line = Message(
                 "A cleaned bank keeps its format, so {path} must be a file that ends in {suffix}.",
                 path=out,
@@ -244,7 +295,7 @@ class Cleaning:
             ids = distinct_ids(bank_ids(self.banks))
             for path, content in self._contents(n for n, id_ in enumerate(ids) if id_ in listed)[0].items():
                 if tables and holds(path, content):
-                    remember(path, content)
+                    remember(path, content, [bank.path for bank in self.banks])
 
     def _contents(self, removed: Iterable[int]) -> tuple[dict[Path, Content], list[str]]:
         """What to write where, and why no merged bank is among them."""
@@ -265,13 +316,20 @@ class Cleaning:
         """`removed` are places among all of the banks' questions. Returns what to tell the editor."""
         contents, notes = self._contents(removed)
         with scratch_for(self.out):  # which words a failure to write
-            if len(self.banks) > 1:
+            if self._into_folder:
                 self.out.mkdir(exist_ok=True)
-            save_copies(contents)
+            save_copies(contents, [bank.path for bank in self.banks])
             if notes and self.merged and self.merged.is_file() and is_replaceable(self.merged):
                 self.merged.unlink()  # it would pass for this run's
         if not isinstance(listing, Output):
             listing = Output(REMOVAL_HEADERS[:2], [{"removed": a, "kept": b} for a, b in listing.items()])
         write_table(listing, self.listing)
-        done = Message("Wrote {path}. {listing} lists what was removed.", path=self.out, listing=self.listing)
+        if any(saved_suffix(bank) != bank.path.suffix for bank in self.banks):
+            notes.append(
+                Message(
+                    "The copy of an xls file is an xlsx file. It has the cells' values, without formatting, formulas or comments, and hidden rows are shown."
+                )
+            )
+        written = self.out if self._into_folder else self.copies[0]
+        done = Message("Wrote {path}. {listing} lists what was removed.", path=written, listing=self.listing)
         return joined([*notes, done], "\n")
