@@ -108,7 +108,7 @@ def report(name: str, counts: Sequence[int], figures: np.ndarray) -> None:
         shares = (
             [f"{len(told) / len(by_class):.0%}", errors, f"{at_five[:, 4].mean():.0%}"] if count else [""] * 3
         )
-        print_row(name, [str(count), *means[:, 0], means[:, 1].min(), *shares])
+        print_row(name, [str(count), *means[:, 0], means[1:, 1].min(), *shares])
 
 
 def rescoring(tasks: Sequence[ScreenedCorpus], prior: Prior) -> None:
@@ -138,7 +138,7 @@ def main() -> None:
     lower = marked(lambda corpus: rounded(corpus.marks - corpus.scale.span / 5, corpus.scale))
     grammar = marked(lambda corpus: np.array([float(table[id_]["Grammar"]) for id_ in corpus.ids]))
     with_five = ("With 5 marks: calibrated", "Error told; true", "Said to disagree")
-    print_header(["", "Earlier tasks", *(f"{n} marks" for n in STAGES), "Inside interval, least", *with_five])
+    print_header(["", "Earlier tasks", *(f"{n} marks" for n in STAGES), "Inside interval", *with_five])
     report("ELLIPSE", (0, 1, 3, 8), trials(tasks, tasks, prior, (0, 1, 3, 8)))
     for name, new in (("ELLIPSE, a fifth lower", lower), ("ELLIPSE, for grammar", grammar)):
         report(name, (0, 3), trials(tasks, new, prior, (0, 3)))

@@ -1,7 +1,10 @@
 from .errors import ComarkerError as ComarkerError
 from .essays.care import WordLimit as WordLimit
+from .essays.evaluation.markers import Interval as Interval
+from .essays.evaluation.markers import Marker as Marker
 from .essays.evaluation.metrics import Figure as Figure
 from .essays.evaluation.metrics import Validity as Validity
+from .essays.evaluation.referrals import Moderated as Moderated
 from .essays.feedback.comments import Feedback as Feedback
 from .essays.feedback.proofreading import Mistake as Mistake
 from .essays.scoring.estimates import Closeness as Closeness
@@ -22,6 +25,8 @@ from .jobs.estimator import Scorer as Scorer
 from .jobs.evaluate import Evaluation as Evaluation
 from .jobs.evaluate import evaluate as evaluate
 from .jobs.gradebook import Filling as Filling
+from .jobs.moderate import Moderation as Moderation
+from .jobs.moderate import moderate as moderate
 from .jobs.offtopic import OffTopicModel as OffTopicModel
 from .jobs.offtopic import TopicReport as TopicReport
 from .jobs.offtopic import TopicResult as TopicResult

@@ -19,14 +19,14 @@ Essays = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="docx, PDF, HTML, Markdown or text; folders, zips or LMS downloads of them; or tables.",
+        help="Word, PDF, odt, rtf, HTML, Markdown or text; folders, zips or LMS downloads of them; or tables.",
     ),
 ]
 Banks = Annotated[
     list[Path],
     typer.Argument(
         metavar="BANK...",
-        help="CSV, xlsx, JSONL, Moodle XML, GIFT, Aiken, QTI, docx or text, or folders of them.",
+        help="Tables, documents, quiz platforms' exports, or folders of them.",
     ),
 ]
 Fast = Annotated[bool, typer.Option("--fast", help="No encoder and no download; less accurate.")]

@@ -30,13 +30,9 @@ def score(
     method: Annotated[str, typer.Option(help="auto, or keywords (needs --reference).")] = "auto",
     gradebook: Annotated[
         tuple[Path, Path] | None,
-        typer.Option(
-            metavar="SHEET OUT", help="Your Moodle worksheet or Canvas gradebook, and its filled-in copy."
-        ),
+        typer.Option(metavar="SHEET OUT", help="Your gradebook or class list, and its filled-in copy."),
     ] = None,
-    assignment: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column of a Canvas gradebook.")
-    ] = None,
+    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="The column to fill in.")] = None,
     convert: Annotated[
         bool,
         typer.Option("--convert", help="Convert the grades to the gradebook's maximum, if it has another."),
@@ -50,7 +46,7 @@ def score(
 
     3. comarker score essays/ --scale 0-15 --marks class.xlsx -o class.xlsx
 
-    4. Add --gradebook worksheet.csv upload.csv, and upload that to Moodle or Canvas.
+    4. Add --gradebook worksheet.csv upload.csv, and upload that to your platform.
     """
     marking = comarker.score(
         inputs,

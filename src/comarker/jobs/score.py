@@ -37,7 +37,7 @@ def score(
 ) -> Marking:
     """Score essays on the scale and standard of the marks given.
 
-    `gradebook` is a Moodle worksheet or a Canvas gradebook, and the filled-in copy to write.
+    `gradebook` is a platform's gradebook or a class list, and the filled-in copy to write.
     """
     check_method(method, ("auto", "keywords"))
     if (assignment or convert) and not gradebook:

@@ -118,7 +118,8 @@ class MarkReader:
         """Each essay's cell in another column, of the essays' table or of the marks file, and its place."""
         found = {e.id: (cell, e.place or e.id) for e in self.essays if (cell := _cell(e, header))}
         if self.source and not isinstance(self.source, Mapping):
-            rows = read_sheet(Path(self.source), column_named(self.columns, header)).rows
+            table = read_sheet(Path(self.source), column_named(self.columns, header))
+            rows = [row for row, _ in next(iter(self.sheets.values())).without_machine_grades(table)]
             found |= {row.id: (row.mark, row.place) for row in rows if row.mark}
         if not found:
             cause = Message("No essay has anything in a column {header!r}. Check its name.", header=header)
