@@ -42,6 +42,11 @@ def test_ids_and_names_tell_a_student_across_tasks():
     assert linked(*[roster("007", "012", cells={"学号": "1"})] * 2) == {"007 007", "012 012"}
 
 
+def test_an_id_that_is_a_word_is_no_second_name_and_a_file_called_after_its_student_no_second_id():
+    assert linked(roster("alee", "bwu"), roster("alee=Ann Lee", "bwu=Bo Wu")) == {"alee alee", "bwu bwu"}
+    assert linked(roster("a1=Ann Lee", "b2=Bo Wu"), roster("a1=Ann Lee", "Bo Wu")) == {"a1 a1", "b2 Bo Wu"}
+
+
 def test_a_running_number_is_no_identity_unless_the_teacher_says_so():
     rows = roster("1", "2", "3", identified=False)
     stored = {id_: replace(s, vouched=False) for id_, s in roster("4", "9", cells={"id": "4"}).items()}

@@ -21,6 +21,11 @@ class Person:
     """By task, oldest first."""
     ids: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
+    """The spellings of their name, which may come from an id, as a file may be called after its student."""
+
+    @property
+    def is_named(self) -> bool:
+        return any(student.name for student in self.work.values())
 
     @property
     def latest(self) -> tuple[str, Portfolio]:
@@ -52,9 +57,14 @@ def _people_of(task: str, roster: Roster, seat_numbers: bool) -> list[Person]:
 
 def _clash(one: Person, other: Person) -> bool:
     """Names that differ, or else cohorts that differ with no name to vouch for the id."""
-    if one.names and other.names:
+    if one.is_named and other.is_named:
         return one.names.isdisjoint(other.names)
     return len({person.latest[1].essay.cohort for person in (one, other)} - {""}) > 1
+
+
+def _both_numbered(one: Person, other: Person) -> bool:
+    """Whether each has an id besides the name."""
+    return all(person.ids and person.is_named for person in (one, other))
 
 
 def _links(new: Sequence[Person], known: Sequence[Person], shared_names: set[str]) -> dict[int, int]:
@@ -71,7 +81,7 @@ def _links(new: Sequence[Person], known: Sequence[Person], shared_names: set[str
     renumbered = sum(map(bool, same_name)) > 1 and not any(map(set.intersection, same_id, same_name))
     claims = {}
     for number, one in enumerate(new):
-        named = {p for p in same_name[number] if renumbered or not (one.ids and known[p].ids)}
+        named = {p for p in same_name[number] if renumbered or not _both_numbered(one, known[p])}
         if len(found := same_id[number] or named) == 1:
             claims[number] = min(found)
     claimed = Counter(claims.values())
@@ -79,11 +89,7 @@ def _links(new: Sequence[Person], known: Sequence[Person], shared_names: set[str
     # Where few are recognised, the ids or names are another group's, and one that agrees may do so by chance.
     if 2 * len(links) > min(len(new), len(known)):
         return links
-    return {
-        number: place
-        for number, place in links.items()
-        if same_id[number] and new[number].names & known[place].names and new[number].latest[1].name
-    }
+    return {n: place for n, place in links.items() if same_id[n] and _both_numbered(new[n], known[place])}
 
 
 def people(rosters: Mapping[str, Roster], seat_numbers: bool = False) -> list[Person]:

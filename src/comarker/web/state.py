@@ -92,12 +92,9 @@ class AppState:
             stale := [id_ for id_, value in found.items() if value is None], stage, len(stale)
         ):
             try:
-                holding = self.tasks.holding(id_)
-                found[id_] = self.tasks.result((id_, name), stamps[id_], partial(once, id_), holding, None)
-            except (
-                Missing,
-                Superseded,
-            ):  # deleted or changed meanwhile, so the next request has other stamps
+                key, holding = (id_, name + stamps[id_]), self.tasks.holding(id_)
+                found[id_] = self.tasks.result(key, None, partial(once, id_), holding, None)
+            except (Missing, Superseded):  # the task was deleted meanwhile
                 continue
             except ComarkerError as error:
                 found[id_] = error
