@@ -163,6 +163,15 @@ def test_the_duplicate_check(api):
 def test_the_description_has_the_api_alone_and_no_page_loads_it_from_a_cdn(api):
     described = api.get("/openapi.json").json()
     paths = {path.removeprefix("/api/v1/") for path in described["paths"]}
-    assert paths == {"models", "models/{id}", "standards", "standards/{id}", "score", "offtopic", "dedupe"}
+    assert paths == {
+        "models",
+        "models/{id}",
+        "standards",
+        "standards/{id}",
+        "score",
+        "offtopic",
+        "dedupe",
+        "moderate",
+    }
     assert described["components"]["securitySchemes"]["HTTPBearer"]["scheme"] == "bearer"
     assert {api.get(api.base_url.join(path)).status_code for path in ("/docs", "/redoc")} == {404}

@@ -32,6 +32,7 @@ NAMES |= {
     "chrome",
     "edge",
     "json",
+    "markdown",
     "lines",
     "xml",
     "gift",

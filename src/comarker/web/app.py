@@ -19,12 +19,14 @@ from comarker.web.routes import (
     api,
     api_bank,
     api_essays,
+    api_moderation,
     api_standards,
     banks,
     classes,
     downloads,
     intake,
     marking,
+    moderation,
     points,
     standard,
     task,
@@ -52,8 +54,9 @@ def home(request: Request, app: TheApp) -> Response:
         for each in tables.items("classes"):
             tasks[each.group].append(classes.TaskLine.of(tables, each))
         decided = [(bank, decided_in(tables, bank.id)) for bank in tables.items("banks")]
+        moderations = tables.items("moderations")
     listed = [(groups.get(id_), lines) for id_, lines in tasks.items()]
-    return page(request, "home.html", classes=listed, banks=decided)
+    return page(request, "home.html", classes=listed, banks=decided, moderations=moderations)
 
 
 @router.get("/static/{name}")
@@ -116,9 +119,11 @@ def create_app(app: AppState, port: int) -> FastAPI:
     site.state.app = app
     site.add_middleware(Guard, secret=app.secret, port=port)
     site.include_router(router, include_in_schema=False)
-    for pages in (classes, intake, task, points, marking, downloads, standard, banks):
+    for pages in (classes, intake, task, points, marking, downloads, standard, banks, moderation):
         site.include_router(pages.router, include_in_schema=False)
-    site.include_router(api.versioned(api_essays.router, api_standards.router, api_bank.router))
+    site.include_router(
+        api.versioned(api_essays.router, api_standards.router, api_bank.router, api_moderation.router)
+    )
     expected = (
         Unfinished,
         Missing,

@@ -6,13 +6,22 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.web.store import banks, classes, derived, essays, marks, points
+from comarker.web.store import banks, classes, derived, essays, marks, moderation, points
 from comarker.web.store.core import Area, Missing, Tables
 from comarker.wording import Message
 
 SCHEMA_VERSION = 2
 _CACHE_KEYS = Area({"cache_keys": "(item TEXT, key BLOB, PRIMARY KEY (item, key)) WITHOUT ROWID"})
-AREAS = (_CACHE_KEYS, essays.AREA, marks.AREA, points.AREA, banks.AREA, classes.AREA, derived.AREA)
+AREAS = (
+    _CACHE_KEYS,
+    essays.AREA,
+    marks.AREA,
+    points.AREA,
+    banks.AREA,
+    classes.AREA,
+    derived.AREA,
+    moderation.AREA,
+)
 _MAGIC, _VERSION_IN_HEADER = b"SQLite format 3\0", slice(60, 64)
 
 
