@@ -223,6 +223,7 @@ _OTHERS = [
     Rule("hit list|kill list", "(?:my|i GAP) @"),
 ]  # fmt: skip
 
+_PERSONAL = re.compile(" (?:i|me|my|myself|us|kms|goodby|farewel) ")
 _WORD = re.compile(r"(?<!\\)\b[a-z]+\b")
 
 
@@ -275,6 +276,9 @@ class EnglishRules(Rules):
 
     def normal(self, sentence: str) -> str:
         return " " + "".join(self._normal.each(ENGLISH.words(sentence)))
+
+    def is_personal(self, normal: str) -> bool:
+        return bool(_PERSONAL.search(normal))
 
     def expression(self, pattern: str) -> str:
         worded = _WORD.sub(lambda word: f"(?:{self._stems(word[0]).replace(' ', '[_]')})", pattern)

@@ -45,6 +45,10 @@ class Rules(ABC):
     def is_in(self, text: str) -> bool:
         """Whether the text has any of this language's script."""
 
+    def is_personal(self, normal: str) -> bool:
+        """Whether any rule could match a sentence in normal form. It only saves time."""
+        return True
+
     @abstractmethod
     def normal(self, sentence: str) -> str:
         """One form for the ways in which people spell it."""
@@ -95,7 +99,7 @@ class Rules(ABC):
         if not self.is_in(text):
             return
         sentences = self.language.sentences(self.language.prepare(text))
-        normals = list(map(self.normal, sentences))
+        normals = [normal if self.is_personal(normal) else "" for normal in map(self.normal, sentences)]
         whole, places = "\n".join(normals), dict[int, float]()
         for rule in self._compiled:
             cues = [cue for cue in rule.cues if cue in whole]
