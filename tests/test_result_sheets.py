@@ -199,3 +199,12 @@ def test_a_teachers_own_column_of_words_in_a_released_sheet_is_kept_beside_the_c
         score(RELEASED / "essays.csv", marks=sheet, output=sheet, fast=True, scale="0-15")
         (row,) = (row for row in read_csv(sheet) if row["id"] == "bo@example.org")
         assert row["words_note"] == "See me" and row["words"].isdecimal()
+
+
+def test_criteria_called_points_keep_their_marks_apart_from_the_machines_points():
+    marks, traits = saved("marks.csv", "id,point_1,point_2\n1,2,1\n"), {"point_1": "0-2", "point_2": "0-2"}
+    for source in (marks, "out.csv"):
+        score(ESSAYS, traits=traits, marks=source, points=["春天来了"], output="out.csv", fast=True)
+        row = read_csv("out.csv")[0]
+        assert (row["point_1_mark"], row["point_2_mark"]) == ("2", "1")
+        assert row["point_1"] in ("yes", "unsure") and "point_2_note" not in row

@@ -185,6 +185,7 @@ def result_sheet(
     """
     traits = traits or {}
     typed = [*map(trait_header, traits)] or ["mark"]
+    as_notes = {*typed, *map(_note_header, traits)}  # one trait's reader takes the others for notes
     derived = [f"{trait}_{part}" for trait in traits for part in TRAIT_RESULTS]
     points = [f"point_{n}" for n in range(1, max((len(result.points) for result in results), default=0) + 1)]
     counted, coded = ["words", *points], (*_CODED, *points)
@@ -218,11 +219,11 @@ def result_sheet(
             for headers in ((*_SEALED, *sorted(derived)), counted)
         )
         digest = marked_hashes.get(essay.id) or short_hash(essay.text)
-        added_cells = {header: note for header, note in added_cells.items() if header not in typed}
+        added_cells = {header: note for header, note in added_cells.items() if header not in as_notes}
         rows.append({**row, "check": f"#{digest}:{cell_text(row['score'])}:{seals}", **added_cells})
     unused = {"name"} if not any(row["name"] for row in rows) else set()
     unused |= {*TRAIT_RESULTS} if traits and all(result.estimate is None for result in results) else set()
-    added = [header for header in note_headers if header not in (*MACHINE_COLUMNS, *typed, *renamed)]
+    added = [header for header in note_headers if header not in (*MACHINE_COLUMNS, *as_notes, *renamed)]
     places = {"mark": typed, "reason": ["reason", *derived, *counted]}
     flat, to_mark_in = (
         [
