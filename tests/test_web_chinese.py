@@ -128,6 +128,11 @@ def test_a_class_from_upload_to_download(user):
     for book in (("册.txt", "一"), ("册.csv", "一,二\n1,2"), ("册.csv", WORKSHEET.format(id=777, top=50))):
         assert user.send_form(f"{here}/downloads", [book]).status == 400
     user.add_late(here, [("101.txt", ESSAYS[1]["作文"])])
+    assert user.open("/standard").status == 200
+    for standard in (b"0", user.get("/standard/standard.comarker").content):
+        assert user.send_form("/standard", [("标准.comarker", standard)]).status == 400
+    later = user.upload("classes", [("二.txt", ESSAYS[2]["作文"] + "完。")])
+    assert "沿用我以前的任务" in user.open(f"{later}/task").text
     user.send_form(f"{here}/delete")
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -173,3 +174,28 @@ def test_a_task_that_cannot_be_opened_is_left_out_and_named(user, new_task, monk
     monkeypatch.setattr(standards, "assignment_of", refuse)
     assert "0 of 12 in this round" in user.open(new_task(user, 1)).text
     assert "It is left out, as it cannot be opened. The encoder is gone." in user.open("/standard").text
+
+
+def test_marks_that_depart_from_the_standard_are_told_and_more_are_asked_for(user, new_task, marks):
+    new_task(user, 0, marked=12)
+    page = user.open(here := new_task(user, 1))
+    for _ in range(5):
+        page = user.submit(page, int(marks[page.essay]) // 3)
+    assert page.essay and "your standard from 1 earlier task" in page.text
+    assert "hidden" in user.open(f"{here}/scores").text
+
+
+def test_earlier_tasks_are_worked_out_once_behind_a_page_of_progress(user, new_task, monkeypatch):
+    def slowly(app, id_, part=standards._part):
+        worked.append(id_)
+        go.wait(60)
+        return part(app, id_)
+
+    new_task(user, 0, marked=12)
+    worked, go = [], threading.Event()
+    monkeypatch.setattr(standards, "_part", slowly)
+    here = user.upload("classes", [("s02.txt", "The garden is good for us all.")])
+    for waiting in (user.post(f"{here}/task", data={"scale": "0-15", "fast": "on"}), user.get("/standard")):
+        assert waiting.status_code == 202 and "Learning from your earlier tasks" in waiting.text
+    go.set()
+    assert user.open(here).essay and "Task 0" in user.open("/standard").text and len(worked) == 1
