@@ -7,7 +7,19 @@ from typing import Annotated
 import typer
 from typer.main import get_command
 
-from comarker.cli import cache, chinese, dedupe, encoders, evaluate, offtopic, read, score, serve, train
+from comarker.cli import (
+    cache,
+    chinese,
+    dedupe,
+    encoders,
+    evaluate,
+    moderate,
+    offtopic,
+    read,
+    score,
+    serve,
+    train,
+)
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError, cause_of
 from comarker.runtime.progress import watched_by
@@ -16,6 +28,7 @@ from comarker.wording import Message, system_language, translated
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
 app.command()(offtopic.offtopic)
+app.command()(moderate.moderate)
 app.command()(evaluate.evaluate)
 app.command()(dedupe.dedupe)
 app.command()(serve.serve)
