@@ -124,7 +124,9 @@ class Overview:
     @property
     def about_markers(self) -> list[str]:
         named = [marker for marker in self.judged if marker.habits]
-        lines = [Message("{name}: {habits}.", name=m.name, habits=joined(_habits(m), "; ")) for m in named]
+        lines: list[str] = [
+            Message("{name}: {habits}.", name=m.name, habits=joined(_habits(m), "; ")) for m in named
+        ]
         if len(named) > MAX_NAMED:
             lines[MAX_NAMED:] = [
                 Message("The report has {count:,} more such markers.", count=len(named) - MAX_NAMED)
