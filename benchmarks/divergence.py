@@ -66,9 +66,7 @@ def main() -> None:
     lines = {}
     for name, cohorts in (("ELLIPSE", ellipse_cohorts(args.data)), ("HSK", hsk_cohorts(args.data))):
         language, labels = cohorts[0].task.language, [cohort.off_topic for cohort in cohorts]
-        scores = report(
-            name, cohorts, Lexicon.general(language, Encoder(language.topic_encoder, Executor()))
-        )
+        scores = report(name, cohorts, Lexicon.general(language, Encoder(language.topic_encoder, Executor())))
         lines[language.code] = {method: asdict(fit_line(method, scores, labels)) for method in METHODS}
     corpus = [ENGLISH.prepare(text) for text in corpora.ellipse_train(args.data).texts]
     report(

@@ -252,7 +252,9 @@ def language_named(name: str) -> Language:
         if name.lower() in (language.code, language.name.lower()):
             return language
     raise ComarkerError(
-        Message("There is no language {name!r}. Choose from: {codes}.", name=name, codes=joined(LANGUAGES, ", ")),
+        Message(
+            "There is no language {name!r}. Choose from: {codes}.", name=name, codes=joined(LANGUAGES, ", ")
+        ),
         setting="language",
     )
 

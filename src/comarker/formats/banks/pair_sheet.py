@@ -21,7 +21,17 @@ HEADERS = (
     *("id_a", "id_b", "verdict", "probability", "group", "reason", "decision", "stem_a", "stem_b"),
     *("options_a", "options_b", "answer_a", "answer_b", "removed", "check", *PLACE_HEADERS),
 )
-REMOVAL_HEADERS = ("removed", "kept", "reason", "number", "place", "stem", "kept_number", "kept_place", "kept_stem")
+REMOVAL_HEADERS = (
+    "removed",
+    "kept",
+    "reason",
+    "number",
+    "place",
+    "stem",
+    "kept_number",
+    "kept_place",
+    "kept_stem",
+)
 """A list from version 0.1 has only the first two."""
 CHINESE = {
     **{"id_a": "题号a", "id_b": "题号b", "verdict": "结论", "probability": "相同的概率", "group": "组"},

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from comarker.formats.banks import QuestionColumns
 from comarker.jobs.bank.files import gather_banks, given_banks
@@ -11,13 +11,11 @@ from comarker.jobs.bank.matchers import Matcher
 from comarker.jobs.bank.pipeline import Bank
 from comarker.jobs.bank.reference import ReferenceBank
 from comarker.records import Question
-from comarker.runtime.cache import Cache
-from comarker.runtime.executor import Executor
-from comarker.web.routes.api import Body, Fast, Id, Text, uncached
-from comarker.web.pages import language_of
-from comarker.wording import translated
 from comarker.records.health import FAULT_NAMES, Health
 from comarker.records.pairs import Verdict
+from comarker.web.pages import language_of
+from comarker.web.routes.api import Body, Fast, Id, Text, uncached
+from comarker.wording import translated
 
 router = APIRouter()
 

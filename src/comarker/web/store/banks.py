@@ -83,6 +83,8 @@ def _from_schema_1(tables: Tables) -> None:
 
 
 AREA = Area(
-    tables={"decisions": "(number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, kept TEXT, removed TEXT, label TEXT, version TEXT)"},
+    tables={
+        "decisions": "(number INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT, kept TEXT, removed TEXT, label TEXT, version TEXT)"
+    },
     from_schema_1=_from_schema_1,
 )
