@@ -70,7 +70,7 @@ def _outcome(view: ClassView, student: Student) -> Outcome:
     outcome = Outcome(
         traits=[(name, s.grade, s.result.mark is not None) for name, s in student.traits.items() if s.grade],
         length=view.assignment.language.amount(student.essay.text) * NOT_PROSE.isdisjoint(result.flags),
-        mistakes=[(m.kind, _correction(text, m.suggestion)) for text, m in proofread.passages if m],
+        mistakes=[(m.kind, _correction(text, m.suggestion or "")) for text, m in proofread.passages if m],
     )
     if not student.grade or result.score is None:
         return outcome

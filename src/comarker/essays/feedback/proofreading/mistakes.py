@@ -5,7 +5,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["spelling", "grammar", "punctuation", "article", "number"]
+Kind = Literal[
+    "spelling",
+    "spacing",
+    "punctuation",
+    "capital",
+    "article",
+    "number",
+    "agreement",
+    "tense",
+    "verb_form",
+    "preposition",
+    "pronoun",
+    "word_form",
+    "word_choice",
+    "missing",
+    "extra",
+    "order",
+    "grammar",
+    "character",
+    "idiom",
+]
+"""`grammar` is an error of no clearer kind. `character` and `idiom` are Chinese."""
 MAX_WORDS = 4
 """A longer mark no longer shows a student what is wrong."""
 
@@ -14,10 +35,12 @@ MAX_WORDS = 4
 class Mistake:
     start: int
     end: int
+    """Never equal to `start`: what is missing is marked on the word beside the gap."""
     kind: Kind
     message: str
-    suggestion: str
-    """What to write in place of `text[start:end]`. Empty means that it should be deleted."""
+    """What is wrong here, where more can be said than its kind says. Otherwise empty."""
+    suggestion: str | None
+    """What to write in place of `text[start:end]`. Empty means delete it, and None that the cure is not known."""
 
 
 def worth_marking(text: str, mistakes: Iterable[Mistake]) -> list[Mistake]:
