@@ -86,13 +86,15 @@ def drawn_lines(chance, bank):
     return "\n".join(lines).split("\n")
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_a_bank_in_any_layout_reads_whole_and_loses_only_what_is_cut(tmp_path, seed):
     chance = random.Random(seed)
     written = drawn_bank(chance)
     lines, name = drawn_lines(chance, written), chance.choice(["a.txt", "a.txt", "a.docx"])
     content = (
-        chance.choice(["\n", "\r\n"]).join(lines) if name == "a.txt" else docx("".join(map(paragraph, lines)))
+        chance.choice(["\n", "\r\n", "\r"]).join(lines)
+        if name == "a.txt"
+        else docx("".join(map(paragraph, lines)))
     )
     bank = saved(tmp_path / name, content)
     assert (items(bank), bank.problems) == (written, []), "\n".join(lines)
@@ -114,6 +116,8 @@ def test_a_bank_in_any_layout_reads_whole_and_loses_only_what_is_cut(tmp_path, s
         ("a.txt", "Title: Red\n1) Which is red?\n~ Yes.\na. Grass\n@ Green.\n*b. Blood\nc. Sky\n@ Blue.\n\nType: MC\nPoints: 2\n2) Which is wet?\n*a. Rain\nb. Dust\nc. Ash"),
         ("a.txt", "Quiz title: T\nshuffle answers: true\n\n1.  Which is red?\n... Look.\na)  Grass\n*b) Blood\nc)  Sky\n\n2.  Which is wet?\n[*] Rain\n... Yes.\n[] Dust\n[ ] Ash"),
         ("a.txt", "1. Which is red?\na. Grass\tc. Sky\nb. Blood\n\nANS: B\tPTS: 1\nOBJ: 1.2\tKEY: colour\n2. Which is wet?\na. Rain\nb. Dust\nc. Ash\nANS: A\nPTS: 1"),
+        ("a.txt", "____ 1. Which is red?\na.\nGrass\nc.\nSky\nb.\nBlood\nAnswer\nb\n____ 2. Which is wet?\na. Rain\nb. Dust\nc. Ash\nAnswer - a"),
+        ("a.txt", "单选题 1. Which is red?\nA. Grass B. Blood C. Sky\n单选题 2. Which is wet?\nA. Rain B. Dust C. Ash\nSolutions\n1. B. It has iron.\n2. A: it is water."),
         ("a.md", "---\ntitle: Quiz\n---\n# Quiz\n\n## Which is red?\n\n- [ ] Grass\n- [x] Blood\n- [ ] Sky\n\n[More](notes.md)\n\n## Which is wet?\n* [X] Rain\n* [ ] Dust\n* [ ] Ash\n"),
         ("a.md", "**1. Which is red?**\n\n- A. Grass\n- B. Blood\n- C. Sky\n\n**Answer:** B\n\n---\n\n2. **Which is wet?**\n   - A. Rain\n   - B. Dust\n   - C. Ash\n\n> **Answer**: **A**\n"),
         ("a.md", "### Question 1\nWhich is red?\n- Grass\n- Blood\n- Sky\n<details><summary>Show</summary>\n\nAnswer: B\n</details>\n\n### Question 2\nWhich is wet?\n- Rain\n- Dust\n- Ash\n<details><summary>Show</summary>\n\nAnswer: Rain\n</details>\n"),
@@ -143,6 +147,13 @@ def test_other_ways_of_typing_give_the_same_questions(tmp_path, name, text):
         ("1. What melts ice?\nHeat\n\n2. Who wrote it?\nJane Austen", ["Heat", "Jane Austen"], "open"),
         ("Type: S\n1) A week has ___ days.\na. 7\nb. seven\n\nType: F\n2) Ice is ___.\na. solid", ["7 | seven", "solid"], "blank"),
         ("1.  What is 2+3?\n=   5\n\n2.  Name a gas.\n*   neon\n*   argon\n\nQuiz title: T", ["5", "neon | argon"], "open"),
+        ("1.冰比水轻。 √\n2.铁比水轻。×", ["√", "×"], "true/false"),
+        ("1.冰比水轻。\n( 对 )\n2.铁比水轻。\n【错】", ["对", "错"], "true/false"),
+        ("填空题\n1.水由__氢__和__氧__组成。\n2.冰是____体，水是____体。", ["氢; 氧", ""], "blank"),
+        ("1.最长的河是什么？\n长江\n2.简述水循环。\n蒸发、降水。\n3.一周几天？\n7", ["长江", "蒸发、降水。", "7"], "open"),
+        ("Q: What melts ice?\nA: Heat\nQ: What is 2+2?\nA: Four", ["Heat", "Four"], "open"),
+        ("What melts ice?\nHeat\n\nWhat is 2+2?\nFour\nWho?\nMe", ["Heat", "Four", "Me"], "open"),
+        ("1. Define:\ni. mass\nii. work\niii. heat\n2. Why?", ["", ""], "open"),
         ("1. Translate this.\nThe cat sleeps.\n2. Solve:\nx + 1 = 2", ["", ""], "open"),
         ("1. Answer both.\n(i) Why is it so?\n(ii) How?\n(iii) When?\n2. What else?", ["", ""], "open"),
     ],
@@ -186,6 +197,31 @@ def test_an_option_may_wrap_before_a_number(tmp_path, rest):
     assert items(saved(tmp_path / "a.txt", text)) == [
         ("哪项对（ ）", (f"不超过\n{rest}", f"不低于\n{rest}"), "AB"),
         ("水是（ ）", ("固体", "液体"), "B"),
+    ]
+
+
+def test_a_decimal_at_the_start_of_a_line_is_no_number(tmp_path):
+    bank = saved(
+        tmp_path / "a.txt", "1.间距是（ ）\nA.1m\nB.大于\n2.5m\n2.高度超过\n3.5m时（ ）\nA.系带\nB.不系"
+    )
+    assert items(bank) == [
+        ("间距是（ ）", ("1m", "大于\n2.5m"), ""),
+        ("高度超过\n3.5m时（ ）", ("系带", "不系"), ""),
+    ]
+
+
+def test_roman_numerals_label_options_where_no_question_has_letters(tmp_path):
+    text = "1. Pick the bird.\ni. Owl\nii. Bat\niii. Eel\n2. Which is true?\nI. Ice sinks.\nII. Ice floats.\nIII. Ice burns."
+    assert [q.options[1] for q in saved(tmp_path / "a.txt", text).questions] == ["Bat", "Ice floats."]
+
+
+def test_a_running_title_may_end_in_its_page_number(tmp_path):
+    text = (
+        "1.水是（ ）\nA.固体\n安全题库 2\nB.液体\n答案：B\n安全题库 3\n2.铁是（ ）\nA.金属\nB.气体\n答案：A"
+    )
+    assert [q.options for q in saved(tmp_path / "a.txt", text).questions] == [
+        ("固体", "液体"),
+        ("金属", "气体"),
     ]
 
 

@@ -87,7 +87,9 @@ def test_pictures_that_look_alike_are_compared_as_one():
 def test_only_an_identical_picture_is_removed_unasked():
     first = saved(figure())
     bank = pictured_bank(first, saved(figure(), 0.6), saved(figure(label="80")), first)
-    assert comarker.dedupe(bank, fast=True).removed == {"p3": "p0"}
+    found = comarker.dedupe(bank, fast=True)
+    same = {question.id for pair in found.pairs if pair.may_be_same for question in (pair.a, pair.b)}
+    assert found.removed == {"p3": "p0"} and same == {"p0", "p1", "p3"}
 
 
 def test_a_picture_is_shown_as_word_crops_and_turns_it():

@@ -23,7 +23,7 @@ FLAGGED = [
     }
     for stem, options, key in TWO
 ]
-PAPER = [["Level 1", "答案"], ["一、单选题"], ["1. Which is red?", "B"], ["A. Grass"], ["B. Blood"], ["2. Which is wet?", "A"], ["(A) Rain (B) Dust"]]  # fmt: skip
+PAPER = [["Level 1", "答案", "Checked by"], ["一、单选题"], ["1. Which is red?", "B", "Li"], ["A. Grass"], ["B. Blood"], ["2. Which is wet?", "A"], ["(A) Rain (B) Dust"]]  # fmt: skip
 
 
 def sheet(rows):
@@ -41,7 +41,7 @@ FILES = {
     "array.json": json.dumps(OBJECTS, indent=2),
     "wrapped.json": json.dumps({"version": 2, "tags": [], "data": {"questions": FLAGGED}}),
     "parts.json": json.dumps([{"title": "One", "questions": [one]} for one in OBJECTS]),
-    "indexed.json": json.dumps([{"q": 1, "question": s, "answers": o, "correctIndex": "AB".index(k)} for s, o, k in TWO]),
+    "indexed.json": json.dumps([{"title": s, "answers": o, "correctIndex": "AB".index(k)} for s, o, k in TWO]),
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
     "blackboard.txt": "MC\tWhich is red?\tGrass\tincorrect\tBlood\tCorrect\t\t\r\nMC\t\"Which is wet?\"\tRain\tcorrect\tDust\tincorrect",
     "brightspace.csv": "//Term 1,,\nNewQuestion,MC,\nQuestionText,Which is red?,HTML\nOption,25,Grass\nOption,100,Blood\n,,\n//Next,,\nNewQuestion,MC,\nQuestionText,Which is wet?,\nPoints,2,\nOption,100,Rain\nOption,0,Dust\n",

@@ -49,6 +49,13 @@ ROWS = [
     ),
 ]
 
+OVERLAPPING = [
+    row("O1", "The capital city of Australia is ____.", "B", "", ("Sydney", "Canberra", "Perth")),
+    row("O2", "The capital city of Australia is Canberra.", "true", "", ("", "", "")),
+    row("O3", "The longest river of Africa is the ____.", "A", "", ("Nile", "Congo", "Niger")),
+    row("O4", "The longest river of Africa is the Nile.", "false", "", ("", "", "")),
+]
+
 
 @pytest.fixture
 def user():
@@ -176,7 +183,7 @@ def test_the_page_is_the_download_whatever_the_editor_does(user, here, seed):
         forms = [*groups(page), *groups(user.open(f"{here}/pairs?show=variant"))]
         step, undo = dice.random(), page.tree.xpath("//*[@form='undoing']/@value")
         if step < 0.25 or not forms:
-            rows = dice.sample(ROWS, dice.choice([len(ROWS), 11]))
+            rows = dice.sample(ROWS + OVERLAPPING, dice.choice([len(ROWS + OVERLAPPING), 13]))
             page = upload(user, here, rows)
         elif step < 0.35 and undo:
             assert user.send_form(f"{here}/undo", number=dice.choice(undo)).status == 200
@@ -362,3 +369,23 @@ def test_pictures_can_be_uploaded_with_their_table_and_show_in_explanations_too(
     page = user.send_form("/banks", [write_csv("q.csv", rows), *pictures], fast="on")
     addresses = set(page.tree.xpath("//main//img/@src"))
     assert [user.get(address).status_code for address in addresses] == [200, 200] and gone(page) == {"y"}
+
+
+def test_overlaps_are_listed_apart_and_nothing_there_removes_one(user, here):
+    copies = upload(user, here, [*OVERLAPPING, *ROWS])
+    page = user.open(f"{here}/pairs?show=overlap")
+    assert page.tree.xpath("//@data-id") == ["O3", "O4", "O1", "O2"] and "they disagree" in page.text
+    assert not page.tree.xpath("//main//button") and "O1" not in copies.tree.xpath("//@data-id")
+    version = groups(copies)[0].fields["version"]
+    assert user.send_form(f"{here}/pairs", version=version, places="0,1", keep="0").status == 409
+    assert downloaded(user, here) >= {"O1", "O2", "O3", "O4"}
+    checked = user.send_form(f"{here}/check", text="The longest river of Africa is the Congo.\nAnswer: false")
+    assert "No copy" in checked.text and "tests the same fact" in checked.text
+
+
+def test_a_run_says_which_of_a_sheets_decisions_lapsed():
+    rows = [{"id_a": "E1", "id_b": "E2", "decision": "keep b"}, {"id_a": "P1", "id_b": "P2", "decision": "a"}]
+    comarker.dedupe(write_csv("q.csv", ROWS), fast=True, decisions=write_csv("d.csv", rows), output="p.csv")
+    edited = write_csv("q.csv", [row for row in ROWS if row["id"] != "E2"])
+    summary = comarker.dedupe(edited, fast=True, decisions="p.csv").summary
+    assert "1 carried over, and 1 lapsed" in summary and "Which gas lifts a balloon?" in summary

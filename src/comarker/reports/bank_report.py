@@ -62,11 +62,12 @@ def side(question: Question, other: Question) -> Side:
 
     (passage, stem), (other_passage, other_stem) = map(_passage_and_rest, (question, other))
     chosen = question.chosen
+    other_key = " ".join(other.options[n] for n in other.chosen) or other.answer
     return Side(
         question,
         highlighted(stem, other_stem),
         [(highlighted(option, nearest(option)), n in chosen) for n, option in enumerate(question.options)],
-        [] if chosen else highlighted(question.answer, other.answer or question.answer),
+        [] if chosen else highlighted(question.answer, other_key or question.answer),
         highlighted(question.explanation, other.explanation or question.explanation),
         highlighted(passage, other_passage or other_stem),
     )

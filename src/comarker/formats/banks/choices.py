@@ -135,9 +135,9 @@ def _down_columns(first: _Label, labels: Sequence[_Label]) -> list[_Label]:
         for label in labels
         if label.start >= first.start and label.style == first.style and label.weight
     ]
-    rows = sum(label.weight == 3 for label in run)
+    rows = run[1].position if len(run) > 2 and first.weight == 3 else 1
     order = sorted(range(len(run)), key=lambda position: (position % max(rows, 1), position))
-    return run if 1 < rows < len(run) and [label.position for label in run] == order else []
+    return run if rows > 1 and [label.position for label in run] == order else []
 
 
 def split_options(text: str) -> tuple[str, list[str]]:
@@ -153,7 +153,9 @@ def split_options(text: str) -> tuple[str, list[str]]:
         options = [text[label.end : end].strip() for label, end in sorted(zip(run, ends, strict=True))]
         weight = sum(label.weight + 1 for label in run)
         # "A、B两地" in a sentence has an empty option, and "from A. to B." too little to go on.
-        spaced = len(run) > 2 and run[0].weight == 3 and all(label.weight for label in run)
+        spaced = (
+            len(run) > 2 and (run[0].weight == 3 or all(options[:-1])) and all(label.weight for label in run)
+        )
         whole = (
             all(options)
             or all(label.weight == 3 for label in run)

@@ -32,7 +32,7 @@ FIELD = re.compile(
     r"|(?:^|(?<=\s\s)|(?<=\t))(?i:(?:correct |right )?answers?|ans|key)\s*[:：]|\b(?:Answer|ANSWER):(?=\s*\S)"
     r"|^(?i:(?:the )?(?:correct |right )(?:answer|option|choice)(?: is\b\s*:?|\s*[:：])|correct\s*:"
     r"|(?:(?:correct |right )?answer|ans)\s*(?:[.=]|[-–—](?:\s|(?![\d.])))|ans(?=\s+\(?[A-H]\)?$))"
-    r"|^答案\s*(?:[=＝]|[-—]+(?![\d.]))))"
+    r"|^(?i:(?:correct )?answer)$|^答案\s*(?:[=＝]|[-—]+(?![\d.]))))"
 )
 
 

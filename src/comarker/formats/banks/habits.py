@@ -9,6 +9,7 @@ from comarker.formats.banks import keysection
 from comarker.formats.banks.choices import split_options, typed_letters
 from comarker.formats.banks.drafts import FIELD, KEY_IN_STEM, PASSAGE_LABEL
 from comarker.formats.banks.habit import Habit, Page, spelling
+from comarker.formats.banks.kinds import KINDS
 from comarker.formats.banks.numbering import number_in
 from comarker.formats.banks.page_furniture import page_numbers, running_titles
 from comarker.formats.banks.quiz_markup import quiz_markup
@@ -36,7 +37,11 @@ _SERIAL_LABEL = re.compile(
 )
 _BULLET = re.compile(r"[-*+•●○◦□☐]\s+")
 _BLANK = re.compile(r"[(（]\s*[)）]|_{2,}")
-_TRUTH = r"正确|错误|正確|錯誤|對|錯|[TF]|(?i:true|false)"
+_ORDER = re.compile(
+    r"(?i:\b(?:defin|explain|describ|discuss|writ|list|stat|calculat|solv|find|show|prov|answer|translat|draw|simplif)[ey]?\b)|简述|解释|说明|计算|写出|回答|翻译|求"
+)
+_TICK = r"(?:[✓✔✅√]\ufe0f?|[(（\[](?i:correct|正确答案)[)）\]])"
+_TRUTH = r"[√×✓✗对错]|正确|错误|正確|錯誤|對|錯|[TF]|(?i:true|false)"
 _CITES_TEXT = re.compile(
     r"(?i:\bthe (?:passage|text|author|writer|article|story|poem)\b)|本文|文中|选文|上文|短文|材料|作者"
 )
@@ -46,7 +51,13 @@ _PASSAGE_TITLE = re.compile(
 _KEY_OPENING = re.compile(r"[(（]?[A-H]+(?![A-Za-z\s]*[a-z])(?:\W|$)|[√×对错TF](?:\W|$)|正确|错误")
 _SHORTEST_PASSAGE, _LONGEST_TITLE = 60, 40
 """In bytes, since a Chinese character says more than a letter, and in characters."""
+_MOST_TITLES = 20
+"""Between two questions."""
 _PICTURE_AS_DOT = Message("a small picture after one of its labels was taken for a dot")
+
+
+def _asks(text: str) -> bool:
+    return bool(_BLANK.search(text)) or text.endswith(("?", "？"))
 
 
 def _is_key(text: str) -> bool:
@@ -106,9 +117,12 @@ def _serial_options(page: Page) -> Iterator[Change]:
         (mark, key), options = _key_at(page, position), [option for row in rows for option in row]
         named = [one for one in re.split(r"[\s,，、()（）.]+|(?<=[①-⑥])", key) if one]
         keyed = bool(named) and set(named) <= set(series[:count])
-        asks = any(_BLANK.search(text) or text.endswith(tuple("?？。.；;")) for text in options)
         stem = page.lines[start - 1].text
-        plain = not asks and not key and count > 2 and (_BLANK.search(stem) or stem.endswith(("?", "？")))
+        asks = _ORDER.search(stem) or any(
+            _BLANK.search(one) or _ORDER.match(one) or one.endswith(("?", "？")) for one in options
+        )
+        phrases = not any(one.endswith(tuple("。.；;")) for one in options)
+        plain = not asks and not key and count > 2 and (phrases or _asks(stem))
         if not (keyed or key in options or (plain and series[0] != "1" and "a" not in page.roles)):
             continue
         letters = iter(ascii_uppercase)
@@ -130,7 +144,7 @@ def _unlabelled_options(page: Page) -> Iterator[Change]:
             line.text[2:].strip() if _BULLET.match(line.text) else line.text for line in page.lines[start:end]
         ]
         stem = page.lines[start - 1].text
-        closed = bulleted or _BLANK.search(stem) or stem.endswith(("?", "？"))
+        closed = bulleted or _asks(stem)
         lettered = (
             len(key) == 1 and (bulleted or len(options) == 4) and 0 <= ord(key) - ord("A") < len(options)
         )
@@ -144,31 +158,50 @@ def _unlabelled_options(page: Page) -> Iterator[Change]:
                 yield page.rewritten(at, f"{letter}. {option}")
 
 
+def _is_bare_key(above: list[str], key: str) -> bool | None:
+    """Whether the last line of a question is its key. None if only the other questions can tell."""
+    stem, options = split_options("\n".join(above))
+    if KEY_IN_STEM.search(stem) or _asks(key) or key.endswith("]") or keysection.is_title(key):
+        return False
+    if options:
+        return key.isupper() and 0 <= max(typed_letters(key), default=-1) < len(options)
+    if len(above) > 1 or split_options(f"{stem}\n{key}")[1] or stem.endswith((":", "：")):
+        return False
+    return key.casefold() in TRUTHS or _asks(stem) or None
+
+
 def _keys_on_the_next_line(page: Page) -> Iterator[Change]:
     """Where most questions of a section are followed by one line that asks nothing, that line is the key."""
     for section in re.finditer("[^h]+", page.roles):
-        blocks = [*re.compile("n[^n]*").finditer(page.roles, *section.span())]
-        keyless = [block for block in blocks if "k" not in block[0]]
-        found = []
-        for block in keyless:
-            shape = re.fullmatch("n[ao]*[ato]", block[0])
-            *above, key = (
-                (line.text for line in page.lines[block.start() : block.end()]) if shape else ("", "")
+        keyless = [b for b in re.compile("n[^n]*").finditer(page.roles, *section.span()) if "k" not in b[0]]
+        signs = {
+            block.end() - 1: _is_bare_key(
+                [line.text for line in page.lines[block.start() : block.end() - 1]],
+                page.lines[block.end() - 1].text,
             )
-            stem, options = split_options("\n".join(above))
-            bare = key.strip("()（）【】 ")
-            if not shape or KEY_IN_STEM.search(stem) or _BLANK.search(key) or key.endswith(("?", "？", "]")):
-                continue
-            if options:
-                named = typed_letters(bare) if bare.isupper() else []
-                fits = bool(named) and max(named) < len(options)
-            else:
-                asks = _BLANK.search(stem) or stem.endswith(("?", "？"))
-                fits = len(above) == 1 and (bare.casefold() in TRUTHS or bool(asks and block[0] == "nt"))
-                fits = fits and not split_options(f"{stem}\n{key}")[1] and not keysection.is_title(key)
-            if fits:
-                found.append(page.rewritten(block.end() - 1, f"答案：{key if bare not in TRUTHS else bare}"))
-        yield from found if 3 * len(found) >= 2 * len(keyless) else ()
+            for block in keyless
+            if re.fullmatch("n[ao]+[ato]|nt", block[0])
+        }
+        found = [at for at, sign in signs.items() if sign is not False]
+        if 3 * len(found) >= 2 * len(keyless) and 2 * sum(map(bool, signs.values())) >= len(found):
+            yield from (page.rewritten(at, f"答案：{page.lines[at].text}") for at in found)
+
+
+def _dialogue(page: Page) -> Iterator[Change]:
+    """`Q:` and `A:`, or questions and answers in turn with no labels at all."""
+    texts = [line.text for line in page.lines]
+    for run in re.finditer("[nt]a(?![ao])", page.roles):
+        if texts[run.start()][0] == "Q" and re.match("A[:：]", texts[run.start() + 1]):
+            yield page.rewritten(run.start() + 1, f"Answer:{texts[run.start() + 1][2:]}")
+    if (
+        len(texts) > 3
+        and re.fullmatch("(?:tt)+", page.roles)
+        and all(map(_asks, texts[::2]))
+        and not any(map(_asks, texts[1::2]))
+    ):
+        yield from (
+            page.rewritten(at, ("Question: ", "Answer: ")[at % 2] + text) for at, text in enumerate(texts)
+        )
 
 
 def _lettered_passages(page: Page) -> Iterator[Change]:
@@ -178,17 +211,17 @@ def _lettered_passages(page: Page) -> Iterator[Change]:
         titles = [
             at for at in span if len(text := page.lines[at].text) < 16 and _PASSAGE_TITLE.fullmatch(text)
         ]
-        for at in titles:
+        for at in titles[:_MOST_TITLES]:
             under = takewhile(lambda later: page.roles[later] == "t", range(at + 1, block.end()))
             texts = takewhile(
                 lambda text: not _OTHER_NUMBER.match(text), (page.lines[later].text for later in under)
             )
             long = sum(len(text.encode()) for text in texts) >= _SHORTEST_PASSAGE
-            if long and (block[0][0] != "n" or _ends_question(page, span, at, titles)):
+            if long and (block[0][0] != "n" or _ends_question(page, span, at, set(titles))):
                 yield page.rewritten(at, PASSAGE_LABEL)
 
 
-def _ends_question(page: Page, question: range, at: int, titles: list[int]) -> bool:
+def _ends_question(page: Page, question: range, at: int, titles: set[int]) -> bool:
     """Whether a title under a question's number is not its option's letter, nor in its stem or explanation."""
     above, below = (
         "".join(page.roles[n] for n in part if n not in titles)
@@ -199,7 +232,7 @@ def _ends_question(page: Page, question: range, at: int, titles: list[int]) -> b
     if page.roles[at] == "t":
         return bool(re.search("[akh]", above)) and "e" not in above.rpartition("h")[2]
     options = split_options("\n".join(line.text for line in page.lines[question.start : at]))[1]
-    letters = "".join(page.lines[title].text.strip("(（[【")[0] for title in titles)
+    letters = "".join(page.lines[title].text.strip("(（[【")[0] for title in sorted(titles))
     if "a" in above:
         return "k" in above or (len(options) > 1 and letters[0] != chr(ord("A") + len(options)))
     return bool(re.search("[kh]", above)) or not letters.startswith("AB")
@@ -252,6 +285,8 @@ def _trivia(page: Page) -> Iterator[Change]:
 HABITS = (
     Habit(page_numbers, evident=True),
     Habit(_trivia, evident=True),
+    Habit(spelling(r"^_{2,}\s*(?=\d+[.)]\s)", "")),
+    Habit(spelling(rf"^[【\[(（]?((?:{KINDS})题)[】\])）]?\s*(\d+\s*[.．、])\s*", r"\2(\1)")),
     Habit(quiz_markup, evident=True),
     Habit(_other_numbers),
     Habit(_other_labels),
@@ -260,16 +295,14 @@ HABITS = (
     Habit(running_titles, evident=True),
     Habit(_serial_options),
     Habit(_unlabelled_options),
-    Habit(
-        spelling(
-            r"^([A-Ha-h][.．、)].*?)\s*(?:[✓✔✅√]\ufe0f?|[(（\[](?i:correct|正确答案)[)）\]])$(?<!^....)",
-            r"*\1",
-        )
-    ),
+    Habit(spelling(rf"^([A-Ha-h][.．、)]\s*\S.*?)\s*{_TICK}$", r"*\1")),
     Habit(_lettered_passages, evident=True),
     Habit(_untitled_passages, evident=True),
     Habit(_untitled_keys),
-    Habit(spelling(rf"^[(（]\s*([A-H]+|[√×对错]|{_TRUTH})\s*[)）]\s*(\d+\s*[.．、].*)", "\\2\n答案：\\1")),
-    Habit(spelling(rf"(?:^|(?<=[。.!！?？\s]))[(（]\s*({_TRUTH})\s*[)）]$", "\n答案：\\1")),
+    Habit(spelling(rf"^[(（]\s*([A-H]+|{_TRUTH})\s*[)）]\s*(\d+\s*[.．、].*)", "\\2\n答案：\\1")),
+    Habit(spelling(rf"^[(（【]\s*({_TRUTH})\s*[)）】]$", r"答案：\1")),
+    Habit(spelling(rf"(?<=[。.!！?？])\s*(?:[(（【]\s*({_TRUTH})\s*[)）】]|([√×✓✗]))$", "\n答案：\\1\\2")),
     Habit(_keys_on_the_next_line),
+    Habit(_dialogue),
 )
+"""In the order in which they are tried: numbers and labels first, since the later ones go by those."""

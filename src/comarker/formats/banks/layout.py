@@ -1,5 +1,6 @@
 """Inferring how a document was typed: of the readings that its habits allow, the one with most questions whole."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -7,10 +8,12 @@ from functools import cached_property
 from comarker.errors import cause_of
 from comarker.formats.banks.bank import STRAY_TEXT
 from comarker.formats.banks.habit import Habit, Page
-from comarker.formats.banks.plaintext import Line
+from comarker.formats.banks.plaintext import Line, with_line_feeds
 from comarker.formats.banks.respelling import Respelt
 from comarker.formats.banks.typed import question_of
 from comarker.records import Question
+
+_REMNANT = re.compile(r"\A[-–—:：,，/]|\n[(（] [)）]\Z")
 
 
 def wholeness(questions: Sequence[Question], problems: int) -> tuple[float, int, int]:
@@ -18,7 +21,7 @@ def wholeness(questions: Sequence[Question], problems: int) -> tuple[float, int,
     points = sum(
         (len(q.options) > 1)
         + bool(q.chosen if q.options else q.answer)
-        - (bool(q.doubts) + q.stem.startswith(tuple("-–—:：,，/"))) / 2
+        - (bool(q.doubts) + bool(_REMNANT.search(q.stem))) / 2
         for q in questions
     )
     return points - problems, len(questions), sum(bool(question.number) for question in questions)
@@ -70,12 +73,14 @@ def _improved(best: Reading, habits: Sequence[Habit], failed: list[int]) -> Read
 def best_reading(text: str, habits: Sequence[Habit]) -> Reading:
     """Each habit is tried in turn on the best reading so far. One that gains nothing alone may do so with others."""
     failed: list[int] = []
-    best = _improved(Reading(Respelt(text)), habits, failed)
-    for position in failed:
-        if changes := [*habits[position].changes(best)]:
-            others = [
-                habit for n, habit in enumerate(habits) if n > position or (n in failed and n != position)
-            ]
-            reading = _improved(Reading(best.respelt.changed(changes)), others, [])
-            best = reading if reading.wholeness > best.wholeness else best
+    best = _improved(Reading(Respelt(with_line_feeds(text))), habits, failed)
+    for group in [*([position] for position in failed), *[failed] * (len(failed) > 1)]:
+        together = [habit._replace(evident=True) if n in group else habit for n, habit in enumerate(habits)]
+        untried = [
+            habit
+            for n, habit in enumerate(together)
+            if n in failed or (n > group[0] and not habits[n].evident)
+        ]
+        reading = _improved(best, untried, [])
+        best = reading if reading.wholeness > best.wholeness else best
     return best

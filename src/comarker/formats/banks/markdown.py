@@ -21,7 +21,7 @@ from comarker.formats.splicing import Edit
 
 _BAR = re.compile(r"(?<!\\)\|")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
-_FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w \t-]+:.*\n|[ \t-].*\n){1,50}?---\r?\n")
+_FRONT_MATTER = re.compile(r"\A---\r?\n[\w-]+:.*\n(?:[\w \t-].*\n){0,50}?---\r?\n")
 _HEADING = re.compile(r"#{1,6}\s+")
 _BOLD_LABEL = re.compile(r"^(\*\*|__)(?=[^\s_*])(.+?)\1")
 _BOLD_TEXT = re.compile(r"^(\d+[.)、]\s*|[A-Ha-h][.)、]\s*|[^*:：]{2,16}[:：]\s*)\*\*([^*]+)\*\*$")

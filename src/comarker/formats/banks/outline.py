@@ -27,7 +27,8 @@ from comarker.formats.banks.plaintext import Line, numbered_lines
 from comarker.wording import Message
 
 _BARE_DIGITS = re.compile(r"\d+")
-_LABELLED_STEM = re.compile(r"\A[【\[]?(?:题目|题干|问题|題目|(?i:question|q))\s*[:：】\]]+\s*")
+_YEAR, _DECIMAL = re.compile(r"(?:1\d|20)\d\d(?!\d)"), re.compile(r"\d+\.\d")
+_LABELLED_STEM = re.compile(r"\A[【\[]?(?:题目|题干|问题?|題目|(?i:question|q))\s*[:：】\]]+\s*")
 _RANGE = r"(\d+)\s*(?:[-—–~～至到、]+|to|and)\s*(\d+)"
 _PASSAGE = re.compile(
     rf".*?(?:回答|完成|作答)(?:下[列面])?第?\s*{_RANGE}\s*小?题|[(（]?{_RANGE}\s*题\W*共用|.*?\b(?i:questions)\s+{_RANGE}"
@@ -112,10 +113,7 @@ class Outline:
             if (decimal or not follows) and draft and self._wraps_option(position, number, draft):
                 return None
             expected = (follows or self._is_mark(position + 1)) and not (
-                decimal
-                and draft
-                and not draft.is_whole()
-                and comes_later(self._lines, position, self._number + 1, draft.style)
+                decimal and draft and self._is_decimal(position, number, draft)
             )
             return None if decimal and (FIELD.match(line.text) or not expected) else number
         if self._bare and (found := _BARE_DIGITS.match(line.text)) and not FIELD.match(line.text):
@@ -124,6 +122,15 @@ class Outline:
             if expected or not (draft and draft.wants_more()):
                 return Number(int(digits), "0", line.text[len(digits) :])
         return None
+
+    def _is_decimal(self, position: int, number: Number, draft: Draft) -> bool:
+        """Whether a line such as `2.5m` goes on with the open question, since the next is still to come or its stem broke off."""
+        broken_off = (
+            draft.wants_more() and not draft.is_whole() and not self._held and draft.last.text[-1].isalpha()
+        )
+        return comes_later(self._lines, position, self._number + 1, draft.style) or (
+            broken_off and self._is_mark(position + 1) and not _YEAR.match(number.rest)
+        )
 
     def _wraps_option(self, position: int, number: Number, draft: Draft) -> bool:
         """Whether the line is the rest of an option: a later option or the missing key comes next."""
@@ -327,17 +334,25 @@ class Outline:
             draft.has_options |= option
             if marks:
                 self._listed = last_point(draft.texts[draft.field_name][-1])
-        elif (
-            draft
-            and draft.awaits_key()
-            and (typed_letters(line.text) or line.text in split_options(draft.text("body"))[1])
-        ):
+        elif draft and self._completes(line, draft):
             draft.take(line, line.text)
         else:
             self._held.append(line)
         if (draft := self._open) and draft.last is line and not draft.has_options:
             draft.has_options = bool(split_options("\n".join(draft.texts["body"][-2:]))[1])
         return position + 1
+
+    def _completes(self, line: Line, draft: Draft) -> bool:
+        """Whether a line without a mark is the key that `Answer:` promised, or the figure that ends an option."""
+        if draft.awaits_key():
+            return bool(typed_letters(line.text)) or line.text in split_options(draft.text("body"))[1]
+        in_options = draft.has_options and draft.field_name == "body" and not self._held
+        return (
+            in_options
+            and line.number == draft.last.number + 1
+            and bool(_DECIMAL.match(line.text))
+            and len(line.text) < 12
+        )
 
     def _restarts(self, position: int, draft: Draft) -> bool:
         """Whether options after a key are those of a new question that has no number."""

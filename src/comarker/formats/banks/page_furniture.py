@@ -15,16 +15,18 @@ _PAGE_NUMBER = re.compile(
 )
 _CONTENT = re.compile(r"[;{}=<>\[\\_]|[(（]\s*[)）]|[。？?:：，,]$|\w\(|[\U000f0000-\U000f007f]")
 """Code, formulas, pictures and pieces of sentences recur too."""
+_OWN_NUMBER = re.compile(r"(?<![图表])(?<!ure)(?<!ble)(?<!ig\.)\s+\d{1,3}$|^\d{1,3}\s+")
 _SHORTEST, _LONGEST = 5, 80
-_WRAPPED = 30
-"""After a line this long, the next may be the rest of it."""
+_MOST_TOGETHER = 50
+_WRAPPED = 60
+"""After a line of this many bytes, the next may be the rest of it."""
 
 
 def _slot(page: Page, above: int, below: int) -> str:
     """What a line between these two would be if it were no page title."""
     around = (page.roles[above] if above >= 0 else "h") + (page.roles[below : below + 1] or "n")
     text = page.lines[above].text
-    wrapped = above >= 0 and len(text.encode()) > 2 * _WRAPPED
+    wrapped = above >= 0 and len(text.encode()) > _WRAPPED
     if around[1] == "a" and around[0] in "hkaoe":
         return "stem"
     if around[0] in "ao" and around[1] in "ok" and not wrapped:
@@ -36,12 +38,12 @@ def _slot(page: Page, above: int, below: int) -> str:
 
 def _is_running(page: Page, positions: Sequence[int], skipped: set[int]) -> bool:
     """A page breaks anywhere, so its title turns up in places that no one part of a question could have."""
-    slots, after = Counter[str](), {}
-    for position in positions:
+    slots, after, own = Counter[str](), {}, set(positions)
+    for position in (position for position in positions if position - 1 not in own):
         above, below = position - 1, position + 1
-        while above in skipped:
+        while above in skipped and position - above < _MOST_TOGETHER:
             above -= 1
-        while below in skipped:
+        while below in skipped and below - position < _MOST_TOGETHER:
             below += 1
         if above not in after:
             after[above] = slot = _slot(page, above, below)
@@ -49,6 +51,8 @@ def _is_running(page: Page, positions: Sequence[int], skipped: set[int]) -> bool
     among = [above for above, slot in after.items() if slot == "among options"]
     if slots["stem"] or any("n" not in page.roles[a:b] for a, b in pairwise(among)):
         return False
+    if not among and len({_PAGE_NUMBER.sub("", page.lines[position].text) for position in positions}) > 1:
+        return False  # the numbers may be what tells the questions apart
     if among and slots["between questions"]:
         return True
     unlike = len({page.lines[above].text for above in among})
@@ -71,7 +75,7 @@ def running_titles(page: Page) -> Iterator[Change]:
             and _SHORTEST <= len(line.text) <= _LONGEST
             and not _CONTENT.search(line.text)
         ):
-            recurring[_PAGE_NUMBER.sub("", line.text)].append(position)
+            recurring[_OWN_NUMBER.sub("", _PAGE_NUMBER.sub("", line.text))].append(position)
     repeated = [positions for positions in recurring.values() if len(positions) > 1]
     # A footer and the next page's header stand together, so each is judged with the other out of the way.
     for positions in repeated:

@@ -24,6 +24,11 @@ def numbered_lines(text: str) -> Iterator[Line]:
     return (Line(number, *line.span(), line[0].strip()) for number, line in enumerate(lines_of(text), 1))
 
 
+def with_line_feeds(text: str) -> str:
+    """In place of old Macintosh line ends, which patterns do not see as such. No offset changes."""
+    return re.sub(r"\r(?!\n)", "\n", text)
+
+
 def line_finder(text: str) -> Callable[[int], int]:
     """From an offset to the number of its line."""
     starts = [line.start() for line in lines_of(text)]

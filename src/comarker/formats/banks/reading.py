@@ -31,6 +31,7 @@ from comarker.formats.banks import (
 )
 from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, NoBank, QuestionColumns, Source
 from comarker.formats.banks.copies import copies_among
+from comarker.formats.banks.plaintext import with_line_feeds
 from comarker.formats.banks.soundness import check_sound
 from comarker.formats.documents.pictures import beside, picture
 from comarker.wording import Message, joined
@@ -163,7 +164,7 @@ def _format(source: Source) -> str:
     if name == "json":
         return name if source.text.strip() and jsonobjects.is_one_value(source) else "jsonl"
     if name in _BY_CONTENT:
-        opening = source.text[:_OPENING_CHARACTERS]
+        opening = with_line_feeds(source.text[:_OPENING_CHARACTERS])
         shared = ("anki",) * anki.has_headers(opening) + _BY_CONTENT[name]
         return next((one for one in shared if FORMATS[one].fits(opening)), name)
     return name

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 from comarker.formats.banks.bank import BankFile, Source
 from comarker.formats.banks.drafts import FIELD, OPTION
@@ -16,6 +16,7 @@ from comarker.formats.tables.reading import HEADER_WITHIN_ROWS
 from comarker.wording import Message
 
 _LETTER = re.compile("[A-H]")
+_OF_OPTIONS = re.compile(r"(?i)选项|option|choice|^[A-H]$")
 _LABELS = {"answer": "答案：", "explanation": "解析："}
 _SHOWN = ("id", "number", "stem", "options", "answer", "explanation", "passage", "picture")
 _SHARED_ROW = Message("a row holds parts of several questions")
@@ -48,9 +49,13 @@ def _paper(
         )
         roles, labels = layout.roles, dict.fromkeys(unshown, "")
     else:
-        headers = (roles_in(record.cells, [ANSWER, EXPLANATION]) for record in records[:HEADER_WITHIN_ROWS])
-        top, roles = next(((n, found) for n, found in enumerate(headers, 1) if found), (0, {}))
-        records, labels = records[top:], {}
+        fits = (roles_in(record.cells, [ANSWER, EXPLANATION]) for record in records[:HEADER_WITHIN_ROWS])
+        top, roles = next(((n, found) for n, found in enumerate(fits, 1) if found), (0, {}))
+        headers, records = records[top - 1].cells if top else [], records[top:]
+        widths = [sum(map(len, column)) for column in zip_longest(*(r.cells for r in records), fillvalue="")]
+        # A column with a header of its own, after the questions', is for remarks unless it holds options.
+        after = enumerate(headers[(main := widths.index(max(widths)) + 1 if widths else 0) :], main)
+        labels = {n: "" for n, header in after if header and not _OF_OPTIONS.search(header)}
     labels |= {roles[role]: label for role, label in _LABELS.items() if role in roles}
     texts = [_text(record.cells, labels) for record in records]
     starts = [0, *accumulate(map(len, texts))]

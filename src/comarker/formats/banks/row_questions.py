@@ -1,9 +1,10 @@
 """Questions from rows of cells, whatever kind of file holds them, and from a caller's own records."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from operator import itemgetter
+from typing import Any
 
 from comarker.formats.banks.bank import STRAY_TEXT, BankFile, Source, tidied
 from comarker.formats.banks.cells import ANY_NUMBER, listed_in, numbered_stem, offered_in
@@ -49,31 +50,52 @@ def _explained(reason: str, explanation: str) -> str:
     return f"{reason}\n{explanation}" if reason else explanation
 
 
+def _texts(values: Sequence[Any]) -> list[str]:
+    """A caller's values may be numbers or None."""
+    try:
+        "".join(values).encode()
+    except (TypeError, UnicodeEncodeError):
+        return [*map(json_cell, values)]
+    return [*map(str.strip, values)]
+
+
 def normalised_records(records: Iterable[Question]) -> list[Question]:
     """A caller's own records, as they would be read from the rows of a table."""
     questions, keys = list[Question](), {}
-    for record in records:
-        kind, number, stem = numbered_stem(json_cell(record.stem))
-        options, typed = (
-            unlabelled([json_cell(one) for one in record.options or ()]),
-            json_cell(record.answer),
+    for one in records:
+        stem, typed, explanation, subject, printed, category, stated, *listed = _texts(
+            (
+                one.stem,
+                one.answer,
+                one.explanation,
+                one.subject,
+                one.number,
+                one.category,
+                one.stated_kind,
+                *(one.options or ()),
+            )
         )
-        kind = kind_named(record.stated_kind or "") or kind
+        kind, number, stem = numbered_stem(stem)
+        options, kind = unlabelled(listed), kind_named(stated) or kind
         key, reason = _resolved(options, typed, kind)
         if typed and options:
             keys[len(questions)] = typed
-        read = replace(
-            record,
-            stem=stem,
-            options=tuple(options),
-            answer=key,
-            explanation=_explained(reason, json_cell(record.explanation)),
-            subject=json_cell(record.subject),
-            number=json_cell(record.number) or number,
-            category=json_cell(record.category),
-            stated_kind=kind,
+        read = Question(
+            "",
+            stem,
+            tuple(options),
+            key,
+            _explained(reason, explanation),
+            one.place,
+            subject,
+            one.hidden,
+            one.doubts,
+            printed or number,
+            category,
+            kind,
+            one.passage_lines,
         )
-        questions.append(tidied(read, str(record.id)))
+        questions.append(tidied(read, str(one.id)))
     count_options(questions, keys, "text")
     return questions
 

@@ -132,7 +132,16 @@ def _names(headers: Sequence[str], role: Role) -> list[str]:
     plain = [*map(_plain, headers)]
     if role.candidates(plain):
         return plain
-    return [gist if gist not in ("text", "content", "prompt", "内容") else "" for gist in map(_gist, headers)]
+    gists = [
+        gist if gist not in ("text", "content", "prompt", "内容") else "" for gist in map(_gist, headers)
+    ]
+    if (
+        role.name == "stem"
+        and not role.candidates(gists)
+        and (OPTIONS.candidates(gists) or ANSWER.candidates(gists))
+    ):
+        return ["stem" if gist in ("title", "q", "标题") else gist for gist in gists]
+    return gists
 
 
 def roles_in(headers: Sequence[str], roles: Iterable[Role]) -> dict[str, int]:

@@ -10,16 +10,21 @@ from comarker.records import Question
 from comarker.wording import Message
 
 _STARRED = re.compile(r"^\*([A-Za-z])(?=[.．、)])", re.MULTILINE)
-_OPENS_WITH_KEY = re.compile(r"[A-H]+\s*(?:[；;。]|$)")
+_OPENS_WITH_KEY = re.compile(
+    r"(?s)[(（]?[A-H]+\s*(?:[)）；;。.:：]|[-–] |$)(?!\s*(?:错误|正确|不))(?!.*(?<![A-Za-z])[B-H][.．、:：)）])"
+)
+"""Not an explanation that goes through the options in turn."""
 _CONCLUSION = re.compile(r"(?:故选|故答案[为选]|本题选)\s*[:：]?\s*([A-H]+)(?![A-Za-z项、])")
 _EMPTY_BLANK = re.compile(r"[(（【]\s*[)）】]|__|＿|\s{3}")
 _FILLED_BLANK = re.compile(
     r"(?<=[^A-Za-z\n])([(（【])(?![\d.]+\s*分[)）]|选?填|每空|单位|保留)\s*([^()（）【】\n]*[^\s()（）【】])\s*([)）】])"
 )
+_FILLED_LINE = re.compile(r"(?<!_)_{2,3} ?([^\W_][^_\n，。,]{0,15}?) ?_{2,3}(?!_)")
 _EMPTY_OPTION = Message("one of its options is empty")
 _LOOSE_LABEL = re.compile(r"^[A-HＡ-Ｈ](?:\s|[一-鿿]|$)", re.MULTILINE)
 _RUN_ON = re.compile(r"\n|\s[B-HＢ-Ｈ]")
 _STRAY_LABEL = re.compile(r"^[A-HＡ-Ｈ][.．、)）](?!\s*[A-Z][^a-z])", re.MULTILINE)
+_SMALL_A = re.compile(r"^a[.)]\s", re.MULTILINE)
 _TRUTH_OPTIONS = re.compile(r"(?:[AＡ]\s*|^|(?<=\s))(对|正确)\s*[BＢ]?\s*(错误?)\Z", re.MULTILINE)
 _BEFORE_LABEL = re.compile(r"\s*\n\s*|(?:\s+|(?<=[。：？）]))(?=[A-DＡ-Ｄ](?![A-Za-z]))")
 _SCANNED = re.compile(r"([A-DＡ-Ｄ](?![A-Za-z]))?+\s*(\S.*)")
@@ -49,6 +54,8 @@ def _body(body: str, key: str, marked: bool) -> tuple[str, list[str]]:
     named = typed_letters(key) if len(key) < 9 else []
     if any(_STRAY_LABEL.search(text.partition("\n")[2]) for text in (stem, *options)):
         raise ValueError(_DAMAGED)
+    if options and len(_SMALL_A.findall(body)) > 1 and not re.search(r"(?<![A-Za-z])A[.．、)）]", body):
+        raise ValueError(_DAMAGED)
     # Without punctuation after the letters, a line with none is as likely an option that lost its letter.
     loose = _LOOSE_LABEL.search(body) and (options or named or not marked)
     if (loose or (named and not options and not marked)) and (
@@ -59,9 +66,11 @@ def _body(body: str, key: str, marked: bool) -> tuple[str, list[str]]:
 
 
 def _emptied(stem: str) -> tuple[str, str]:
-    """A question with blanks whose answers were typed into its brackets: the stem without them, and the key."""
-    if _EMPTY_BLANK.search(stem):
+    """A question with blanks whose answers were typed into them: the stem without them, and the key."""
+    if _EMPTY_BLANK.search(_FILLED_LINE.sub("", stem)):
         return stem, ""
+    if keys := _FILLED_LINE.findall(stem):
+        return _FILLED_LINE.sub("____", stem), "; ".join(keys)
     return _FILLED_BLANK.sub(r"\1 \3", stem), "; ".join(found[2] for found in _FILLED_BLANK.finditer(stem))
 
 
@@ -70,7 +79,7 @@ def _take_entries(draft: Draft) -> None:
         if draft.text("answer"):
             draft.texts.setdefault("explanation", []).append(entry.text)
         else:
-            explains = entry.explains and not _OPENS_WITH_KEY.match(entry.text)
+            explains = entry.explains and not (draft.has_options and _OPENS_WITH_KEY.match(entry.text))
             draft.field_name = "explanation" if explains else "answer"
             draft.texts.setdefault(draft.field_name, [])
             draft.take(draft.last, entry.text)

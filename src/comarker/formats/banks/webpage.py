@@ -11,7 +11,7 @@ from comarker.formats.documents.webpages import html_text
 from comarker.wording import Message
 
 _OPENING = re.compile(
-    r"\s*(?:<!--.*?-->\s*|<\?xml.*?>\s*)*<(?:!doctype\s+html|html|head|body|div|table|meta)\b", re.I
+    r"\s*(?><!--.*?-->\s*|<\?xml.*?>\s*)*<(?:!doctype\s+html|html|head|body|div|table|meta)\b", re.I
 )
 
 
