@@ -317,7 +317,7 @@ def test_a_bank_that_cannot_be_written_back_says_so_before_any_decision(user, mo
     def refuse(source, bank):
         raise ValueError("it is locked")
 
-    monkeypatch.setattr("comarker.formats.banks.delimited.check", refuse, raising=False)
+    monkeypatch.setattr("comarker.formats.banks.tables.delimited.check", refuse, raising=False)
     page = user.send_form("/banks", [write_csv("q.csv", ROWS)], fast="on")
     assert "it is locked" in page.text and "desk-files" not in page.text
     assert groups(page) and "Download the cleaned bank" not in page.text

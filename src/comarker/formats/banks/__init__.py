@@ -8,7 +8,7 @@ from comarker.formats.banks.reading import (
     read_bank,
     read_source,
 )
-from comarker.formats.banks.row_questions import normalised, normalised_records
+from comarker.formats.banks.tables.row_questions import normalised, normalised_records
 from comarker.formats.banks.writing import check_cleanable, cleaned_content, write_cleaned, write_merged
 
 __all__ = [

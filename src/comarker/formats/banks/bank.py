@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import Archive
-from comarker.formats.banks.marks import lost_in, with_plain_marks
-from comarker.formats.banks.subjects import subject_name, subject_of
+from comarker.formats.banks.fields.marks import lost_in, with_plain_marks
+from comarker.formats.banks.fields.subjects import subject_name, subject_of
 from comarker.formats.decoding import decode
 from comarker.formats.documents.pictures import Finder, beside, picture
 from comarker.records import Problem, Question

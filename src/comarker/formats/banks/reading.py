@@ -11,28 +11,13 @@ from types import ModuleType
 
 from comarker.errors import ComarkerError, cause_of
 from comarker.formats.archives import folder_files, is_clutter, local_name, parse_xml
-from comarker.formats.banks import (
-    aiken,
-    anki,
-    blackboard,
-    brightspace,
-    delimited,
-    gift,
-    jsonlines,
-    jsonobjects,
-    markdown,
-    moodle,
-    numbered,
-    qti,
-    webpage,
-    word,
-    workbook,
-    xls,
-)
 from comarker.formats.banks.bank import NOT_A_QUESTION, BankFile, NoBank, QuestionColumns, Source
 from comarker.formats.banks.copies import copies_among
 from comarker.formats.banks.plaintext import with_line_feeds
+from comarker.formats.banks.programs import aiken, anki, blackboard, brightspace, gift, moodle, qti
 from comarker.formats.banks.soundness import check_sound
+from comarker.formats.banks.tables import delimited, jsonlines, jsonobjects, workbook, xls
+from comarker.formats.banks.typed import markdown, numbered, webpage, word
 from comarker.formats.documents.pictures import beside, picture
 from comarker.wording import Message, joined
 

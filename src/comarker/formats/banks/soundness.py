@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from comarker.errors import ComarkerError
 from comarker.formats.banks.bank import NO_QUESTIONS_HERE, NOT_A_QUESTION, BankFile, stray_text
-from comarker.formats.banks.number_keys import COUNT_OR_TEXT, ZERO_OR_ONE
+from comarker.formats.banks.fields.number_keys import COUNT_OR_TEXT, ZERO_OR_ONE
 from comarker.wording import Message, joined
 
 FEWEST_BROKEN = 3

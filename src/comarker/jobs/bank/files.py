@@ -34,7 +34,7 @@ from comarker.formats.banks.copies import (
 )
 from comarker.formats.banks.pair_sheet import REMOVAL_HEADERS
 from comarker.formats.banks.reading import BankPaths
-from comarker.formats.banks.rows import OWN_TABLE
+from comarker.formats.banks.tables.rows import OWN_TABLE
 from comarker.formats.banks.writing import saved_suffix
 from comarker.formats.tables.reading import read_tables
 from comarker.formats.tables.writing import Output, check_output, write_table

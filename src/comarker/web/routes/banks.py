@@ -13,10 +13,11 @@ from pydantic import BaseModel
 
 from comarker.errors import ComarkerError
 from comarker.formats.archives import folder_files, zipped
-from comarker.formats.banks import BankFile, QuestionColumns, rows
+from comarker.formats.banks import BankFile, QuestionColumns
 from comarker.formats.banks.gallery import SUFFIXES as PICTURE_SUFFIXES
 from comarker.formats.banks.gallery import Gallery
 from comarker.formats.banks.pair_sheet import pair_table
+from comarker.formats.banks.tables import rows
 from comarker.formats.tables.writing import write_table
 from comarker.jobs.bank.decisions import Locator, removal_list, write_cleaned
 from comarker.jobs.bank.files import Cleaning, gather_banks, identified, obstacles

@@ -1,0 +1,1 @@
+"""The formats of quiz programs, which have rules of their own."""
