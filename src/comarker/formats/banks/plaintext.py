@@ -24,6 +24,14 @@ def numbered_lines(text: str) -> Iterator[Line]:
     return (Line(number, *line.span(), line[0].strip()) for number, line in enumerate(lines_of(text), 1))
 
 
+def filled_lines(text: str) -> list[Line]:
+    return [
+        Line(number, line.start(), line.end(), bare)
+        for number, line in enumerate(lines_of(text), 1)
+        if (bare := line[0].strip())
+    ]
+
+
 def with_line_feeds(text: str) -> str:
     """In place of old Macintosh line ends, which patterns do not see as such. No offset changes."""
     return re.sub(r"\r(?!\n)", "\n", text)

@@ -52,7 +52,7 @@ class Paragraph(NamedTuple):
     @property
     def text(self) -> str:
         """Superscripts and subscripts are in `<sup>` and `<sub>`, and equations are LaTeX."""
-        return "".join(piece.text for piece in self.pieces)
+        return "".join([piece.text for piece in self.pieces])
 
 
 def _paragraphs(node: Element) -> Iterator[Element]:
@@ -66,7 +66,7 @@ def _paragraphs(node: Element) -> Iterator[Element]:
             continue
         if name in ("p", "altChunk"):
             yield child
-        if name != "p" or child.find(".//{*}p") is not None:
+        if name != "p" or next(child.iterdescendants("{*}p"), None) is not None:
             yield from _paragraphs(child)
 
 
@@ -117,7 +117,7 @@ class Document:
                 self.paragraphs.append(Paragraph(element, [Piece(text, doubt=IN_A_CHUNK)], ""))
                 continue
             pieces = reader.pieces(element)
-            hides = any(piece.doubt == HIDDEN_TEXT for piece in pieces)
+            hides = HIDDEN_TEXT in [piece.doubt for piece in pieces]
             self.has_hidden_text |= hides
             if hides and not any(piece.text.strip() for piece in pieces):
                 # It is left out so that it is never cut. It may be the key of the question above.
@@ -129,16 +129,12 @@ class Document:
         texts = [paragraph.text + "\n" for paragraph in self.paragraphs]
         self.text = "".join(texts)
         self._starts = [0, *accumulate(map(len, texts))]
-        self._noted = [
-            (offset, piece)
-            for start, paragraph in zip(self._starts, self.paragraphs, strict=False)
-            for offset, piece in zip(
-                accumulate((len(piece.text) for piece in paragraph.pieces), initial=start),
-                paragraph.pieces,
-                strict=False,
-            )
-            if piece.marks or piece.doubt
-        ]
+        self._noted: list[tuple[int, Piece]] = []
+        for offset, paragraph in zip(self._starts, self.paragraphs, strict=False):
+            for piece in paragraph.pieces:
+                if piece.marks or piece.doubt:
+                    self._noted.append((offset, piece))
+                offset += len(piece.text)
 
     def paragraph_at(self, offset: int) -> int:
         """Which paragraph, from 0, holds that character of `text`."""
@@ -146,7 +142,7 @@ class Document:
 
     def noted(self, start: int, end: int) -> list[tuple[int, Piece]]:
         """The pieces with marks or a doubt in that part of `text`, each with its offset."""
-        first, last = (bisect_left(self._noted, edge, key=lambda pair: pair[0]) for edge in (start, end))
+        first, last = bisect_left(self._noted, (start,)), bisect_left(self._noted, (end,))
         before = self._noted[max(0, first - 1) : first]
         return [(at, piece) for at, piece in before if at + len(piece.text) > start] + self._noted[first:last]
 

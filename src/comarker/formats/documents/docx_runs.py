@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from comarker.formats.archives import Element, attribute, local_name
-from comarker.formats.documents.docx_styles import Look, Styles
+from comarker.formats.documents.docx_styles import Look, Styles, child_at
 from comarker.formats.documents.equations import eq_text, omml_text
 from comarker.formats.documents.pictures import picture, view_of
 from comarker.wording import Message
@@ -19,6 +19,7 @@ _SYMBOL = Message("it holds a symbol that could not be read")
 _OBJECT = Message("it holds a drawing, a note or an object that could not be read")
 
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rubyPr", "rt", "txbxContent", "fldData")
+_DRAWN = ("drawing", "pict", "object")
 _SILENT = ("", "lastRenderedPageBreak", "softHyphen", "commentReference", "annotationRef")
 """What a run may hold that shows nothing. Anything else that gives no text was not understood."""
 _SILENT_FIELDS = ("XE", "TC", "TA", "RD", "SET", "PRIVATE", "ADDIN", "ADVANCE")
@@ -40,6 +41,7 @@ _SYMBOL_FONT = {
     for base in (0, 0xF000)
 }
 _SHORTEST_BLANK = 4
+_PLAIN = Look()
 
 
 class Piece(NamedTuple):
@@ -120,12 +122,15 @@ class RunReader:
         self._style = ""
 
     def pieces(self, paragraph: Element) -> list[Piece]:
-        self._style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
+        self._style = attribute(child_at(paragraph, "pPr", "pStyle"), "val")
         self._fields = [_Field([], result=(pieces := list[Piece]()))]
-        self._read(paragraph, Look())
+        self._read(paragraph, _PLAIN)
         while len(self._fields) > 1:  # a field such as a table of contents goes on in later paragraphs
             self._end_field()
-        return [*_scripted(_with_blanks(pieces) if self._exact else pieces)]
+        for piece in pieces:
+            if piece.marks or piece.script:
+                return [*_scripted(_with_blanks(pieces) if self._exact else pieces)]
+        return pieces
 
     def _add(self, *pieces: Piece) -> None:
         inner = self._fields[-1]
@@ -140,6 +145,10 @@ class RunReader:
             name = local_name(child)
             if name == "r":
                 self._read(child, self._styles.look(child, self._style))
+            elif name == "t":
+                self._show(child, *_characters(child.text or "", look.font), look)
+            elif name in _UNSEEN:
+                continue
             elif name == "hyperlink":
                 self._fields.append(_Field([], [Piece("HYPERLINK")], []))
                 self._read_field(child, look)
@@ -155,8 +164,8 @@ class RunReader:
             elif name == "instrText" and self._fields[-1].result is not None:
                 continue  # of a field that began in an earlier paragraph
             elif content := self._content(child, name, look):
-                self._show(child, *content, look)
-            elif name not in _UNSEEN:
+                self._show(child, *content, look, drawn=name in _DRAWN)
+            else:
                 self._read(child, look)
 
     def _read_field(self, node: Element, look: Look) -> None:
@@ -178,7 +187,7 @@ class RunReader:
 
     def _content(self, node: Element, name: str, look: Look) -> tuple[str, str] | None:
         """The text and any doubt. None for what only holds other things."""
-        if name in ("t", "instrText"):
+        if name == "instrText":
             return _characters(node.text or "", look.font)
         if name in _CHARACTERS:
             return _CHARACTERS[name], ""
@@ -188,15 +197,14 @@ class RunReader:
             return _characters(sign.encode(errors="ignore").decode() or "\ufffd", attribute(node, "font"))
         if name == "oMath":
             return _characters(omml_text(node), "")
-        if name in ("drawing", "pict", "object"):
+        if name in _DRAWN:
             return self._media(node) if self._exact else ("", "")
-        unknown = local_name(node.getparent()) in ("r", "Choice") and name not in (*_UNSEEN, *_SILENT)
+        unknown = local_name(node.getparent()) in ("r", "Choice") and name not in _SILENT
         return (
             ("", _OBJECT) if unknown and node.find(".//{*}t") is None and name != "AlternateContent" else None
         )
 
-    def _show(self, node: Element, text: str, doubt: str, look: Look) -> None:
-        drawn = local_name(node) in ("drawing", "pict", "object")
+    def _show(self, node: Element, text: str, doubt: str, look: Look, drawn: bool = False) -> None:
         # An instruction is never seen itself, so how it is formatted hides nothing.
         if self._fields[-1].result is not None and (look.vanished or (look.invisible and not drawn)):
             room = "" if look.vanished else re.sub(r"\S", " ", text)

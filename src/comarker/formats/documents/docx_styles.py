@@ -30,6 +30,18 @@ class Look(NamedTuple):
     font: str = ""
 
 
+def child_at(element: Element | None, *names: str) -> Element | None:
+    """The first child of each name in turn. It is asked of every run, and `find` is several times slower."""
+    for name in names:
+        for child in () if element is None else element:
+            if local_name(child) == name:
+                element = child
+                break
+        else:
+            return None
+    return element
+
+
 def _channels(colour: str) -> bytes:
     try:
         return bytes.fromhex(colour) if len(colour) == 6 else b""
@@ -49,6 +61,7 @@ class Styles:
         }
         self._defaults = [one for root in roots for one in root.iterfind("{*}docDefaults/{*}rPrDefault")]
         self._inherited: dict[tuple[str, str], dict[str, Element]] = {}
+        self._looks: dict[tuple[object, ...], tuple[Look, bytes, dict[str, Element]]] = {}
 
     def lineage(self, name: str) -> Iterator[Element]:
         """A style, then those that it is based on."""
@@ -74,20 +87,33 @@ class Styles:
         return self._inherited[paragraph_style, run_style]
 
     def look(self, run: Element, paragraph_style: str) -> Look:
-        direct = {local_name(one): one for one in run.iterfind("{*}rPr/*")}
+        properties = child_at(run, "rPr")
+        direct = () if properties is None else properties
         paragraph_style = paragraph_style or self._usual.get("paragraph", "")
+        # A document has thousands of runs, and few ways of formatting them.
+        key = (paragraph_style, *[(one.tag, *one.items()) for one in direct])
+        if key not in self._looks:
+            self._looks[key] = self._formatted({local_name(one): one for one in direct}, paragraph_style)
+        look, ink, settings = self._looks[key]
+        paper = self._background(run, settings, paragraph_style) if ink else b""
+        faint = paper and all(abs(a - b) < _FAINTEST for a, b in zip(ink, paper, strict=True))
+        return look._replace(invisible=True) if faint else look
+
+    def _formatted(
+        self, direct: dict[str, Element], paragraph_style: str
+    ) -> tuple[Look, bytes, dict[str, Element]]:
+        """The look on any background, the ink's colour, and the settings that gave them."""
         settings = self._from_styles(paragraph_style, attribute(direct.get("rStyle"), "val")) | direct
         size, ink = attribute(settings.get("sz"), "val"), _channels(attribute(settings.get("color"), "val"))
-        paper = self._background(run, settings, paragraph_style) if ink else b""
-        faint = bool(paper) and all(abs(a - b) < _FAINTEST for a, b in zip(ink, paper, strict=True))
-        return Look(
+        look = Look(
             _is_on(settings.get("vanish")),
-            faint or (size.isdecimal() and int(size) < _SMALLEST_HALF_POINTS),
+            size.isdecimal() and int(size) < _SMALLEST_HALF_POINTS,
             {"superscript": "sup", "subscript": "sub"}.get(attribute(settings.get("vertAlign"), "val"), ""),
             tuple(tag for name, tag in (("u", "u"), ("em", "dot")) if _is_on(settings.get(name))),
             _is_on(settings.get("strike")) or _is_on(settings.get("dstrike")),
             attribute(settings.get("rFonts"), "ascii"),
         )
+        return look, ink, settings
 
     def _background(self, run: Element, settings: Mapping[str, Element], paragraph_style: str) -> bytes:
         """Empty where it cannot be known, as in a shape or a table whose style has bands."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from comarker.formats.archives import Element, attribute, parse_xml, related
-from comarker.formats.documents.docx_styles import Styles
+from comarker.formats.documents.docx_styles import Styles, child_at
 
 _CHINESE_DIGITS = "零一二三四五六七八九"
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
@@ -45,8 +45,11 @@ class ListNumbers:
         self._begun: set[tuple[str, int]] = set()
 
     def _setting(self, paragraph: Element, name: str) -> str:
-        holders = (paragraph, *self._styles.lineage(_value(paragraph, "{*}pPr/{*}pStyle")))
-        return next(filter(None, (_value(one, f"{{*}}pPr/{{*}}numPr/{{*}}{name}") for one in holders)), "")
+        style = attribute(child_at(paragraph, "pPr", "pStyle"), "val")
+        for holder in (paragraph, *self._styles.lineage(style)):
+            if value := attribute(child_at(holder, "pPr", "numPr", name), "val"):
+                return value
+        return ""
 
     def next_label(self, paragraph: Element) -> str:
         """To be called once for each paragraph, in order."""

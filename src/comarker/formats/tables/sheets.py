@@ -19,7 +19,7 @@ MAX_AREA, MAX_SPARSENESS = 2_000_000, 50
 """Calamine holds every cell between a sheet's corners. Past this many, one in 50 of them must be in use."""
 
 _XLSX_CELL = re.compile(rb"""(<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["'])([A-Z]{1,3})(\d{1,9})(["'][^<>]*(?<!/)>)""")
-_FAR_CELL = re.compile(rb"""\sr=["'](?:[A-Z]{2}|[A-Z]\d{6})""")
+_FAR_CELL = re.compile(rb"""r=["'](?:[A-Z]{2}|[A-Z]\d{6})""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")
 _ODS_REPEATED = re.compile(rb"""-repeated=["'](\d{1,12})""")
 _SCATTERED = Message("its cells lie too far apart; copy the table into a new workbook")
@@ -40,6 +40,8 @@ class Sheet:
 
 
 def sheet_cell(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return DateCell(value)
     return f"{value:.15g}" if isinstance(value, float) else str(value).strip()

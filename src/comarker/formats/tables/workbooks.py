@@ -30,7 +30,8 @@ _REFERENCE = re.compile(
 )
 _BY_POSITION = re.compile(r"\b(?:INDIRECT|OFFSET)\(")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
-_RICH = re.compile(rb"vertAlign|<(?:\w+:)?u[ />]")
+_UNDERLINE = re.compile(rb"u(?<=[<:]u)[ />]")
+"""It starts with a letter, which is sought far faster than a tag with any prefix."""
 _RULES = ("formula", "formula1", "formula2", "calculatedColumnFormula")
 _FOLLOWING = ("table", "comments", "threadedComment", "drawing", "vmlDrawing")
 """The parts that say which rows of a sheet they belong to."""
@@ -92,12 +93,16 @@ def _marks(files: Files, links: Mapping[str, tuple[str, str]], holder: Element) 
     return " ".join(picture(files.get(name), name) for _, name in (links[id] for id in ids if id in links))
 
 
+def _is_rich(xml: bytes) -> bool:
+    return b"vertAlign" in xml or bool(_UNDERLINE.search(xml))
+
+
 def rich_cells(files: Files, part: str) -> dict[Cell, str]:
     """The cells that hold superscripts, subscripts, underlined words or a picture, as text."""
     data, found = files[part], {}
     shared = b"".join(files[name] for name in related(files, _book(files), "sharedStrings")[:1])
-    strings = [*map(_scripted, parse_xml(shared).iter("{*}si"))] if _RICH.search(shared) else []
-    if not any(strings) and not (_RICH.search(data) or b"DISPIMG" in data or b' vm="' in data):
+    strings = [*map(_scripted, parse_xml(shared).iter("{*}si"))] if _is_rich(shared) else []
+    if not any(strings) and not (_is_rich(data) or b"DISPIMG" in data or b' vm="' in data):
         return {}
     wps = _wps_pictures(files)
     for place, cell in _cells(parse_xml(data)):

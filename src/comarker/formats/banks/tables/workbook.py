@@ -22,6 +22,7 @@ from comarker.wording import Message
 _SHEET_NAME_LENGTH = 31
 # Sought in the bytes, since parsing a sheet again would take longer than reading its cells.
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row(?=[^<>]*\s(?:hidden=["'](?:1|true)|ht=["']0)["'])[^<>]*""")
+_MAY_HIDE = re.compile(rb"""h(?:idden=["'][1t]|t=["']0)""")
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 
 
@@ -29,7 +30,8 @@ def _records(source: Source, sheet: Sheet, part: str) -> Iterator[Record]:
     rich: dict[int, dict[int, str]] = defaultdict(dict)
     for (row, column), text in workbooks.rich_cells(source.files, part).items():
         rich[row][column] = text
-    tags = _HIDDEN_ROW.findall(source.files[part])
+    xml = source.files[part]
+    tags = _HIDDEN_ROW.findall(xml) if _MAY_HIDE.search(xml) else []
     hidden = {int(number) for tag in tags for number in re.findall(rb"""\sr=["'](\d+)""", tag)}
     for number, cells in sheet.lines:
         if number in rich:

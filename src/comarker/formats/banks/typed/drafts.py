@@ -36,6 +36,14 @@ FIELD = re.compile(
 )
 
 
+_IN_EVERY_FIELD = re.compile(r"[答分:：】\]]|(?i:ans|is\b)")
+
+
+def fields_in(text: str) -> list[re.Match[str]]:
+    """Searching for `FIELD` is slow, and most lines plainly have none."""
+    return [*FIELD.finditer(text)] if _IN_EVERY_FIELD.search(text) else []
+
+
 def section_name(heading: str) -> str:
     """What a heading among the answers has in common with the one over their questions."""
     return re.split(r"[、.(]|(?<=章)|(?<=部分)", unicodedata.normalize("NFKC", heading))[0].strip()
@@ -106,7 +114,7 @@ class Draft:
         if bracketed := _BRACKETED_KEY.search(text):
             self.texts.setdefault("answer", []).append(bracketed[1])
             text = text.replace(bracketed[0], "")
-        for mark in FIELD.finditer(text):
+        for mark in fields_in(text):
             self.texts[self.field_name].append(text[done : mark.start()])
             self.field_name, done = str(mark.lastgroup), mark.end()
             self.texts.setdefault(self.field_name, [])

@@ -25,6 +25,7 @@ _EXPLANATIONS = re.compile(
     r"|(?:(?:answer|detailed|worked) )?(?:explanations|solutions|rationales)\W*)",
     re.IGNORECASE,
 )
+_IN_EVERY_TITLE = re.compile(r"[答解]|(?i:answer|key|explanations|solutions|rationales)")
 _OPENS_WITH_KEY = re.compile(r"[(（]?[A-H]+(?![A-Za-z])|[√×]|(?:[对错]|正确|错误)(?!\w)")
 _RUN = re.compile(
     r"(?<!\S)(\d+)\s*[-—–~～至]+\s*(\d+)\s*[.．、:：]?\s*((?:[A-H√×TF对错][ \t,，、]*)+)(?![a-z])"
@@ -85,7 +86,9 @@ def _table_at(text: str, offset: int) -> dict[Entry, Edit]:
 
 
 def is_title(text: str) -> bool:
-    return len(text) <= _LONGEST_TITLE and bool(_TITLE.fullmatch(text) or _EXPLANATIONS.fullmatch(text))
+    if len(text) > _LONGEST_TITLE or not _IN_EVERY_TITLE.search(text):
+        return False
+    return bool(_TITLE.fullmatch(text) or _EXPLANATIONS.fullmatch(text))
 
 
 def starts_at(lines: Sequence[Line], position: int, drafts: Sequence[Draft], again: bool) -> bool:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from comarker.formats.banks.fields.choices import split_options
 from comarker.formats.banks.plaintext import Line
-from comarker.formats.banks.typed.drafts import FIELD, HEADING, KEY_IN_STEM, OPTION, Draft
+from comarker.formats.banks.typed.drafts import FIELD, HEADING, KEY_IN_STEM, OPTION, Draft, fields_in
 from comarker.wording import Message
 
 NUMBER = re.compile(
     r"(?:[(（]\s*[)）]\s*)?(?:第\s*(\d+)\s*题[.．、:：]?|(?i:question|q)\s*(\d+)\b[.:)]?|(\d{1,6})\s*[.．、)）]|[(（](\d+)[)）])\s*"
 )
-_INNER_NUMBER = re.compile(r"(?<![\d.．(（,，/+\-=^_{a-z])(\d{1,6})\s*[.．、)）](?!\d)")
+INNER_NUMBER = re.compile(r"(\d(?<![\d.．(（,，/+\-=^_{a-z]\d)\d{0,5})\s*[.．、)）](?!\d)")
 _PART = re.compile(r"[(（]\s*(\d\d?|[iv]+)\s*[)）]|[⑴-⒇①-⑳]")
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
 _LOOKAHEAD_LINES, _LOOKAHEAD_CHARACTERS = 80, 1000
@@ -43,7 +43,7 @@ def number_in(text: str) -> Number | None:
 def last_point(text: str) -> int:
     """How far a list such as `1. x 2. y` has counted in a line."""
     count = 0
-    for found in _INNER_NUMBER.finditer(text):
+    for found in INNER_NUMBER.finditer(text):
         count += int(found[1]) == count + 1
     return count
 
@@ -66,7 +66,7 @@ def has_part(text: str, label: str) -> bool:
 
 
 def _is_whole(text: str) -> bool:
-    keyed = any(mark["answer"] for mark in FIELD.finditer(text))
+    keyed = any(mark["answer"] for mark in fields_in(text))
     return keyed or bool(KEY_IN_STEM.search(text) or split_options(text)[1])
 
 
@@ -105,7 +105,7 @@ def comes_later(lines: Sequence[Line], position: int, value: int, style: str) ->
 def next_starts_within(lines: Sequence[Line], position: int, number: Number, complete: bool) -> int:
     """Where in the line the question after `number` starts, or 0. `complete` says that options or a key came before."""
     text = lines[position].text
-    for found in _INNER_NUMBER.finditer(text, len(text) - len(number.rest)):
+    for found in INNER_NUMBER.finditer(text, len(text) - len(number.rest)):
         if int(found[1]) == number.value:
             return 0  # a list of its own
         if int(found[1]) != number.value + 1:
@@ -164,7 +164,7 @@ def note_doubts(drafts: Sequence[Draft]) -> None:
         elif (
             draft.number is not None and not draft.points and (not after or after.number != draft.number + 1)
         ):
-            inner = (_INNER_NUMBER.findall(text) for texts in draft.texts.values() for text in texts)
+            inner = (INNER_NUMBER.findall(text) for texts in draft.texts.values() for text in texts)
             draft.doubts += [MAY_HOLD_NEXT] * any(str(draft.number + 1) in numbers for numbers in inner)
     for position, draft in enumerate(drafts):
         for later in (

@@ -1,12 +1,13 @@
 """Finding where the questions of a typed document begin and end, and what belongs to each."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 from comarker.formats.banks.bank import STRAY_TEXT, stray_text
 from comarker.formats.banks.fields.choices import split_options, typed_letters
 from comarker.formats.banks.fields.kinds import kind_named
-from comarker.formats.banks.plaintext import Line, numbered_lines
+from comarker.formats.banks.plaintext import Line
 from comarker.formats.banks.typed import keysection
 from comarker.formats.banks.typed.drafts import (
     FIELD,
@@ -15,9 +16,11 @@ from comarker.formats.banks.typed.drafts import (
     OPTION,
     Draft,
     Passage,
+    fields_in,
     section_name,
 )
 from comarker.formats.banks.typed.numbering import (
+    INNER_NUMBER,
     MAY_HOLD_NEXT,
     NUMBER,
     SHARED_LINE,
@@ -50,7 +53,7 @@ _LONGEST_LIST, _LONGEST_PART = 12, 100
 class Outline:
     """One pass over the lines. A line without a mark waits in `_held` until the next mark says whose it is."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lines: Sequence[Line]) -> None:
         self.drafts: list[Draft] = []
         self.problems: list[tuple[Line, str]] = []
         self.cites_numbers = False
@@ -58,7 +61,7 @@ class Outline:
         """Where each line starts that belongs to no question."""
         self._heading = ""
         self._text = text
-        self._lines = [line for line in numbered_lines(text) if line.text]
+        self._lines = [*lines]
         self._open: Draft | None = None
         self._held: list[Line] = []
         self._spacing = 1
@@ -68,12 +71,10 @@ class Outline:
         self._passage: Passage | None = None
         self._section, self._number, self._listed, self._keyed = "", 0, 0, 0
         texts = [line.text for line in self._lines]
-        keys = sum(any(mark["answer"] for mark in FIELD.finditer(text)) for text in texts)
+        keys = sum(any(mark["answer"] for mark in marks) for marks in map(fields_in, texts) if marks)
         styles = [found.lastindex for text in texts if (found := NUMBER.match(text))]
         digits = sum(text[0].isdecimal() for text in texts) - styles.count(3)
-        self._marks = max(
-            keys, sum(bool(OPTION.match(text)) and text.lstrip("(（")[:1] in "AaＡ" for text in texts)
-        )
+        self._marks = max(keys, sum(text.lstrip("(（")[:1] in "AaＡ" for text in filter(OPTION.match, texts)))
         self._bare = digits > max(len(styles), self._marks / 2) and self._marks > 0
         self._unnumbered = not self._bare and len(styles) < keys / 2
         # Elsewhere, (1) and (2) number the parts of a question.
@@ -191,8 +192,10 @@ class Outline:
 
     def _split_line(self, position: int) -> None:
         """Make two lines of one in which the next question starts."""
-        line, draft, number = self._lines[position], self._open, number_in(self._lines[position].text)
-        complete = False
+        line, draft = self._lines[position], self._open
+        if not INNER_NUMBER.search(line.text, 1):
+            return
+        number, complete = number_in(line.text), False
         if draft and draft.number is not None and not number:
             number, complete = Number(draft.number, draft.style, line.text), draft.has_options
         elif not number or number.value <= self._number:
@@ -288,7 +291,7 @@ class Outline:
     def _read_line(self, position: int) -> int:
         self._split_line(position)
         line, draft = self._lines[position], self._open
-        marks = {mark.lastgroup for mark in FIELD.finditer(line.text)}
+        marks = {mark.lastgroup for mark in fields_in(line.text)}
         option = bool(OPTION.match(line.text))
         in_stem = draft is not None and draft.field_name == "body" and not draft.has_options and self._marks
         number = self._numbered(position)

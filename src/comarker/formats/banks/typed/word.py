@@ -47,6 +47,8 @@ def _finished(document: Document, question: Question, draft: Draft, respelt: Res
     ]
     spans = [respelt.span(*span) for span in spans]
     noted = [pair for span in around for pair in document.noted(*respelt.span(*span))]
+    if not noted:
+        return question
     doubts = [*question.doubts, *(piece.doubt for _, piece in noted if piece.doubt)]
     marked = {at + n: piece.marks for at, piece in noted if piece.marks for n in range(len(piece.text))}
     if not marked:

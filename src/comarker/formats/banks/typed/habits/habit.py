@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
-from comarker.formats.banks.plaintext import Line, numbered_lines
+from comarker.formats.banks.plaintext import Line, filled_lines
 from comarker.formats.banks.typed.drafts import FIELD, HEADING, OPTION
 from comarker.formats.banks.typed.habits.respelling import Change, Respelt, rewritten
 from comarker.formats.banks.typed.numbering import NUMBER
@@ -30,7 +31,15 @@ class Page:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [line for line in numbered_lines(self.text) if line.text]
+        return filled_lines(self.text)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [line.text for line in self.lines]
+
+    def matching(self, test: Callable[[str], object]) -> Iterator[int]:
+        """The positions of the lines that pass. Every habit looks at every line, and this does so in C."""
+        return compress(count(), map(test, self.texts))
 
     @cached_property
     def roles(self) -> str:
@@ -38,11 +47,11 @@ class Page:
 
         `n` number, `p` part, `a` first option, `o` other option, `k` key, `e` explanation, `h` heading, `t` text.
         """
-        return "".join(_role(line.text) for line in self.lines)
+        return "".join(map(_role, self.texts))
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.text)
+        return Outline(self.text, self.lines)
 
     def rewritten(self, position: int, new: str, doubt: str = "") -> Change:
         return rewritten(self.text, self.lines[position], new, doubt)
@@ -55,13 +64,16 @@ class Habit(NamedTuple):
     """Whether the signs are proof. Otherwise the reading must come out more whole."""
 
 
-def spelling(pattern: str, template: str, doubt: str = "") -> Callable[[Page], Iterator[Change]]:
-    """The changes that replace a pattern wherever a line has it."""
+def spelling(
+    pattern: str, template: str, doubt: str = "", sign: str = ""
+) -> Callable[[Page], Iterator[Change]]:
+    """The changes that replace a pattern wherever a line has it. Without its `sign`, a text is not searched."""
     compiled = re.compile(pattern)
 
     def changes(page: Page) -> Iterator[Change]:
-        for position, line in enumerate(page.lines):
-            if compiled.search(line.text):
-                yield page.rewritten(position, compiled.sub(template, line.text), doubt)
+        if sign not in page.text:
+            return
+        for position in page.matching(compiled.match if pattern.startswith("^") else compiled.search):
+            yield page.rewritten(position, compiled.sub(template, page.texts[position]), doubt)
 
     return changes

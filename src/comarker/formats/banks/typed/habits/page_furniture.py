@@ -62,9 +62,8 @@ def _is_running(page: Page, positions: Sequence[int], skipped: set[int]) -> bool
 
 
 def page_numbers(page: Page) -> Iterator[Change]:
-    return (
-        Change(line.start, line.end, stays=True) for line in page.lines if _PAGE_NUMBER.fullmatch(line.text)
-    )
+    lines = (page.lines[position] for position in page.matching(_PAGE_NUMBER.fullmatch))
+    return (Change(line.start, line.end, stays=True) for line in lines)
 
 
 def running_titles(page: Page) -> Iterator[Change]:

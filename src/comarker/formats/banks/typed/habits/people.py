@@ -35,6 +35,7 @@ _SERIES = (
 _SERIAL_LABEL = re.compile(
     r"(?:^|(?<=\s))(?:[(（]?(i{1,3}|iv|vi?|I{1,3}|IV|VI?|[Ⅰ-Ⅵ甲乙丙丁戊己1-6])[.．、)）](?!\d)|([①-⑥]))\s*"
 )
+_DIGITS = re.compile(r"\d{1,6}")
 _BULLET = re.compile(r"[-*+•●○◦□☐]\s+")
 _BLANK = re.compile(r"[(（]\s*[)）]|_{2,}")
 _ORDER = re.compile(
@@ -66,7 +67,8 @@ def _is_key(text: str) -> bool:
 
 def _other_numbers(page: Page) -> Iterator[Change]:
     """`2-`, `[2]` or `No. 2`, unless the next ordinary number shows that there is no room for it."""
-    for position, line in enumerate(page.lines):
+    for position in page.matching(_OTHER_NUMBER.match):
+        line = page.lines[position]
         if page.roles[position] == "t" and (found := _OTHER_NUMBER.match(line.text)):
             value, later = int(found[found.lastindex or 0]), page.roles.find("n", position, position + 100)
             following = number_in(page.lines[later].text) if later > 0 else None
@@ -76,7 +78,7 @@ def _other_numbers(page: Page) -> Iterator[Change]:
 
 def _other_labels(page: Page) -> Iterator[Change]:
     """`A text`, `A- text` or `[A] text`, on lines that follow each other from A."""
-    labels = [_OTHER_LABEL.match(line.text) for line in page.lines]
+    labels = [*map(_OTHER_LABEL.match, page.texts)]
     letters = "".join((found[1] or found[2]) if found else " " for found in labels)
     for run in re.finditer(r"AB(?:C(?:D(?:E(?:F(?:GH?)?)?)?)?)?(?![A-H])", letters, re.IGNORECASE):
         for position in range(*run.span()):
@@ -95,8 +97,10 @@ def _key_at(page: Page, position: int) -> tuple[str, str]:
 def _serial_options(page: Page) -> Iterator[Change]:
     """Options labelled `i.`, `①` or `1)`. Parts of a question have those too, but ask something and have no key."""
     position = 1
-    while position < len(page.lines):
-        start, first = position, _SERIAL_LABEL.match(page.lines[position].text)
+    for start in page.matching(_SERIAL_LABEL.match):
+        if start < position:
+            continue
+        first = _SERIAL_LABEL.match(page.texts[start])
         series = next((one for one in _SERIES if first and one[0] == (first[1] or first[2])), ())
         rows: list[list[str]] = []
         count = 0
@@ -189,7 +193,7 @@ def _keys_on_the_next_line(page: Page) -> Iterator[Change]:
 
 def _dialogue(page: Page) -> Iterator[Change]:
     """`Q:` and `A:`, or questions and answers in turn with no labels at all."""
-    texts = [line.text for line in page.lines]
+    texts = page.texts
     for run in re.finditer("[nt]a(?![ao])", page.roles):
         if texts[run.start()][0] == "Q" and re.match("A[:：]", texts[run.start() + 1]):
             yield page.rewritten(run.start() + 1, f"Answer:{texts[run.start() + 1][2:]}")
@@ -206,11 +210,10 @@ def _dialogue(page: Page) -> Iterator[Change]:
 
 def _lettered_passages(page: Page) -> Iterator[Change]:
     """A long text under a bare letter or a title such as `Text 2`, outside any question."""
-    for block in re.finditer("^[^n]+|n[^n]*", page.roles):
+    titled = {at for at in page.matching(_PASSAGE_TITLE.fullmatch) if len(page.texts[at]) < 16}
+    for block in re.finditer("^[^n]+|n[^n]*", page.roles if titled else ""):
         span = range(*block.span())
-        titles = [
-            at for at in span if len(text := page.lines[at].text) < 16 and _PASSAGE_TITLE.fullmatch(text)
-        ]
+        titles = [at for at in span if at in titled]
         for at in titles[:_MOST_TITLES]:
             under = takewhile(lambda later: page.roles[later] == "t", range(at + 1, block.end()))
             texts = takewhile(
@@ -254,10 +257,12 @@ def _untitled_keys(page: Page) -> Iterator[Change]:
     """The numbers start again, and now keys follow them. Whatever short line stands above is their title."""
     first = page.roles.find("n")
     opening = number_in(page.lines[first].text) if first >= 0 else None
-    for position in range(first + 1, len(page.lines)) if opening else ():
+    for position in page.matching(_DIGITS.match):
         line = page.lines[position]
-        entries = keysection.entries_in(line.text, 0) if line.text[0].isdecimal() else []
-        if not entries or not opening or entries[0].number > opening.value:
+        digits = _DIGITS.match(line.text)
+        if position <= first or not opening or not digits or int(digits[0]) > opening.value:
+            continue
+        if not (entries := keysection.entries_in(line.text, 0)):
             continue
         text, below = entries[0].text, page.roles[position + 1 : position + 2]
         if not (_is_key(text) or (not text and below == "k")) or below == "a":
@@ -290,8 +295,10 @@ HABITS = (
     Habit(quiz_markup, evident=True),
     Habit(_other_numbers),
     Habit(_other_labels),
-    Habit(spelling(r"(^|\s)([A-H]|^\d+)\[picture \w+](?=\s*[^\s\[A-H])", r"\1\2.", _PICTURE_AS_DOT)),
-    Habit(spelling(r"(^|\s)([A-H])\s?(?=\[picture )", r"\1\2.")),
+    Habit(
+        spelling(r"(^|\s)([A-H]|^\d+)\[picture \w+](?=\s*[^\s\[A-H])", r"\1\2.", _PICTURE_AS_DOT, "[picture ")
+    ),
+    Habit(spelling(r"(^|\s)([A-H])\s?(?=\[picture )", r"\1\2.", sign="[picture ")),
     Habit(running_titles, evident=True),
     Habit(_serial_options),
     Habit(_unlabelled_options),

@@ -1,5 +1,6 @@
 """A document spelt as the outline expects, with the way back to every place in the original."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from comarker.formats.banks.plaintext import Line
 from comarker.formats.splicing import Edit
 
 _VEILED = {code: 0xF0000 + code for code in range(128)}
+_VEILED_CHARACTER = re.compile("[\U000f0000-\U000f007f]")
 _UNVEILED = {veiled: code for code, veiled in _VEILED.items()}
 
 
@@ -19,7 +21,7 @@ def veiled(code: str) -> str:
 
 
 def unveiled(text: str) -> str:
-    return text.translate(_UNVEILED) if text and max(text) >= "\U000f0000" else text
+    return text.translate(_UNVEILED) if _VEILED_CHARACTER.search(text) else text
 
 
 class Change(NamedTuple):
@@ -80,10 +82,7 @@ class Respelt:
 
     def noted_in(self, start: int, end: int) -> list[Change]:
         """Between two places in the original."""
-        first, last = (
-            bisect_left(self.noted, edge, key=lambda change: change.start) for edge in (start, end)
-        )
-        return self.noted[first:last]
+        return self.noted[bisect_left(self.noted, (start,)) : bisect_left(self.noted, (end,))]
 
     def cuts(self, edit: Edit) -> Iterator[Edit]:
         """What to cut from the original for a cut in this text."""
