@@ -1,8 +1,6 @@
 """Finding a bank's duplicates, applying an editor's decisions, and cleaning it."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from comarker.formats.banks.pair_sheet import (
 )
 from comarker.formats.tables.writing import Output, check_output, write_table
 from comarker.jobs.bank.decisions import from_sheet, write_cleaned
-from comarker.jobs.bank.files import BankSource, Cleaning, gather_banks, given_banks
+from comarker.jobs.bank.files import BankSource, Cleaning, gather_banks, given_banks, without_collecting
 from comarker.jobs.bank.matchers import Matcher, Method, chosen_matcher
 from comarker.jobs.bank.pipeline import Bank
 from comarker.jobs.bank.reference import ReferenceBank
@@ -49,19 +47,7 @@ class Duplicates:
     table: Output = field(repr=False)
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A bank makes millions of small objects and no cycles, and looking for cycles takes a fifth of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def dedupe(
     banks: BankSource,
     *,

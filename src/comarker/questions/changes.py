@@ -24,6 +24,7 @@ _GRAMMATICAL = frozenset("a an the is are was were be do does did this that thos
 """Nor can these, except in a test of grammar, where the key would change with them."""
 _SYMMETRIC = frozenset("and or is 和 与 或 及 是 + * =".split())
 _SYMBOL = re.compile(rf"[\d.]+|[^{HAN}](?:\+\+|#)?|[A-Z][A-Za-z]")
+_HYPHEN = re.compile(r"(?<=[a-z]{3})-(?=\w)|(?<=[a-z]{3}) - (?=[a-z]{3})|(?<=\d)-(?=[a-z]{4})")
 _BRACKETED_SUM = re.compile(r"\([^()]+ [-+] [^()]+\)")
 _MODIFIERS = frozenset("特别 非常 很 较 比较 稍 太 最 更 仅 只 都 也 还 已 再".split())
 
@@ -52,6 +53,17 @@ def _shows_answer(teller: Reading, asker: Reading) -> bool:
     )
 
 
+def _fill_each_other(pair: Comparison) -> bool:
+    """Whether each has words that the other lacks, and their blanks have no neighbour in common."""
+    a, b = (
+        {(side, q.stem[place + side : place + side + 1]) for place in q.blanks for side in (-1, 0)}
+        for q in (pair.a.question, pair.b.question)
+    )
+    edits = _telling_edits(pair)
+    gone, come = ({word for edit in edits if not edit[1 - side] for word in edit[side]} for side in (0, 1))
+    return not (pair.same_answer or a & b) and bool(gone - come and come - gone)
+
+
 def _is_another_word(old: str, new: str, pair: Comparison) -> bool:
     """Of two forms with one stem. Capitals count, as in AaBb and AABb, and so may an ending, as in walked."""
     if old.lower() == new.lower():
@@ -76,6 +88,12 @@ def lone_replacement(pair: Comparison) -> Edit | None:
     """A key term that has become another, where nothing else of weight has changed."""
     replaced = _replacements(pair)
     return replaced[0] if replaced and len(_telling_edits(pair)) == 1 else None
+
+
+def _differ_in_minus_signs(a: Reading, b: Reading) -> bool:
+    """As against hyphens, such as those of base-5 and grown - ups."""
+    old, new = (_HYPHEN.sub(" ", side.question.text).count("-") for side in (a, b))
+    return old != new
 
 
 def _shared_opening(a: Reading, b: Reading) -> int:
@@ -104,7 +122,11 @@ def decisive_changes(pair: Comparison, synonymous: bool) -> Iterator[str]:
         if a.question.blanks - b.question.blanks and b.question.blanks - a.question.blanks:
             yield Message("the blank is in another place")
         return
-    if a.question.blanks and b.question.blanks and (_shows_answer(a, b) or _shows_answer(b, a)):
+    if (
+        a.question.blanks
+        and b.question.blanks
+        and (_shows_answer(a, b) or _shows_answer(b, a) or _fill_each_other(pair))
+    ):
         yield Message("the blank is in another place")
     if forms := [form for form in pair.forms if _is_another_word(*form, pair)]:
         yield forms_shown(forms)
@@ -115,16 +137,21 @@ def decisive_changes(pair: Comparison, synonymous: bool) -> Iterator[str]:
     if pair.answers_clash and (_replacements(pair) or 0 < len(_telling_edits(pair)) <= 2):
         yield reason(pair)  # what has changed is why the key differs
     if term := lone_replacement(pair):
-        old, new = map("".join, term)
+        before, after = map("".join, term)
         if not (pair.same_answer or synonymous) or (
-            old.isascii() and Hamming.distance(old, new) == 1 < len(old) == len(new)
+            before.isascii() and Hamming.distance(before, after) == 1 < len(before) == len(after)
         ):
             yield reason(pair)  # no key shows that it is a synonym, or it is as ethane is to ethene
     if pair.features["least_lost"] > 1 and (
         (a.is_claim and b.is_claim) or a.judges_claims or _shared_opening(a, b) >= PREAMBLE
     ):
         yield reason(pair)  # all that they share is a preamble, or a key that would suit any claim
-    if (([], ["-"]) in pair.edits or (["-"], []) in pair.edits) and a.numbers == b.numbers != []:
+    is_hyphen = not _differ_in_minus_signs(a, b)
+    if (
+        (([], ["-"]) in pair.edits or (["-"], []) in pair.edits)
+        and a.numbers == b.numbers != []
+        and not is_hyphen
+    ):
         yield edits_shown(pair, only=["-"])
     if pair.features["negation"] and pair.features["least_lost"] < 1:
         more, fewer = sorted((a.negations, b.negations), key=len, reverse=True)
@@ -143,7 +170,7 @@ def decisive_changes(pair: Comparison, synonymous: bool) -> Iterator[str]:
             and not all(pair.edits[0])
             and (edited[0] + edited[-1] == "()" or "".join(edited).isdigit())
         )
-        if set(edited) - {"(", ")", "a", "i", "s"} and not aside:
+        if set(edited) - {"(", ")", "a", "i", "s", *["-"] * is_hyphen} and not aside:
             yield edits_shown(pair)
         old_sums, new_sums = (_BRACKETED_SUM.findall(" ".join(side.words)) for side in (a, b))
         if old_sums != new_sums and set(edited) == {"(", ")"} and len(edited) <= 4:

@@ -17,19 +17,18 @@ from comarker.questions.verdicts import (
     Judgement,
     judge,
     judge_by_threshold,
+    may_be_same,
     may_overlap,
-    plainly_unrelated,
 )
 from comarker.text.encoder import TextEncoder
 from comarker.text.tfidf import unit
 
 UNKEYED_WEIGHT = 0.25
-CLOSE = 0.1
+CLOSE = 0.07
 """The transformer's cosine seldom moves a probability further, so only a pair this near `SAME` waits for it."""
 FIRST_COLUMNS = 39
 """The matchers that version 0.1 saved read only so many columns, and then the cosine if they had an encoder."""
 USUAL_COSINE = 0.9
-UNRELATED = Judgement(None, 0)
 
 
 class PairModel(Protocol):
@@ -72,15 +71,13 @@ def judged(
     """`overlaps` stands in for the built-in classifier of overlaps."""
     if not model.tells_variants:
         return list(map(judge_by_threshold, pairs, model.predict(pairs).tolist() if pairs else ()))
-    judgements = [UNRELATED] * len(pairs)
-    is_open = [not plainly_unrelated(pair) for pair in pairs]
+    is_open = np.array(list(map(may_be_same, pairs)), bool)
+    same, overlap = np.zeros((2, len(pairs)))
     if rows := [row for row, pair in enumerate(pairs) if is_open[row] or may_overlap(pair)]:
         chosen = [pairs[row] for row in rows]
-        sames = model.predict(chosen).tolist()
-        shared = (overlaps or builtin_classifier("overlap"))(evidence(chosen)).tolist()
-        for row, same, overlap in zip(rows, sames, shared, strict=True):
-            judgements[row] = judge(pairs[row], same * is_open[row], overlap)
-    return judgements
+        same[rows] = model.predict(chosen)
+        overlap[rows] = (overlaps or builtin_classifier("overlap"))(evidence(chosen))
+    return list(map(judge, pairs, (same * is_open).tolist(), overlap.tolist()))
 
 
 def is_close_call(model: PairModel, judgement: Judgement) -> bool:

@@ -59,6 +59,7 @@ _DETAIL = re.compile(
     r"\d\.\d*0(?!\d)|(?<![\w'])[A-Za-z]'+(?![A-Za-z])|!(?=[A-Za-z(])|(?<=\))!|(?<=[(=+])\s?['\"]|(?<=[A-Za-z0-9])·"
 )
 """Closing zeros, primes, and the punctuation of code and formulas."""
+_MAY_HAVE_DETAIL = re.compile(r"\.\d|['!\"·]")
 _VALUE = re.compile(r"(-?)(?:(\d+) )?(\d+(?:\.\d+)?)(?: / ([1-9]\d*))?( %)?")
 
 
@@ -127,6 +128,8 @@ class Normalised:
     @cached_property
     def details(self) -> list[str]:
         """What the tokens leave out as noise, though a question may turn on it."""
+        if not _MAY_HAVE_DETAIL.search(self.text):
+            return []
         return [detail.strip().replace('"', "'") for detail in _DETAIL.findall(self.text)]
 
     @cached_property

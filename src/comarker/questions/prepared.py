@@ -73,7 +73,10 @@ class Prepared:
 
 
 def _prepare(questions: Sequence[tuple[str, tuple[str, ...], str, str]]) -> Prepared:
-    normalised = [Normalised.of(Question("", *parts, stated_kind=kind)) for *parts, kind in questions]
+    normalised = [
+        Normalised.of(Question("", stem, options, key, stated_kind=kind))
+        for stem, options, key, kind in questions
+    ]
     stems = (hashlib.blake2b("\n".join(f.stem).encode(errors="replace"), digest_size=8) for f in normalised)
     return Prepared(
         [plain_pickle((f.text, f.stem, f.options, sorted(f.key), f.underlined, f.kind)) for f in normalised],

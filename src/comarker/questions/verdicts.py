@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from comarker.questions.changes import decisive_changes, lacks_a_picture, lone_replacement, same_wording
-from comarker.questions.differences import GENERIC, Comparison, stem_of
+from comarker.questions.differences import GENERIC, Comparison
 from comarker.questions.facts import contradict, is_filled_in
 from comarker.questions.normalised import Normalised
 from comarker.questions.reasons import overlap_reason, reason
@@ -12,7 +12,7 @@ from comarker.records.pairs import MAY_BE_SAME, Verdict
 from comarker.wording import Message
 
 # Set by `fitting.matcher`'s cross-validation, on the banks that the matcher is fitted on.
-SAME, DOUBT, OVERLAP = 0.65, 0.3, 0.5
+SAME, DOUBT, OVERLAP = 0.7, 0.25, 0.5
 SYNONYM = 0.85
 UNLIKELY, EVEN, NEAR_CERTAIN = 0.03, 0.5, 0.95
 """The probability of a pair that a rule decides."""
@@ -44,24 +44,31 @@ class Judgement:
         return self.verdict in ("duplicate", "conflict")
 
 
-def plainly_unrelated(pair: Comparison) -> bool:
-    """True of most candidates, and quick to see: other words, with other figures or another short answer."""
-    if pair.stem_likeness >= TEMPLATE:
+def _plainly_unrelated(pair: Comparison) -> bool:
+    """Other words, and another short answer."""
+    if pair.stem_likeness >= 0.6:
         return False
     a, b = pair.a, pair.b
     short_keys = 0 < min(len(a.key), len(b.key)) < SHORT_KEY and a.is_claim == b.is_claim
-    return all(pair.unshared_numbers) or (short_keys and pair.key_likeness < 0.5 and pair.stem_likeness < 0.6)
+    return short_keys and pair.key_likeness < 0.5
+
+
+def may_be_same(pair: Comparison) -> bool:
+    """False where no probability would count. Most candidates are such, and this is quick to see."""
+    if pair.a.question.stem != pair.b.question.stem and all(pair.unshared_numbers):
+        return False
+    return not (_plainly_unrelated(pair) or (_other_options(pair) and pair.keys != "same"))
 
 
 def may_overlap(pair: Comparison) -> bool:
-    """False of most pairs that are plainly unrelated, and as quick to see."""
+    """As quick. One is a statement, or its blank has moved, or it starts to spell the other's answer."""
     a, b = pair.a, pair.b
     if a.is_statement or b.is_statement:
         return pair.stem_likeness >= 0.35
-    return any(
-        len(one.answer) > 1 and not one.answer[0].isdigit() and stem_of(one.answer)[:4] in other.text
-        for one, other in ((a, b), (b, a))
-    )
+    if any(one.answer[:2].isalpha() and one.answer[:4] in other.text for one, other in ((a, b), (b, a))):
+        return True
+    inner = (side.question.blanks - {len(side.question.stem)} for side in (a, b))
+    return pair.stem_likeness >= 0.6 and any(inner)
 
 
 def judge_by_threshold(pair: Comparison, probability: float) -> Judgement:
@@ -79,7 +86,7 @@ def judge(pair: Comparison, same: float, overlap: float) -> Judgement:
         same = min(same, UNLIKELY) if change else _within_rules(pair, same)
     if same >= DOUBT:
         return _one_question(pair, same)
-    if overlap >= OVERLAP or is_filled_in(pair):
+    if overlap >= OVERLAP or (overlap and is_filled_in(pair)):
         disagree = contradict(pair)
         return Judgement("overlap", same, overlap_reason(pair, disagree), disagree)
     return Judgement("variant", same, change or reason(pair)) if is_variant else Judgement(None, same)

@@ -14,7 +14,7 @@ from comarker.text.encoder_store import GRAPH, EncoderCard
 from comarker.text.tfidf import unit
 from comarker.wording import Message
 
-CHARACTERS = 240
+CHARACTERS = 200
 """Of a longer text only the end is read, which is where a question says what it asks."""
 CHUNK = 10_000
 _FIRST_CONSTANT = b"\x42\x02c0\x4a"
