@@ -118,6 +118,14 @@ def test_a_bank_in_any_layout_reads_whole_and_loses_only_what_is_cut(tmp_path, s
         ("a.txt", "1. Which is red?\na. Grass\tc. Sky\nb. Blood\n\nANS: B\tPTS: 1\nOBJ: 1.2\tKEY: colour\n2. Which is wet?\na. Rain\nb. Dust\nc. Ash\nANS: A\nPTS: 1"),
         ("a.txt", "____ 1. Which is red?\na.\nGrass\nc.\nSky\nb.\nBlood\nAnswer\nb\n____ 2. Which is wet?\na. Rain\nb. Dust\nc. Ash\nAnswer - a"),
         ("a.txt", "单选题 1. Which is red?\nA. Grass B. Blood C. Sky\n单选题 2. Which is wet?\nA. Rain B. Dust C. Ash\nSolutions\n1. B. It has iron.\n2. A: it is water."),
+        ("a.txt", 'Question 1 (1 point)\nWhich is red?\na) Grass\nb) Blood\nc) Sky\nAns :- B\nQuestion 2 [2 marks]\nWhich is wet?\na) Rain\nb) Dust\nc) Ash\nAnswer: Option A'),
+        ("a.txt", '1) Which is red?\nA) Grass\nB) Blood\nC) Sky\nAnswer: B\nDiff: 1 Page Ref: 4\nTopic: Light\n2) Which is wet?\nA) Rain\nB) Dust\nC) Ash\nAnswer: A\nExplanation: It is water.\nDiff: 2'),
+        ("a.txt", '1. Which is red?\na. Grass\nb. Blood\nc. Sky\n\nANS: B\nIt holds iron.\n\nPTS: 1\n2. Which is wet?\na. Rain\nb. Dust\nc. Ash\n\nANS: A\tPTS: 1'),
+        ("a.txt", '1.Which is red? [单选题] *\nGrass\nBlood(正确答案)\nSky\n2.Which is wet?[单选题]\nRain(正确答案)\nDust\nAsh'),
+        ("a.txt", '1【单选题】Which is red?\nA、Grass\nB、Blood\nC、Sky\n正确答案：B 我的答案：A\n2.【单选题】Which is wet?\nA、Rain\nB、Dust\nC、Ash\n正确答案：A 我的答案：A'),
+        ("a.txt", '问题1：Which is red?\nA.Grass B.Blood C.Sky\n答案1：B\n问题2：Which is wet?\nA.Rain B.Dust C.Ash\n答案2：A'),
+        ("a.txt", '21. Which is red?\nA. Grass B. Blood C. Sky\n22. Which is wet?\nA. Rain B. Dust C. Ash\n【答案】21. B    22. A\n'),
+        ("a.txt", '1. Which is red?\nA. Grass B. Blood C. Sky\n2. Which is wet?\nA. Rain B. Dust C. Ash\nAnswers: 1-2 BA'),
         ("a.md", "---\ntitle: Quiz\n---\n# Quiz\n\n## Which is red?\n\n- [ ] Grass\n- [x] Blood\n- [ ] Sky\n\n[More](notes.md)\n\n## Which is wet?\n* [X] Rain\n* [ ] Dust\n* [ ] Ash\n"),
         ("a.md", "**1. Which is red?**\n\n- A. Grass\n- B. Blood\n- C. Sky\n\n**Answer:** B\n\n---\n\n2. **Which is wet?**\n   - A. Rain\n   - B. Dust\n   - C. Ash\n\n> **Answer**: **A**\n"),
         ("a.md", "### Question 1\nWhich is red?\n- Grass\n- Blood\n- Sky\n<details><summary>Show</summary>\n\nAnswer: B\n</details>\n\n### Question 2\nWhich is wet?\n- Rain\n- Dust\n- Ash\n<details><summary>Show</summary>\n\nAnswer: Rain\n</details>\n"),
@@ -153,6 +161,8 @@ def test_other_ways_of_typing_give_the_same_questions(tmp_path, name, text):
         ("1.最长的河是什么？\n长江\n2.简述水循环。\n蒸发、降水。\n3.一周几天？\n7", ["长江", "蒸发、降水。", "7"], "open"),
         ("Q: What melts ice?\nA: Heat\nQ: What is 2+2?\nA: Four", ["Heat", "Four"], "open"),
         ("What melts ice?\nHeat\n\nWhat is 2+2?\nFour\nWho?\nMe", ["Heat", "Four", "Me"], "open"),
+        ("1. Ice floats.\nTrue\nFalse\nAnswer: True\n2. Iron floats. (T/F)\nAnswer: F", ["True", "F"], "true/false"),
+        ("Q1: What melts ice?\nA1: Heat\nQ2: Define mass.\nA2: Inertia", ["Heat", "Inertia"], "open"),
         ("1. Define:\ni. mass\nii. work\niii. heat\n2. Why?", ["", ""], "open"),
         ("1. Translate this.\nThe cat sleeps.\n2. Solve:\nx + 1 = 2", ["", ""], "open"),
         ("1. Answer both.\n(i) Why is it so?\n(ii) How?\n(iii) When?\n2. What else?", ["", ""], "open"),
@@ -208,6 +218,49 @@ def test_a_decimal_at_the_start_of_a_line_is_no_number(tmp_path):
         ("间距是（ ）", ("1m", "大于\n2.5m"), ""),
         ("高度超过\n3.5m时（ ）", ("系带", "不系"), ""),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.电流为（ ）A\nA.1 B.2 C.3\n2.干路电流为（ ）A\nA.4 B.5 C.6",
+        "1. Type of &n?\nA. int *\nB. int\n2. Size of char?\nA. 1\nB. 2\n3. Type of s?\nA. char\nB. char *\n4. Why?\nA. x\nB. y",
+    ],
+)
+def test_a_unit_or_a_pointer_is_no_key(tmp_path, text):
+    assert {question.answer for question in saved(tmp_path / "a.txt", text).questions} == {""}
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "{n}. Pick {n}? {key}\nA. x\nB. y\n",
+        "{n}. Pick {n}?\nA. x{A}\nB. y{B}\n",
+        "Pick {n}?\nA. x{A}\nB. y{B}\n\n",
+    ],
+)
+def test_a_letter_after_most_stems_or_a_star_after_an_option_is_the_key(tmp_path, shown):
+    typed = (shown.format(n=n, key=key, **{"A": "", "B": "", key: " *"}) for n, key in enumerate("ABA", 1))
+    bank = saved(tmp_path / "a.txt", "".join(typed))
+    assert items(bank) == [(f"Pick {n}?", ("x", "y"), key) for n, key in enumerate("ABA", 1)]
+    assert items(again(bank, 0)) == items(bank)[1:]
+
+
+def test_a_topic_in_a_stem_is_part_of_the_question(tmp_path):
+    text = "1. Write an essay.\nTopic: Rain\nAnswer: Any\nDiff: 1\n2. Write an essay.\nTopic: Snow\nAnswer: Any\nDiff: 2"
+    assert items(saved(tmp_path / "a.txt", text)) == [
+        (f"Write an essay.\nTopic: {topic}", (), "Any") for topic in ("Rain", "Snow")
+    ]
+
+
+def test_a_question_under_a_students_answer_is_never_lost_in_silence(tmp_path):
+    text = "1.冰比水轻。\n正确答案：√ 我的答案：√\n2 铁比水轻。\n我的答案：×\n3.风是气流。\n正确答案：√"
+    assert [problem.place[-6:] for problem in saved(tmp_path / "a.txt", text).problems] == ["line 3"]
+
+
+def test_an_option_in_markdown_may_be_a_block_of_code(tmp_path):
+    bank = saved(tmp_path / "a.md", "## Which runs?\n- [ ] None\n- [x]\n\n```\npass\n```\n")
+    assert items(bank) == [("Which runs?", ("None", "```\npass\n```"), "B")]
 
 
 def test_roman_numerals_label_options_where_no_question_has_letters(tmp_path):

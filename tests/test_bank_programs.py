@@ -52,6 +52,10 @@ FILES = {
     "labels.csv": '题目,选项,答案\n【单选题】12、Which is red?,"单选题,A.Grass,B.Blood",B；见课本\n判断题 7．Which is wet?,A、Rain，B、Dust，,A',
     "snake.csv": 'item_no,question_body,option_list,question_answer\n1,Which is red?,"[{""label"": ""A"", ""value"": ""Grass""}, {""label"": ""B"", ""value"": ""Blood""}]",B\n2,Which is wet?,Rain|Dust,A',
     "tabs.txt": "question\tA\tB\tanswer\nWhich is red?\tGrass\tBlood\tB\nWhich is wet?\tRain\tDust\tA\n",
+    "headers.csv": "question,Answer 1,Answer 2,correct\nWhich is red?,Grass,Blood,answer_2\nWhich is wet?,Rain,Dust,Option A\n",
+    "dashes.csv": "题目,选项,答案\nWhich is red?,A-Grass|B-Blood,选项B\nWhich is wet?,A-Rain|B-Dust,A项\n",
+    "option_rows.csv": "question,answer,is_correct\nWhich is red?,Grass,0\nWhich is red?,Blood,1\nWhich is wet?,Rain,1\nWhich is wet?,Dust,0\n",
+    "option_rows.xlsx": sheet([["Question", "Option", "Correct"], ["Which is red?", "Grass"], [None, "Blood", "x"], ["Which is wet?", "Rain", "x"], [None, "Dust"]]),
     "paper.xlsx": sheet(PAPER),
     "paper.csv": "\n".join(map(",".join, PAPER)),
     "down.xlsx": sheet([["序号", "题目", "答案"], [1, "Which is red?", "B"], ["A", "Grass"], ["B", "Blood"], [2, "Which is wet?", "A"], ["A", "Rain"], ["B", "Dust"]]),
@@ -83,6 +87,11 @@ def test_a_json_array_keeps_its_spacing(tmp_path, gone):
     kept = {"items": [one for n, one in enumerate(objects) if n not in gone], "n": 3}
     text = cleaned(bank, *gone).read_text("utf-8")
     assert json.loads(text) == kept and (text == json.dumps(kept, indent=4) or not kept["items"])
+
+
+@pytest.mark.parametrize("headers", ["Front,Back", "Term,Definition", "正面,背面"])
+def test_the_two_sides_of_a_card_are_its_question_and_key(tmp_path, headers):
+    assert items(saved(tmp_path / "a.csv", f"{headers}\nice,frozen water\n")) == [("ice", (), "frozen water")]
 
 
 def test_json_questions_take_their_passage_and_subject_from_the_object_round_them(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from comarker.errors import ComarkerError
 from comarker.formats.banks.fields.choices import resolve_key
 from comarker.formats.banks.pair_sheet import CHINESE
-from comarker.formats.banks.tables.rows import options_in
+from comarker.formats.banks.tables.cells import options_in
 from comarker.formats.tables.columns import Role, find_columns, header_key
 from comarker.formats.tables.reading import Row, read_tables
 from comarker.records import Question

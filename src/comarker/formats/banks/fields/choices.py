@@ -15,6 +15,10 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _SECOND_LETTER = re.compile(r"[BbＢｂ](?![A-Za-z])")
+_KEY_PREFIX = re.compile(
+    r"\A(?:[-–—]\s+|(?i:options?|choices?|answer)[\s_]*(?=\(?[A-Za-z]\b)|选项)|(?<=[A-H])选?项\Z"
+)
+"""What is said round a key's letters, as in `Option B`."""
 _MOST_LABELS = 120
 _BETWEEN_LETTERS = re.compile(r"""\band\b|[\s,;、/|&+.。和()\[\]"'【】]""")
 _KEY_THEN_REASON = re.compile(
@@ -63,6 +67,8 @@ def resolve_key(key: str, options: Sequence[str]) -> str:
     truths = [TRUTHS.get(text) for text in texts]
     if plain in TRUTHS and truths.count(TRUTHS[plain]) == 1:
         return letters([truths.index(TRUTHS[plain])], options)
+    if (bare := _KEY_PREFIX.sub("", key)) != key and typed_letters(meant := resolve_key(bare, options)):
+        return meant
     several = [part.strip() for part in re.split(r"[|;；,，、\n]", plain)]
     return letters(map(texts.index, several), options) if set(several) <= set(texts) else key
 

@@ -18,6 +18,7 @@ _NAMES = {
 _TAG = (
     rf"[\d/\s]+(?:{KINDS})题\s*\n|\s*[(（\[【](?:(?:{KINDS})题?|{ENGLISH_KINDS})?[,，\s]*(?:[\d.]+\s*分)?"
     r"(?<=[题分选断空答择題選斷ertksp])[)）\]】]"
+    r"|\s*[(\[][\d.]+ ?(?i:points?|marks?|pts?)[)\]]"
     rf"|(?:{KINDS})[题題](?:\s*[:：,，、]\s*|\s+|(?=\d+\s*[.．、]))|{ENGLISH_KINDS}\s+(?=\d+\s*[.)]\s)"
 )
 _TAGS = re.compile(rf"(?:{_TAG})+")

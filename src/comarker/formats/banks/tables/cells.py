@@ -30,7 +30,7 @@ _OPTION_TEXT = tuple(
         ),
     )
 )
-_IS_RIGHT = re.compile(r"(?:is)?(?:correct|right|true)(?:answer|option)?|isanswer|是否正确|正确")
+IS_RIGHT = re.compile(r"(?:is)?(?:correct|right|true)(?:answer|option)?|isanswer|是否正确|正确")
 
 
 def numbered_stem(stem: str) -> tuple[str, str, str]:
@@ -84,8 +84,10 @@ def listed_in(cell: str) -> list[str] | None:
 
 
 def _is_right(item: Any) -> bool:
-    flags = (value for name, value in item.items() if _IS_RIGHT.fullmatch(header_key(str(name))))
-    return any(str(flag).casefold() in ("true", "1", "yes", "y", "是") for flag in flags)
+    flags = (value for name, value in item.items() if IS_RIGHT.fullmatch(header_key(str(name))))
+    return any(
+        str(flag).casefold() in ("true", "1", "yes", "y", "是", "正确", "x", "√", "correct") for flag in flags
+    )
 
 
 def options_in(cell: str) -> list[str]:
@@ -106,4 +108,8 @@ def offered_in(cell: str) -> tuple[list[str], str, str]:
         commas = ",，、" * all(option.endswith(tuple(",，、")) for option in options[:-1])
         return [option.rstrip("|;；" + commas).removesuffix("$;$").strip() for option in options], "", kind
     separator = next((sign for sign in ("\n", "$;$", "||", "|", "；", ";") if sign in cell), "\n")
-    return [option.strip() for option in cell.split(separator) if option.strip()], "", kind
+    options = [option.strip() for option in cell.split(separator) if option.strip()]
+    dashed = len(options) > 1 and all(
+        one.startswith(f"{chr(ord('A') + n)}-") for n, one in enumerate(options)
+    )
+    return [option[2:].strip() for option in options] if dashed else options, "", kind

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, zip_longest
 
 from comarker.formats.banks.bank import BankFile, Source
+from comarker.formats.banks.tables.option_rows import gathered
 from comarker.formats.banks.tables.row_questions import RowReader
 from comarker.formats.banks.tables.rows import ANSWER, EXPLANATION, Layout, Record, roles_in
 from comarker.formats.banks.typed.drafts import FIELD, OPTION
-from comarker.formats.banks.typed.habits.people import HABITS
+from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.layout import best_reading, wholeness
 from comarker.formats.banks.typed.numbered import add_reading
 from comarker.formats.tables.reading import HEADER_WITHIN_ROWS
@@ -94,7 +95,7 @@ def read_table(
     """A question to a row, or as a paper if more questions then come out whole. False if it holds neither."""
     table = BankFile(source.path, "", before=len(bank.questions))
     if layout:
-        RowReader(table, source, place, sheet).read(layout, records).finish()
+        RowReader(table, source, place, sheet).read(*gathered(layout, records)).finish()
     broken = len(table.problems) + sum(
         1 for q in table.questions if not q.options and (OPTION.match(q.stem) or _LETTER.fullmatch(q.id))
     )

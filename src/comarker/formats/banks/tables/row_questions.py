@@ -7,12 +7,13 @@ from operator import itemgetter
 from typing import Any
 
 from comarker.formats.banks.bank import STRAY_TEXT, BankFile, Source, tidied
-from comarker.formats.banks.fields.choices import key_and_reason, split_options, unlabelled
+from comarker.formats.banks.fields.choices import key_and_reason, letters, split_options, unlabelled
 from comarker.formats.banks.fields.kinds import kind_named
 from comarker.formats.banks.fields.number_keys import count_options
 from comarker.formats.banks.tables.cells import ANY_NUMBER, listed_in, numbered_stem, offered_in
 from comarker.formats.banks.tables.rows import Layout, Record
 from comarker.formats.documents.pictures import Finder, referenced, with_pictures
+from comarker.formats.tables.columns import header_key
 from comarker.formats.tables.reading import json_cell
 from comarker.records import Question
 from comarker.wording import Message
@@ -129,6 +130,8 @@ class RowReader:
         named = itemgetter(*(layout.roles.get(name, width) for name in _ROLES))
         lettered = [n for role, n in layout.roles.items() if role.startswith("option ")]
         wrong = [n for role, n in layout.roles.items() if role.startswith("distractor ")]
+        # A key may be the header of its option's column.
+        by_header = {header_key(layout.headers[n]): n for n in lettered}
         for row, anchor, cells, hidden in records:
             if cells == layout.headers:  # as in files that were pasted together
                 continue
@@ -152,6 +155,8 @@ class RowReader:
                 typed, kind = typed or flagged, kind or stated
             elif lettered:
                 options = unlabelled([cells[n] for n in lettered])
+                if len(typed) > 2 and header_key(typed) in by_header and typed not in options:
+                    typed = letters([lettered.index(by_header[header_key(typed)])], options)
             elif wrong:
                 options = [typed, *(option for n in wrong for option in listed_in(cells[n]) or [cells[n]])]
                 typed = typed and "A"

@@ -11,7 +11,6 @@ from comarker.errors import ComarkerError
 from comarker.formats.banks.bank import NoBank, QuestionColumns, Source
 from comarker.formats.banks.fields.choices import typed_letters
 from comarker.formats.banks.fields.number_keys import Hint
-from comarker.formats.banks.tables.cells import options_in as options_in
 from comarker.formats.tables.columns import Role, find_columns, header_key
 from comarker.formats.tables.reading import HEADER_WITHIN_ROWS
 from comarker.wording import Message, joined
@@ -69,6 +68,8 @@ _FILLER = re.compile(
 )
 _TEMPLATE = re.compile(r"timelimitsec|timeinseconds|^time$")
 """Kahoot, Quizizz and Blooket give each question a time, and count its options from 1."""
+_BACKS = {"front": "back", "term": "definition", "正面": "背面"}
+"""The two sides of a card."""
 _OWN_TABLES = ({"removed", "kept"}, {"stem_a", "stem_b"}, {"题干a", "题干b"})
 OWN_TABLE = Message("it is a list that Comarker wrote, and not a bank")
 DOWN_ROWS = Message("the questions of one run down several rows")
@@ -135,6 +136,8 @@ def _names(headers: Sequence[str], role: Role) -> list[str]:
     gists = [
         gist if gist not in ("text", "content", "prompt", "内容") else "" for gist in map(_gist, headers)
     ]
+    if role.name == "stem" and not role.candidates(gists):
+        gists = ["stem" if gist in _BACKS and _BACKS[gist] in gists else gist for gist in gists]
     if (
         role.name == "stem"
         and not role.candidates(gists)
@@ -203,6 +206,9 @@ def headed_layout(headers: list[str], columns: QuestionColumns, place: str, firs
             names = names if role.name == "stem" else []
         for name in find_columns(names, [role], place).values():
             roles.setdefault(role.name, names.index(name))
+    gists = [*map(_gist, headers)]
+    if "stem" in roles and (back := _BACKS.get(gists[roles["stem"]])) in gists:
+        roles.setdefault("answer", gists.index(back))
     roles |= roles_in(free(), _OTHERS) | roles_in(headers, [_NUMBER])
     if not (columns.options and "options" in roles):
         roles |= {f"option {k}": n for k, n in enumerate(lettered)}

@@ -44,6 +44,11 @@ def fields_in(text: str) -> list[re.Match[str]]:
     return [*FIELD.finditer(text)] if _IN_EVERY_FIELD.search(text) else []
 
 
+def is_first_label(text: str) -> bool:
+    """For a line that starts with an option's label."""
+    return text.lstrip("*(（")[0] in "AaＡ"
+
+
 def section_name(heading: str) -> str:
     """What a heading among the answers has in common with the one over their questions."""
     return re.split(r"[、.(]|(?<=章)|(?<=部分)", unicodedata.normalize("NFKC", heading))[0].strip()

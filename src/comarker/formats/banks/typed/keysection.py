@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
 from comarker.formats.banks.fields.choices import split_options
 from comarker.formats.banks.fields.kinds import KINDS
@@ -104,6 +105,26 @@ def starts_at(lines: Sequence[Line], position: int, drafts: Sequence[Draft], aga
     ahead = (_KEYS_OF_SECTION.sub("", line.text) for line in lines[position + 1 : position + 4])
     text = next((text for text in ahead if not HEADING.fullmatch(text)), "")
     return bool(entries_in(text, 0)) or text.startswith("题号")
+
+
+def short_entries(text: str) -> list[Entry]:
+    """The line's keys, if it holds nothing but letters or truths with their numbers."""
+    entries = entries_in(text, 0) if text[:1].isdecimal() else []
+    return entries if all(_SHORT.fullmatch(entry.text) for entry in entries) else []
+
+
+def after_label(lines: Sequence[Line], position: int, text: str, drafts: Sequence[Draft]) -> list[Line]:
+    """`答案：21.A 22.C` under a passage's questions, and any more such lines, as a section with its title."""
+    line, mark = lines[position], FIELD.match(lines[position].text)
+    if not mark or not mark["answer"] or not short_entries(keys := line.text[mark.end() :].strip()):
+        return []
+    start = text.index(keys, line.start)
+    more = takewhile(lambda later: short_entries(later.text), lines[position + 1 : position + _LONGEST_ENTRY])
+    section = [Line(line.number, start, start + len(keys), keys), *more]
+    numbers = [entry.number for one in section for entry in short_entries(one.text)]
+    # Otherwise they are the parts of one question.
+    waiting = [draft.number for draft in drafts[-len(numbers) :] if "answer" not in draft.texts]
+    return [line._replace(text="答案"), *section] if numbers == waiting else []
 
 
 def _asks(lines: Sequence[Line]) -> bool:

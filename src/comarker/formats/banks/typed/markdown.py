@@ -12,7 +12,7 @@ from comarker.formats.banks.tables.rows import Record, headed_layout, header_fit
 from comarker.formats.banks.typed import numbered
 from comarker.formats.banks.typed.drafts import FIELD, OPTION
 from comarker.formats.banks.typed.habits.habit import Habit, Page
-from comarker.formats.banks.typed.habits.people import HABITS
+from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.habits.respelling import Change, veiled
 from comarker.formats.banks.typed.keysection import is_title
 from comarker.formats.banks.typed.numbered import Extent

@@ -9,7 +9,7 @@ from comarker.formats.banks.plaintext import cuts, joined, line_finder
 from comarker.formats.banks.typed import keysection
 from comarker.formats.banks.typed.drafts import Draft, Entry
 from comarker.formats.banks.typed.habits.habit import Habit
-from comarker.formats.banks.typed.habits.people import HABITS
+from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.habits.respelling import Respelt
 from comarker.formats.banks.typed.layout import Reading, best_reading
 from comarker.formats.documents.pictures import with_pictures

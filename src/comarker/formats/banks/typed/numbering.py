@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from comarker.formats.banks.fields.choices import split_options
 from comarker.formats.banks.plaintext import Line
-from comarker.formats.banks.typed.drafts import FIELD, HEADING, KEY_IN_STEM, OPTION, Draft, fields_in
+from comarker.formats.banks.typed.drafts import (
+    FIELD,
+    HEADING,
+    KEY_IN_STEM,
+    OPTION,
+    Draft,
+    fields_in,
+    is_first_label,
+)
 from comarker.wording import Message
 
 NUMBER = re.compile(
@@ -78,7 +86,7 @@ def marks_follow(lines: Sequence[Line], position: int, rest: str, within: int = 
         return "answer"
     for line in lines[position + 1 : position + 1 + within]:
         if OPTION.match(line.text):
-            return "options" * (line.text.lstrip("*(（")[0] in "AaＡ")
+            return "options" * is_first_label(line.text)
         if mark := FIELD.match(line.text):
             return "answer" * bool(mark["answer"])
         if (number := number_in(line.text)) and number.style != "(0)":

@@ -17,6 +17,7 @@ from comarker.formats.banks.typed.drafts import (
     Draft,
     Passage,
     fields_in,
+    is_first_label,
     section_name,
 )
 from comarker.formats.banks.typed.numbering import (
@@ -74,7 +75,7 @@ class Outline:
         keys = sum(any(mark["answer"] for mark in marks) for marks in map(fields_in, texts) if marks)
         styles = [found.lastindex for text in texts if (found := NUMBER.match(text))]
         digits = sum(text[0].isdecimal() for text in texts) - styles.count(3)
-        self._marks = max(keys, sum(text.lstrip("(（")[:1] in "AaＡ" for text in filter(OPTION.match, texts)))
+        self._marks = max(keys, sum(map(is_first_label, filter(OPTION.match, texts))))
         self._bare = digits > max(len(styles), self._marks / 2) and self._marks > 0
         self._unnumbered = not self._bare and len(styles) < keys / 2
         # Elsewhere, (1) and (2) number the parts of a question.
@@ -147,7 +148,7 @@ class Outline:
             return False
         after = self._lines[position + 1].text if position + 1 < len(self._lines) else ""
         if OPTION.match(after):
-            return after.lstrip("*(（")[0] not in "AaＡ" and not OPTION.match(number.rest)
+            return not is_first_label(after) and not OPTION.match(number.rest)
         mark = FIELD.match(after)
         return bool(
             mark
@@ -337,9 +338,17 @@ class Outline:
                 return position + 1
             again = draft is not None and "answer" in draft.texts and "answer" in marks
             again &= not (draft and draft.in_parts and not closed)
-            relettered = draft is not None and draft.has_options and self._held and line.text[0] in "AＡ"
+            relettered = (
+                draft is not None
+                and draft.has_options
+                and self._held
+                and line.text.lstrip("*")[:1] in ("A", "Ａ")
+            )
             if draft is None or again or (option and (closed or relettered)):
                 draft = self._start_unnumbered(line)
+            if draft.field_name == "noise" and any(held.text[0].isdecimal() for held in self._held):
+                self.problems.append((self._held[0], stray_text(self._held[0].text)))  # perhaps a question
+                draft.doubts.append(STRAY_TEXT)
             self._give(draft, len(self._held))
             draft.take(line, line.text)
             draft.has_options |= option
@@ -425,6 +434,13 @@ class Outline:
 
     def _read_keys(self, position: int) -> int:
         """Read a section of answers, if one starts here, and give the position after it."""
+        if self._open and (section := keysection.after_label(self._lines, position, self._text, self.drafts)):
+            self._close()
+            self._keyed, self.cites_numbers, self._passage = len(self.drafts), True, None
+            count = sum(len(keysection.short_entries(line.text)) for line in section)
+            self._last_keyed = self.drafts[-count:]
+            keysection.read(self._text, section, 0, self._last_keyed, self.problems)
+            return position + len(section) - 1
         if not keysection.is_title(self._lines[position].text):
             return 0
         # Straight after the keys, the same questions may have a section of explanations.

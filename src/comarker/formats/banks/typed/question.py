@@ -26,6 +26,10 @@ _RUN_ON = re.compile(r"\n|\s[B-HＢ-Ｈ]")
 _STRAY_LABEL = re.compile(r"^[A-HＡ-Ｈ][.．、)）](?!\s*[A-Z][^a-z])", re.MULTILINE)
 _SMALL_A = re.compile(r"^a[.)]\s", re.MULTILINE)
 _TRUTH_OPTIONS = re.compile(r"(?:[AＡ]\s*|^|(?<=\s))(对|正确)\s*[BＢ]?\s*(错误?)\Z", re.MULTILINE)
+_TRUE_OR_FALSE = re.compile(
+    r"(?:\n(?:True|TRUE|正确|对)(?:\s+|\s?/\s?| or )(?:False|FALSE|错误?)|\s[(\[](?:T ?/ ?F|(?i:true ?/ ?false))[)\]])\Z"
+)
+"""The choice that a true/false statement offers, typed without letters."""
 _BEFORE_LABEL = re.compile(r"\s*\n\s*|(?:\s+|(?<=[。：？）]))(?=[A-DＡ-Ｄ](?![A-Za-z]))")
 _SCANNED = re.compile(r"([A-DＡ-Ｄ](?![A-Za-z]))?+\s*(\S.*)")
 _DAMAGED = Message("its options cannot be told apart: a letter is missing, repeated or out of order")
@@ -92,7 +96,9 @@ def question_of(draft: Draft) -> Question:
     key = key or "".join(found[1] for found in _STARRED.finditer(body))
     stem, options = (body, []) if draft.in_parts else _body(_STARRED.sub(r"\1", body), key, draft.marked)
     kind, stem = untagged(stem)
-    kind, stem = kind or draft.kind, stem.removesuffix("\n正确\n错误" if options else "")
+    kind = kind or draft.kind
+    if choice := _TRUE_OR_FALSE.search(stem):
+        kind, stem = kind if options else "true/false", stem[: choice.start()]
     if kind == "blank" and not key and not options:
         stem, key = _emptied(stem)
     inside = [found for found in KEY_IN_STEM.finditer(stem) if options or not typed_letters(found[2])]

@@ -3,7 +3,7 @@
 import re
 
 from comarker.formats.banks.bank import BankFile, Source
-from comarker.formats.banks.typed.habits.people import HABITS
+from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.layout import best_reading
 from comarker.formats.banks.typed.numbered import add_reading
 from comarker.formats.documents.pictures import with_pictures

@@ -11,7 +11,7 @@ from comarker.formats.banks.fields.marks import LOST_MARK
 from comarker.formats.banks.plaintext import cut
 from comarker.formats.banks.typed import numbered
 from comarker.formats.banks.typed.drafts import Draft
-from comarker.formats.banks.typed.habits.people import HABITS
+from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.habits.respelling import Respelt
 from comarker.formats.banks.typed.layout import best_reading
 from comarker.formats.documents.docx import IN_A_CHUNK, Document

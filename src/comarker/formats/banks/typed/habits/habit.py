@@ -7,7 +7,7 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from comarker.formats.banks.plaintext import Line, filled_lines
-from comarker.formats.banks.typed.drafts import FIELD, HEADING, OPTION
+from comarker.formats.banks.typed.drafts import FIELD, HEADING, OPTION, is_first_label
 from comarker.formats.banks.typed.habits.respelling import Change, Respelt, rewritten
 from comarker.formats.banks.typed.numbering import NUMBER
 from comarker.formats.banks.typed.outline import Outline
@@ -17,7 +17,7 @@ def _role(text: str) -> str:
     if found := NUMBER.match(text):
         return "p" if found.lastindex == 4 else "n"
     if OPTION.match(text):
-        return "a" if text.lstrip("*(（")[0] in "AaＡ" else "o"
+        return "a" if is_first_label(text) else "o"
     if mark := FIELD.match(text):
         return "k" if mark["answer"] else "e"
     return "h" if HEADING.fullmatch(text) else "t"

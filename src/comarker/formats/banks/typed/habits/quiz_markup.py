@@ -24,11 +24,16 @@ _TYPES = {
     "ES": "简答",
 }
 """Respondus's codes, as the tags that state them."""
-_BOX = re.compile(r"(?:[-*+]\s+)?(?:\[([ xX*✓]?)]|\(([ xX*])\))(?:\s+|$)(?:[A-H][.)]\s+)?")
+_BOX = re.compile(r"(?:[-*+]\s+)?(?:\[([ xX*✓]?)]|\(([ xX*])\))(?:\s+|$|(?=\U000f000a))(?:[A-H][.)]\s+)?")
 _LETTERED = re.compile(r"\*?[A-Ta-t][.)]\s*")
 _FEEDBACK = re.compile(r"(?:[@~]|\.\.\.)\s+")
 _TEXT2QTI = re.compile(r"(?m)^(?:Quiz title:|\*[a-z]\)\s|\[\*]\s)")
 _EXAMVIEW = re.compile(r"(?:^|\s+)(?:PTS|DIF|REF|OBJ|TOP|KEY|MSC|NAT|STA|LOC|NOT|BLM):\s.*")
+_TAG = re.compile(
+    r"(?i)(?:diff(?:iculty(?: level)?)?|level|topic|section|skill|(?:page )?ref(?:erence)?|page|(?:learning )?(?:objective|outcome)s?"
+    r"|lo|aacsb|aicpa[ \w]*|bloom['’]?s?(?: taxonomy| level)?|accessibility|gradable|keywords?|cognitive level)\s?:.{0,200}$"
+)
+_EXAMVIEW_KEY = re.compile(r"ANS:\s*(?:[A-HT](?:, [A-H])*)")
 _SIGNS = re.compile(
     r"(?m)^\s*(?:(?i:title|type|points):|[@~=]\s|\.\.\.\s|(?:[-*+]\s+)?[\[(][ xX*✓]?[\])]\s|\*[a-z]\)\s|Quiz title:|ANS:)"
 )
@@ -40,6 +45,11 @@ def _joining(page: Page, position: int, text: str = "") -> Change:
     above, line = page.lines[position - 1], page.lines[position]
     start = page.text.index(above.text, above.start) + len(above.text)
     return Change(start, page.text.index(line.text, line.start) + len(line.text), text)
+
+
+def _is_rationale(page: Page, position: int) -> bool:
+    """ExamView puts it between the key and the points."""
+    return page.roles[position] == "t" and any(map(_EXAMVIEW.match, page.texts[position + 1 : position + 4]))
 
 
 def _question(page: Page, start: int, end: int, kind: str, text2qti: bool) -> Iterator[Change]:
@@ -68,12 +78,25 @@ def _question(page: Page, start: int, end: int, kind: str, text2qti: bool) -> It
             yield _joining(page, position)
         elif noise and (tags := _EXAMVIEW.search(text)):
             yield page.rewritten(position, text[: tags.start()]) if tags.start() else _joining(page, position)
+        elif _EXAMVIEW_KEY.fullmatch(page.texts[position - 1]) and _is_rationale(page, position):
+            yield page.rewritten(position, f"Explanation: {text}")
         elif page.roles[position] not in "aok":
             continue
         last = position
     if feedback:
         at = page.text.index(page.lines[last].text, page.lines[last].start) + len(page.lines[last].text)
         yield Change(at, at, "\nExplanation: " + " ".join(feedback))
+
+
+def publishers_tags(page: Page) -> Iterator[Change]:
+    """Lines such as `Diff: 2` and `Topic: Cells`, where they follow most keys. Elsewhere they may be what is asked."""
+    tags: list[int] = []
+    for position in page.matching(_TAG.match):
+        adjoins = position and page.lines[position - 1].number + 1 == page.lines[position].number
+        if adjoins and (page.roles[position - 1] in "ke" or tags[-1:] == [position - 1]):
+            tags.append(position)
+    if 2 * sum(page.roles[position - 1] in "ke" for position in tags) > page.roles.count("k"):
+        yield from (_joining(page, position) for position in tags)
 
 
 def quiz_markup(page: Page) -> Iterator[Change]:
