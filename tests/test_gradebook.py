@@ -72,7 +72,7 @@ def test_only_what_is_fit_to_be_a_grade_goes_into_an_empty_cell(headers, word, n
     filling = fill(results, names={"1": "astudent", "9": "Group 2"}, feedback=feedback)
     rows[0][4], rows[1][4], rows[9][4] = "9.5", "12", "9"
     rows[0][10] = "<p>=Use &quot;&lt;b&gt;&quot; &amp; more.<br>Then stop.</p><p>Good.</p>"
-    assert Path("out.csv").read_bytes() == csv_bytes([headers.split(","), *rows])
+    assert Path("out.csv").read_bytes() == csv_bytes([f"{headers} (not uploaded)".split(","), *rows])
     assert (filling.kept, filling.unmatched) == ({"6": "7.00"}, ["9", "99"])
     for said in (
         "3 grades filled in (1 marked by you), 1 already there, 6 left blank",
@@ -140,6 +140,19 @@ def test_every_other_byte_stays(texts, encoding, dialect):
     saved("sheet.csv", sheet("", ""))
     fill([scored(n) for n in range(len(texts))], feedback=dict.fromkeys("0123", "好, a; b"))
     assert Path("out.csv").read_bytes() == sheet("9", "<p>好, a; b</p>")
+
+
+@pytest.mark.parametrize("grade", ["", "7.00"])
+def test_moodle_is_given_no_column_that_would_flatten_the_teachers_feedback(grade):
+    worksheet([participant(1, grade=grade, feedback="See this.Then that."), participant(2)])
+    filling = fill([scored(1), scored(2)], feedback={"2": "Good."})
+    rows = read_csv("out.csv")
+    assert "Feedback comments" not in rows[0] and [row["Grade"] for row in rows] == [grade or "9", "9"]
+    assert [row["Feedback comments (not uploaded)"] for row in rows] == [
+        "See this.Then that.",
+        "<p>Good.</p>",
+    ]
+    assert "back to 'Feedback comments'." in filling.summary
 
 
 @pytest.fixture

@@ -134,7 +134,8 @@ def test_moodle_in_any_language(headers, delimiter):
     assert [(e.id, e.name, e.text) for e in essays][1] == ("2", "Bo Chen", "By Bo Chen.")
     filling = fill(None, essays, feedback={"1": "Good.", "2": "Good."})
     rows[0][4], rows[1][4], rows[1][10] = "12", "9,5", "<p>Good.</p>"
-    assert Path("out.csv").read_bytes() == csv_bytes([headers.split(","), *rows], delimiter=delimiter)
+    spared = f"{headers} (not uploaded)".split(",")
+    assert Path("out.csv").read_bytes() == csv_bytes([spared, *rows], delimiter=delimiter)
     assert 'tick "Allow updating' in filling.summary and "already have feedback: 1." in filling.summary
     assert marks_in("out.csv", headers.split(",")[4], essays) == {"1": 12}
 

@@ -106,7 +106,7 @@ def fill_gradebook(
     _check_output(Path(output), Path(sheet), ())
     book, by_essay = opened.book, {result.id: result for result in results}
     by_id = {student: by_essay[essay.id] for student, essay in opened.essays.items() if essay.id in by_essay}
-    written, kept, blank, cells, logged, marked = {}, {}, {}, [], [], 0
+    written, kept, blank, cells, logged, marked = {}, {}, {}, [*book.guards], [], 0
     for student in book.students:
         result = by_id.get(student.id)
         if student.grade:

@@ -10,6 +10,7 @@ from comarker.formats.lms.grade_log import GradeLog
 from comarker.formats.lms.gradebooks.matching import Student, essays_of
 from comarker.formats.lms.names import spellings
 from comarker.formats.tables.columns import header_key
+from comarker.formats.tables.reading import Row
 from comarker.records import Essay
 from comarker.wording import Message
 
@@ -50,6 +51,8 @@ class Gradebook:
     """Why the platform would misread points in this column."""
     advice: tuple[str, ...] = ()
     """What to know when uploading it."""
+    guards: tuple[tuple[Row, str, str], ...] = ()
+    """What else the copy must have, so that its upload loses nothing: each a row, a header and a value."""
 
     def essays_of(self, essays: Sequence[Essay]) -> dict[str, Essay]:
         """Each student's essay, by the student's id."""

@@ -7,6 +7,7 @@ grading, the feedback. Where a header is not known, that order and the cells say
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from comarker.formats.lms.gradebooks.book import Gradebook, number
 from comarker.formats.lms.gradebooks.matching import Student
@@ -30,6 +31,7 @@ _FEEDBACK = "feedbackcomments 反馈评语 反馈意见 评语 feedbackalskommen
 _NO = frozenset(
     "no 否 nein non não nee nej nei nie ne nem nu ei нет ні όχι hayır tidak không いいえ 아니오 لا".split()
 )
+_NOT_UPLOADED = " (not uploaded)"
 _NUMBERED = re.compile(r"(\D+)(\d+)")
 _TIME = re.compile(r"-|(?=.*\d{4})(?=.*\d[:.h时]\s?\d\d).{10,80}")
 
@@ -107,8 +109,7 @@ def moodle_worksheet(table: Table) -> Gradebook | None:
     ]
     top = rows[0].get(limit)
     words = tuple(map(str.strip, top.splitlines())) if number(top) is None else ()
-    advice = (*_advice(rows, graded, feedback, translated),)
-    return Gradebook(
+    book = Gradebook(
         "moodle",
         table.place,
         students,
@@ -118,11 +119,32 @@ def moodle_worksheet(table: Table) -> Gradebook | None:
         text,
         feedback,
         in_groups=bool(group),
-        advice=advice,
+        advice=(*_advice(graded, translated),),
     )
+    return _sparing_feedback(book, table.header_row)
 
 
-def _advice(rows: Sequence[Row], graded: str | None, feedback: str | None, translated: bool) -> Iterator[str]:
+def _sparing_feedback(book: Gradebook, header_row: int) -> Gradebook:
+    """The export takes the markup out of feedback, and the importer replaces any that differs from its cell.
+
+    It does so in every row, with a grade or without, but passes over a column whose header it does not know.
+    """
+    rows = [student.row for student in book.students if student.row.get(book.feedback)]
+    if not (book.feedback and rows):
+        return book
+    header = book.feedback.removesuffix(_NOT_UPLOADED)
+    renamed = header + _NOT_UPLOADED
+    advice = Message(
+        "Students who already have feedback: {count:,}. An upload would strip its links, pictures and paragraphs, so the copy calls that column {renamed!r}, and Moodle takes only the grades. To upload Comarker's feedback too, and make yours plain text, change that header back to {header!r}.",
+        count=len(rows),
+        renamed=renamed,
+        header=header,
+    )
+    guard = replace(rows[0], number=header_row), book.feedback, renamed
+    return replace(book, guards=(guard,), advice=(*book.advice, advice))
+
+
+def _advice(graded: str | None, translated: bool) -> Iterator[str]:
     if not graded:
         yield Message(
             "Moodle takes a worksheet only with its column for the time of grading, and this one has none. If Moodle refuses it, download the worksheet again."
@@ -131,11 +153,4 @@ def _advice(rows: Sequence[Row], graded: str | None, feedback: str | None, trans
     if translated:
         yield Message(
             'When you upload it, tick "Allow updating records that have been modified more recently in Moodle than in the spreadsheet". Moodle cannot read its own dates in this language, and would skip some students.'
-        )
-    # It replaces any feedback that differs from the cell, from which the export has taken the markup.
-    if count := sum(bool(row.get(feedback)) for row in rows):
-        yield Message(
-            "Students who already have feedback: {count:,}. On upload, Moodle replaces it with the worksheet's plain text, without links, pictures or paragraphs. To keep those, delete the column {header!r} from the copy first.",
-            count=count,
-            header=feedback,
         )
