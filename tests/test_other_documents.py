@@ -4,9 +4,11 @@
 deleted, or stand in a comment, a note, the header or the footer.
 """
 
+import io
 import textwrap
 from pathlib import Path
 
+import pypdfium2
 import pytest
 from handed_in import line, pdf
 from hypothesis import given, settings
@@ -133,3 +135,15 @@ def test_damaged_ligatures_are_mended(damage):
 def test_a_students_own_slips_stay():
     text = "I said no.on Monday, R&D at AT&T is be8er, l8r gr8, iPhone and YouTube, café, it,s you&me, well-known."
     assert with_ligatures(text) == text
+
+
+@pytest.mark.parametrize("shown", [0, 90, 180, 270])
+@pytest.mark.parametrize("stored", ["1 0 0 1 0 0", "0 1 -1 0 842 0", "-1 0 0 -1 595 842", "0 -1 1 0 0 595"])
+def test_a_turned_page_is_read_as_an_upright_one(stored, shown):
+    lines = textwrap.wrap("Gardens teach us to wait, and to look after small things. " * 3 + "We dig.", 60)
+    page = "".join(line(text, 300 + 14 * n) for n, text in enumerate(lines)) + line("We weed.", 380)
+    data = pdf(f"{stored} cm\n{page}").replace(b"MediaBox[0 0 595 842]", b"MediaBox[0 0 842 842]")
+    with pypdfium2.PdfDocument(data) as document:
+        document[0].set_rotation(shown)
+        document.save(turned := io.BytesIO())
+    assert text_of("a.pdf", turned.getvalue()).split("\n") == [" ".join(lines), "We weed."]

@@ -3,12 +3,12 @@
 import ctypes
 import math
 import re
+import statistics
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -74,6 +74,7 @@ def _pages(document: pdfium.PdfDocument) -> Iterator[_Page]:
         )
     characters = 0
     for page in document:
+        _set_upright(page)
         text, (left, bottom, right, top) = page.get_textpage(), page.get_bbox()
         characters += text.count_chars()
         if characters > MAX_CHARACTERS:
@@ -82,6 +83,26 @@ def _pages(document: pdfium.PdfDocument) -> Iterator[_Page]:
         lines = _lines(text, left, top, _unseen(page))
         yield _Page(lines, right - left, top - bottom, any(True for _ in pictures))
         page.close()
+
+
+def _angle(thing: pdfium.PdfObject) -> int:
+    """Anticlockwise on the page, to the nearest quarter turn."""
+    matrix = thing.get_matrix()
+    while thing := thing.container:
+        matrix = matrix.multiply(thing.get_matrix())
+    return 90 * round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 360
+
+
+def _set_upright(page: pdfium.PdfPage) -> None:
+    """Turn it so that most of its texts run from left to right. A landscape page is often stored on its side."""
+    page.set_rotation(0)
+    if angle := statistics.mode([*map(_angle, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))] or [0]):
+        turn = pdfium.PdfMatrix().rotate(angle)
+        for thing in page.get_objects(max_depth=1):
+            thing.transform(turn)
+        box = turn.on_rect(*page.get_bbox())
+        page.set_mediabox(*box)
+        page.set_cropbox(*box)
 
 
 def _address(handle: Any) -> int:
@@ -184,7 +205,7 @@ def _bodies(pages: Sequence[_Page]) -> list[list[Line]]:
 
     lines = [line for page in pages for line in page.lines]
     pages_with = Counter(key for page in pages for key in set(map(pattern, page.lines)))
-    height = median([line.height for line in lines] or [0])
+    height = statistics.median([line.height for line in lines] or [0])
     tagged = not all(line.artifact for line in lines)
 
     def furniture(page: _Page, inward: list[tuple[float, Line]]) -> Iterator[Line]:
