@@ -179,7 +179,7 @@ def test_a_grade_that_comarker_wrote_never_comes_back_as_a_mark(score):
     assert by_machine and all(grades[row["id"]] == row["score"] for row in by_machine)
 
     commented = {
-        row["Identifier"][-3:] for row in read_csv("out.csv") if "To work on" in row["Feedback comments"]
+        row["Identifier"][-3:] for row in read_csv("out.csv") if "You wrote" in row["Feedback comments"]
     }
     assert commented == {row["id"] for row in by_machine}
 

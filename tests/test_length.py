@@ -4,7 +4,6 @@ import pytest
 
 from comarker.errors import ComarkerError
 from comarker.essays.care import WordLimit, count_words
-from comarker.essays.feedback.advice import advise
 from comarker.text.languages import CHINESE, ENGLISH
 from comarker.wording import translated
 
@@ -91,17 +90,3 @@ def test_the_text_within_a_limit_is_its_start_and_has_no_more_than_the_limit(tex
         assert text.startswith(start)
         assert count_words(start, ENGLISH) == min(most, count_words(text, ENGLISH))
         assert WordLimit(most).within(text, ENGLISH) == text
-
-
-def test_feedback_on_length_follows_the_limit(texts):
-    essays = [ENGLISH.prepare(text) for text in texts.values()]
-    counts = [count_words(text, ENGLISH) for text in essays]
-    limit, seen = WordLimit(*sorted(counts)[len(counts) // 4 :: len(counts) // 2][:2]), set()
-    for count, advice in zip(counts, advise(essays, [[]] * len(essays), ENGLISH, limit, counts), strict=True):
-        praise, work, place = " ".join(advice.strengths), " ".join(advice.work_on), limit.place(count)
-        assert ("Add a reason" in work) == (place == "under")
-        assert ("Cut" in work) == (place == "over")
-        assert place == "within" or "You wrote" not in praise
-        assert "room" not in praise
-        seen.add(place)
-    assert len(seen) == 3

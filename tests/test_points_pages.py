@@ -59,8 +59,8 @@ def test_the_report_shows_who_missed_each_point_and_puts_a_call_for_help_first(c
     for screen_only in report.find_class("screen"):
         screen_only.drop_tree()
     printed = report.find(".//main").text_content()
-    assert not any(words in printed for words in ("welfare", "may need help", "Please read", POINTS[1]))
-    assert all("harm" not in student.as_text("en") for student in marking.students)
+    assert not any(words in printed for words in ("welfare", "may need help", "Please read", "Who missed"))
+    assert all("harm" not in page.text for page in marking.pages("en").values())
 
 
 def test_highlighting_leaves_every_text_whole(class_):
@@ -68,7 +68,7 @@ def test_highlighting_leaves_every_text_whole(class_):
     for student in comarker.score(essays, scale="0-15", points=POINTS, fast=True, feedback=True).students:
         passages = list(student.pieces)
         assert "".join(passage.text for passage in passages) == student.essay.text
-        assert tuple(passage.mistake for passage in passages if passage.mistake) == student.feedback.mistakes
+        assert tuple(p.correction.mistake for p in passages if p.correction) == student.feedback.mistakes
 
 
 def test_the_pages_show_each_points_sentence_and_the_length(user, class_):

@@ -12,7 +12,7 @@ from conftest import CLASS, EXAMPLES, write_csv
 from other_topics import FREE
 
 import comarker
-from comarker import Essay, Question
+from comarker import Question
 
 SCRIPT = "<script>alert(1)</script>"
 FILE_NAME = "a&b" if os.name == "nt" else "<img src=x onerror=alert(2)>"
@@ -21,21 +21,6 @@ FILE_NAME = "a&b" if os.name == "nt" else "<img src=x onerror=alert(2)>"
 @pytest.fixture(scope="module")
 def marking(essays, twenty):
     return comarker.score(essays, scale="0-15", marks=twenty, fast=True, feedback=True)
-
-
-def test_every_essay_gets_two_strengths_and_two_other_things_to_work_on(marking):
-    for feedback in marking.feedback.values():
-        aspects = {point.split(" – ")[0] for point in (*feedback.strengths, *feedback.work_on)}
-        assert (len(feedback.strengths), len(feedback.work_on), len(aspects)) == (2, 2, 4)
-
-
-def test_advice_follows_the_essays_own_faults(essays, texts):
-    misspelt = re.sub(r"\b(\w\w)(\w)(\w)(\w{3,})", r"\1\3\2\4", texts["s32"], count=25)
-    run_on = re.sub(r"[.\n]+", " and", texts["s24"])
-    class_ = [*essays[:12], Essay("misspelt", misspelt), Essay("run-on", run_on)]
-    feedback = comarker.score(class_, scale="0-15", fast=True, feedback=True).feedback
-    assert any(point.startswith("Spelling") for point in feedback["misspelt"].work_on)
-    assert any(point.startswith("Sentence length") for point in feedback["run-on"].work_on)
 
 
 def test_the_teacher_is_told_what_moved_the_score_and_which_marked_essays_are_like_it(marking, texts, twenty):
@@ -47,11 +32,11 @@ def test_the_teacher_is_told_what_moved_the_score_and_which_marked_essays_are_li
 
 
 def test_chinese_essays_get_a_chinese_report_without_grammar(page):
-    marking = comarker.score(EXAMPLES / "class-zh" / "essays.csv", scale="0-50", fast=True, report="r.html")
+    comarker.score(EXAMPLES / "class-zh" / "essays.csv", scale="0-50", fast=True, report="r.html")
     page.goto(Path("r.html").resolve().as_uri())
     shown = page.inner_text("main")
     assert "努力方向" in shown and "语法" not in shown and not re.search("[a-z]{4}", shown)
-    assert all(len(each.work_on) == 2 for each in marking.feedback.values())
+    assert "你写了 " in shown and " 词" not in shown
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

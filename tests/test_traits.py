@@ -85,9 +85,11 @@ def test_a_saved_model_and_the_report_have_every_trait(cli, sheet, page):
     )
     marking = comarker.score(CLASS, model="m", report="r.html")
     assert (list(marking.traits), str(marking.scale)) == (["content", "style"], "2-25")
-    assert "style: " in marking.students[0].as_text("en")
+    assert "For style, you got" in next(iter(marking.pages("en").values())).text
     page.goto(Path("r.html").resolve().as_uri())
-    assert "style – Scores" in page.inner_text("main") and "content: " in page.inner_text(".student >> nth=0")
+    assert "style – Scores" in page.inner_text("main") and "For content, you got" in page.inner_text(
+        ".student >> nth=0"
+    )
 
 
 @given(

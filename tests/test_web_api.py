@@ -169,6 +169,7 @@ def test_the_description_has_the_api_alone_and_no_page_loads_it_from_a_cdn(api):
         "standards",
         "standards/{id}",
         "score",
+        "handouts",
         "offtopic",
         "dedupe",
         "moderate",

@@ -99,7 +99,7 @@ def test_a_class_from_upload_to_download(user, page, texts, marks):
     rows = {row["id"]: row for row in read_csv(download(page, "CSV"))}
     assert (sum(bool(row["mark"]) for row in rows.values()), rows["s37"]["score"]) == (21, "6")
     assert "Class report" in download(page, "Class report").read_text("utf-8")
-    for name in ("Excel", "Feedback", "Download the model"):
+    for name in ("Excel", "Feedback in Word", "Download the model"):
         assert download(page, name).read_bytes().startswith(b"PK")
 
 

@@ -66,7 +66,7 @@ def test_a_rubrics_total_is_the_grade(user, moodle):
     user.mark(moodle, {"1": [4, 3]})
     preview = user.send_form(f"{moodle}/downloads", [worksheet([participant(1, "Pupil s01")])])
     assert downloaded(user, preview) == ["11"]
-    assert "Content: 4 / 5" in downloaded(user, preview, "Feedback comments")[0]
+    assert "For Content, you got 4 / 5" in downloaded(user, preview, "Feedback comments")[0]
     user.set_task(moodle, [("Content", "0-5", ""), ("Language", "0-5", "")])
     assert "Give the criteria weights" in user.open(preview.url).text
 

@@ -6,6 +6,10 @@ from .essays.evaluation.metrics import Figure as Figure
 from .essays.evaluation.metrics import Validity as Validity
 from .essays.evaluation.referrals import Moderated as Moderated
 from .essays.feedback.comments import Feedback as Feedback
+from .essays.feedback.corrections import Correction as Correction
+from .essays.feedback.lines import Edits as Edits
+from .essays.feedback.lines import Line as Line
+from .essays.feedback.lines import Quotation as Quotation
 from .essays.feedback.proofreading import Mistake as Mistake
 from .essays.scoring.estimates import Closeness as Closeness
 from .essays.scoring.points import PointFinding as PointFinding
@@ -46,3 +50,5 @@ from .records import Scale as Scale
 from .records import Trait as Trait
 from .records.health import Fault as Fault
 from .records.health import Health as Health
+from .reports.student_page import Page as Page
+from .reports.student_page import Section as Section

@@ -37,6 +37,18 @@ def score(
         bool,
         typer.Option("--convert", help="Convert the grades to the gradebook's maximum, if it has another."),
     ] = False,
+    handouts: Annotated[
+        Path | None, typer.Option(metavar="OUT.zip", help="Write a Word file of feedback for each student.")
+    ] = None,
+    feedback_language: Annotated[
+        str | None, typer.Option(help="en or zh, for what the students read. Default: that of the report.")
+    ] = None,
+    strike: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WORDS", help="Leave out every correction of these words. Give it once for each."
+        ),
+    ] = None,
 ) -> None:
     """Score essays on your scale, from as few as 20 marks.
 
@@ -57,12 +69,15 @@ def score(
         gradebook=gradebook,
         assignment=assignment,
         convert=convert,
+        handouts=handouts,
+        feedback_language=feedback_language,
+        strike=strike or (),
         **options,
     )
     if output is None:
         table, traits = marking.sheet(system_language()), [f"{name}_score" for name in marking.traits]
         show_table(table, ["id", *traits, *(header for header in ON_TERMINAL[1:] if header in table.headers)])
     tell(marking.summary)
-    tell_written(output, options["report"])
+    tell_written(output, options["report"], handouts)
     if marking.gradebook:
         tell(marking.gradebook.summary)

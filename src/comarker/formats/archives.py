@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
@@ -23,6 +23,9 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_RATIO = 200
 """Office files shrink about 10 times. The ratio counts only above `SMALL_BYTES`."""
 SMALL_BYTES = 50 * 2**20
+MAX_STEM_BYTES = 200
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
+_DEVICE = re.compile(r"(?i)(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 
 _UTF8_NAME = 0x800
 _QUOTED = r""""[^"]*"|'[^']*'"""
@@ -133,9 +136,17 @@ def folder_files(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def safe_name(name: str) -> str:
+    """One part of a path, on any system. It stays close to the original, which gives an essay its id."""
+    path = PurePosixPath(_FORBIDDEN.sub("_", name).strip(". ") or "_")
+    stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+    return "_" * bool(_DEVICE.match(stem)) + stem + path.suffix[:10]
+
+
+def zipped(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = comment
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

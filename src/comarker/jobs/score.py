@@ -1,10 +1,12 @@
 """Scoring a class: checking every output first, and writing them after."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from comarker.errors import ComarkerError
+from comarker.essays.feedback.lines import Edits
 from comarker.essays.scoring.saved import ScoringModel
 from comarker.formats.essays.marksheet import check_own_sheet
 from comarker.formats.tables.writing import check_output, write_table
@@ -12,6 +14,7 @@ from comarker.jobs.assignment import Marking
 from comarker.jobs.assignment.options import MarkOptions, executor_for, read_assignment
 from comarker.jobs.assignment.settings import check_method
 from comarker.jobs.gradebook import check_gradebook, fill_gradebook
+from comarker.jobs.handouts import check_handout_count, check_handouts, write_handouts
 from comarker.jobs.read import EssaySource, File, paths
 from comarker.records import Rubric, Scale
 from comarker.reports.class_report import check_report_size
@@ -33,17 +36,26 @@ def score(
     report: File | None = None,
     report_language: str | None = None,
     feedback: bool = False,
+    handouts: File | None = None,
+    feedback_language: str | None = None,
+    edits: Mapping[str, Edits] | None = None,
+    strike: Collection[str] = (),
     **options: Unpack[MarkOptions],
 ) -> Marking:
     """Score essays on the scale and standard of the marks given.
 
-    `gradebook` is a platform's gradebook or a class list, and the filled-in copy to write.
+    `gradebook` is a platform's gradebook or a class list, and the filled-in copy to write. `strike` has the
+    corrections to leave out for the whole class.
     """
     check_method(method, ("auto", "keywords"))
     if (assignment or convert) and not gradebook:
         cause = Message("An assignment and a conversion concern a gradebook, and there is none.")
         raise ComarkerError(cause, Message("Add --gradebook SHEET OUT."), "gradebook")
-    check_report_language(report_language, bool(report or gradebook))
+    check_report_language(report_language, bool(report or gradebook or handouts))
+    if (feedback_language or strike) and not (report or gradebook or handouts or feedback):
+        cause = Message("A choice is made about feedback, and no feedback is asked for.")
+        raise ComarkerError(cause, Message("Add --report, --handouts or --gradebook."), "feedback")
+    feedback_language = feedback_language and language_named(feedback_language).code
     model_files = [] if isinstance(model, ScoringModel) else paths(model)
     saved = model if isinstance(model, ScoringModel) else ScoringModel.load(model) if model else None
     output_language = language_named(output_language).code
@@ -52,6 +64,7 @@ def score(
             essays, options, executor, [*model_files, *paths(report)], method=method, model=saved
         )
         class_ = read.assignment
+        read.reader.add_edits(edits or {})
         for path in paths(output):
             check_output(path, read.files)
             if path.exists():
@@ -67,8 +80,20 @@ def score(
         for path in paths(report):
             check_report(path, others)
             check_report_size(len(class_.essays))
+        for path in paths(handouts):
+            check_handouts(path, others)
+            check_handout_count(len(class_.essays))
         stamps = [_stamp(path) for path in paths(output)]
-        marking = class_.score(read.marks, feedback or bool(report))
+        marks = replace(read.marks, strikes=[strike] if isinstance(strike, str) else strike)
+        if (report or handouts or (gradebook and feedback)) and (
+            count := sum(bool(e.comment) for e in marks.edits.values())
+        ):
+            told = Message(
+                "Your comments from the column `comment` are in the students' feedback: {count:,}.",
+                count=count,
+            )
+            marks = replace(marks, notices=[*marks.notices, told])
+        marking = class_.score(marks, feedback or bool(report or handouts))
         marking = replace(marking, standard=read.learn())
 
     for path, stamp in zip(paths(output), stamps, strict=True):
@@ -80,10 +105,16 @@ def score(
             raise ComarkerError(cause, setting="output")
         write_table(marking.sheet(output_language), path)
     for path in paths(report):
-        write_page(marking.report(spoken), path)
+        write_page(marking.report(spoken, feedback_language), path)
+    for path in paths(handouts):
+        write_handouts(marking.students, feedback_language or spoken, path)
     if not gradebook:
         return marking
-    comments = {student.essay.id: student.as_text(spoken) for student in marking.students}
+    comments = (
+        {id_: page.text for id_, page in marking.pages(feedback_language or spoken).items()}
+        if feedback
+        else {}
+    )
     filling = fill_gradebook(
         *gradebook,
         marking.essays,

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from comarker.errors import ComarkerError
 from comarker.essays.checks.topic.check import Verdict
 from comarker.essays.feedback.comments import NOT_PROSE
+from comarker.essays.feedback.corrections import KIND_NAMES
 from comarker.records import Scale
 from comarker.reports.charts import Axis, Chart, histogram
 from comarker.reports.pages import render
+from comarker.reports.student_page import page_of
 from comarker.reports.students import Student, review_queue
 from comarker.wording import Message
 
@@ -88,12 +90,12 @@ def _commonest_errors(students: Sequence[Student]) -> Iterator[tuple[str, int, i
     times = Counter(mistake.kind for each in students for mistake in each.feedback.mistakes)
     makers, corrections = defaultdict(set), defaultdict[str, Counter[str]](Counter)
     for each in students:
-        for text, mistake in each.corrections:
-            makers[mistake.kind].add(each.number)
-            corrections[mistake.kind][f"{text} → {mistake.suggestion or '✕'}"] += 1
+        for kind, label in dict.fromkeys((c.mistake.kind, c.label) for c in each.corrections):
+            makers[kind].add(each.number)
+            corrections[kind][label] += 1
     for kind, count in times.most_common():
         examples = (f"{text} ({n})" if n > 1 else text for text, n in corrections[kind].most_common(EXAMPLES))
-        yield kind, len(makers[kind]), count, " · ".join(examples)
+        yield KIND_NAMES[kind], len(makers[kind]), count, " · ".join(examples)
 
 
 class PointTally(NamedTuple):
@@ -116,7 +118,11 @@ def point_tallies(students: Sequence[Student]) -> list[PointTally]:
 
 
 def class_report(
-    students: Sequence[Student], topics: Sequence[Verdict | None], summary: str, language: str
+    students: Sequence[Student],
+    topics: Sequence[Verdict | None],
+    summary: str,
+    language: str,
+    feedback_language: str,
 ) -> str:
     charts = [
         distribution(students, students[0].scale),
@@ -137,5 +143,5 @@ def class_report(
         queue=review_queue(students),
         points=point_tallies(students),
         errors=list(_commonest_errors(students)),
-        students=students,
+        pages=[(student, page_of(student, feedback_language)) for student in students],
     )

@@ -23,6 +23,7 @@ def environment(language: str, *packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(_=Message, language=language)
+    templates.filters["said_in"] = lambda text, other: str(translated(text, other))
     return templates
 
 

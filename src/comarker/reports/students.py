@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from comarker.essays.care import WELFARE, WordLimit
 from comarker.essays.care.length import in_units
 from comarker.essays.feedback.comments import Feedback
-from comarker.essays.feedback.proofreading import Mistake
+from comarker.essays.feedback.corrections import Correction, corrections_in
+from comarker.essays.feedback.lines import Edits
 from comarker.essays.scoring.points import PointFinding
+from comarker.essays.scoring.results import ABSENT
 from comarker.records import Essay, Result, Scale
 from comarker.text.languages import ENGLISH, Language
-from comarker.wording import Message, joined, translated
-
-CORRECTIONS_IN_TEXT = 10
+from comarker.wording import Message, joined
 
 
 def display_name(essay: Essay) -> str:
@@ -34,7 +34,7 @@ class Requirements:
 
 class Piece(NamedTuple):
     text: str
-    mistake: Mistake | None
+    correction: Correction | None
     points: tuple[int, ...]
     """The numbers, from 1, of the required points that it makes or may make."""
     opens: tuple[int, ...]
@@ -51,9 +51,10 @@ class Student:
     like: Sequence[str]
     """The marked essays most like this one, each named with its mark."""
     traits: Mapping[str, "Student"] = field(default_factory=dict)
-    level: str = ""
-    """The rubric's words for the score."""
+    levels: Mapping[float, str] = field(default_factory=dict, repr=False)
+    """The rubric's words for each score."""
     required: Requirements = field(default=Requirements(), repr=False)
+    edits: Edits = field(default_factory=Edits, repr=False)
 
     @property
     def name(self) -> str:
@@ -73,12 +74,8 @@ class Student:
         return self.score if self.scale.labels else f"{self.score} / {self.scale.high:g}"
 
     @property
-    def trait_grades(self) -> list[str]:
-        return [
-            f"{name}: {part.grade}" + f" ({part.level})" * bool(part.level)
-            for name, part in self.traits.items()
-            if part.grade
-        ]
+    def absent(self) -> bool:
+        return ABSENT in self.result.flags
 
     @property
     def standing(self) -> str:
@@ -129,12 +126,16 @@ class Student:
         return Message("{length}; the task asks for {limit}", length=length, limit=limit.described(language))
 
     @property
-    def passages(self) -> Iterator[tuple[str, Mistake | None]]:
+    def corrections(self) -> list[Correction]:
+        return corrections_in(self.essay.text, self.feedback.mistakes)
+
+    @property
+    def passages(self) -> Iterator[tuple[str, Correction | None]]:
         text, done = self.essay.text, 0
-        for mistake in self.feedback.mistakes:
-            yield text[done : mistake.start], None
-            yield text[mistake.start : mistake.end], mistake
-            done = mistake.end
+        for correction in self.corrections:
+            yield text[done : correction.mistake.start], None
+            yield correction.written, correction
+            done = correction.mistake.end
         yield text[done:], None
 
     @property
@@ -142,37 +143,13 @@ class Student:
         """The passages, cut again wherever a point's sentence starts or ends. No mistake is cut."""
         spans = {number: found.span for number, (_, found) in enumerate(self.points, 1) if found.span}
         edges, done, opened = sorted({edge for span in spans.values() for edge in span}), 0, set[int]()
-        for text, mistake in self.passages:
-            cuts = [edge for edge in edges if done < edge < done + len(text) and not mistake]
+        for text, correction in self.passages:
+            cuts = [edge for edge in edges if done < edge < done + len(text) and not correction]
             for start, end in pairwise([done, *cuts, done + len(text)]):
                 points = tuple(number for number, (a, b) in spans.items() if a < end and start < b)
-                yield Piece(self.essay.text[start:end], mistake, points, tuple(sorted({*points} - opened)))
+                yield Piece(self.essay.text[start:end], correction, points, tuple(sorted({*points} - opened)))
                 opened.update(points)
             done += len(text)
-
-    @property
-    def corrections(self) -> list[tuple[str, Mistake]]:
-        """Each different one, once."""
-        found = {(text, mistake.suggestion): (text, mistake) for text, mistake in self.passages if mistake}
-        return list(found.values())
-
-    def as_text(self, language: str) -> str:
-        """For the student. It says nothing of any classmate."""
-        corrections = [
-            f"{text} → {each.suggestion or '✕'}" for text, each in self.corrections[:CORRECTIONS_IN_TEXT]
-        ]
-        parts = {
-            Message("Scores"): self.trait_grades,
-            Message("Strengths"): self.feedback.strengths,
-            Message("To work on"): self.feedback.work_on,
-            Message(
-                "A computer marked these places. It misses mistakes, and is sometimes wrong."
-            ): corrections,
-        }
-        sections = (
-            [title, *(joined(["•", point]) for point in points)] for title, points in parts.items() if points
-        )
-        return translated(joined((joined(lines, "\n") for lines in sections), "\n\n"), language)
 
 
 def review_queue(students: Iterable[Student]) -> list[Student]:
@@ -189,26 +166,18 @@ def students(
     feedback: Mapping[str, Feedback],
     scale: Scale,
     levels: Mapping[float, str],
-    required: Requirements | None = None,
+    required: Requirements,
+    edits: Mapping[str, Edits],
 ) -> list[Student]:
     marked = {
         e.id: f"{display_name(e)}: {scale.show(r.mark)}"
         for e, r in zip(essays, results, strict=True)
         if r.mark is not None
     }
-    return [
-        Student(
-            number,
-            essay,
-            result,
-            said,
-            scale,
-            [marked[id_] for id_ in said.most_like],
-            {},
-            level,
-            required or Requirements(),
-        )
-        for number, (essay, result) in enumerate(zip(essays, results, strict=True), 1)
-        for said in [feedback.get(essay.id, Feedback())]
-        for level in ["" if result.score is None else levels.get(result.score, "")]
-    ]
+
+    def student(number: int, essay: Essay, result: Result) -> Student:
+        said, changes = feedback.get(essay.id, Feedback()), edits.get(essay.id, Edits())
+        like = [marked[id_] for id_ in said.most_like]
+        return Student(number, essay, result, said, scale, like, {}, levels, required, changes)
+
+    return list(map(student, count(1), essays, results))

@@ -14,6 +14,8 @@ import platformdirs
 from comarker.errors import ComarkerError, cause_of
 from comarker.wording import Message
 
+HANDOUTS_COMMENT = b"Comarker handouts"
+"""A zip ends with its comment."""
 _STARTED = time.time()
 
 
@@ -47,10 +49,14 @@ def cache_folder() -> Path:
 
 
 def is_report(path: Path) -> bool:
-    """Whether a file is one of Comarker's own web pages."""
-    if path.suffix.lower() not in (".html", ".htm") or not os.access(path, os.R_OK):
+    """Whether a file is one of Comarker's own web pages, or its zip of handouts."""
+    suffix = path.suffix.lower()
+    if suffix not in (".html", ".htm", ".zip") or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
+        if suffix == ".zip":
+            file.seek(max(path.stat().st_size - len(HANDOUTS_COMMENT), 0))
+            return file.read() == HANDOUTS_COMMENT
         return b'<meta name="generator" content="Comarker">' in file.read(500)
 
 

@@ -30,7 +30,6 @@ class Language(ABC):
     name: str
     essay_encoder: str
     topic_encoder: str
-    proofread_for: tuple[str, ...]
     shingle_size: int
     """How many units in a row two texts must share before it is more than a common phrase."""
     units_per_word: float
@@ -121,7 +120,6 @@ def _ascii_splitter(kept: str) -> bytes:
 class English(Language):
     code, name = "en", "English"
     essay_encoder = "FacebookAI/roberta-base"
-    proofread_for = ("spelling", "grammar", "punctuation")
     topic_encoder = "sentence-transformers/all-MiniLM-L6-v2"
     shingle_size, units_per_word, longest_list = 6, 1, 19
     _unit = re.compile(r"[^\W_]+(?:'\w+)?")
@@ -200,7 +198,6 @@ def _commonest_words(code: str) -> frozenset[str]:
 class Chinese(Language):
     code, name = "zh", "Chinese"
     essay_encoder = "google-bert/bert-base-chinese"
-    proofread_for = ("punctuation",)
     topic_encoder = MULTILINGUAL_ENCODER
     shingle_size, units_per_word, longest_list = 10, 1.6, 60
     _unit = re.compile(f"[{HAN}]|[A-Za-z0-9]+")

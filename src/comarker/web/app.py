@@ -24,6 +24,7 @@ from comarker.web.routes import (
     banks,
     classes,
     downloads,
+    feedback,
     intake,
     marking,
     moderation,
@@ -119,7 +120,7 @@ def create_app(app: AppState, port: int) -> FastAPI:
     site.state.app = app
     site.add_middleware(Guard, secret=app.secret, port=port)
     site.include_router(router, include_in_schema=False)
-    for pages in (classes, intake, task, points, marking, downloads, standard, banks, moderation):
+    for pages in (classes, intake, task, points, marking, feedback, downloads, standard, banks, moderation):
         site.include_router(pages.router, include_in_schema=False)
     site.include_router(
         api.versioned(api_essays.router, api_standards.router, api_bank.router, api_moderation.router)

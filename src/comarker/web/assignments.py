@@ -10,7 +10,7 @@ from comarker.formats.essays.marksheet import short_hash
 from comarker.jobs.assignment import Assignment, Marks, Settings
 from comarker.web.models import open_model
 from comarker.web.state import AppState
-from comarker.web.store import essays, marks, points
+from comarker.web.store import essays, feedback, marks, points
 from comarker.web.store.core import Item, Tables
 from comarker.web.store.marks import Entry
 
@@ -39,10 +39,18 @@ class Said:
     history: Sequence[Entry]
     settled: Mapping[tuple[str, str], Collection[str]]
     points: points.Stored
+    edits: feedback.Stored
+    strikes: Sequence[str]
 
     @classmethod
     def of(cls, tables: Tables, task: str) -> "Said":
-        return cls(marks.history(tables, task), marks.settled(tables, task), points.stored(tables, task))
+        return cls(
+            marks.history(tables, task),
+            marks.settled(tables, task),
+            points.stored(tables, task),
+            feedback.stored(tables, task),
+            feedback.strikes(tables, task),
+        )
 
     def marks(self, assignment: Assignment, hashes: Mapping[str, str]) -> Marks:
         """What applies to the essays as they are now, which have these `hashes`."""
@@ -60,4 +68,6 @@ class Said:
             {id_: seen for id_, seen in changed.items() if any(id_ in marked for marked in given.values())},
             {id_: flags for (id_, seen), flags in self.settled.items() if seen == hashes.get(id_)},
             points=points.corrections(self.points, assignment.essays, assignment.points),
+            edits={id_: edits for (id_, seen), edits in self.edits.items() if seen == hashes.get(id_)},
+            strikes=self.strikes,
         )

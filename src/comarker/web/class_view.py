@@ -56,6 +56,7 @@ class ClassView:
             self.item = item = tables.item(request.item.id)
             self._said = Said.of(tables, item.id)
             history = self._said.history
+            self.feedback_language = tables.item(item.group).feedback_language if item.group else ""
             sources = Sources.among(tables, [] if item.model else item.earlier)
             # Once a task has a mark, an older one that is only marked afterwards must not move its scores.
             if history and not item.model and item.earlier != [*sources.stamps]:
@@ -173,9 +174,14 @@ class ClassView:
         distance, changed = map(sum, zip(*moves, strict=True))
         return Movement(count, distance / len(moves), changed, len(moves))
 
+    @property
+    def spoken(self) -> str:
+        """The language of the students' pages."""
+        return self.feedback_language or self.request.language
+
     def proofread(self) -> None:
         """Raises Unfinished until the class's feedback is ready."""
-        self.request.result("feedback", self.assignment, lambda: self.assignment.comments, self._wait)
+        self.request.result("feedback", self.assignment, lambda: self.assignment.drafts, self._wait)
 
     def with_feedback(self) -> Marking:
         self.proofread()

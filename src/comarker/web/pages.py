@@ -13,11 +13,12 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from comarker.errors import ComarkerError
+from comarker.formats.archives import safe_name
 from comarker.reports.pages import environment
 from comarker.runtime.executor import Executor
 from comarker.web.state import AppState
 from comarker.web.store.core import Item, Missing
-from comarker.web.uploads import MAX_UPLOAD_BYTES, safe_name
+from comarker.web.uploads import MAX_UPLOAD_BYTES
 from comarker.wording import Message, joined
 
 PATIENCE_SECONDS = 1.0

@@ -1,14 +1,14 @@
 """One student's grades and errors over a class's tasks."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Literal
 
-from comarker.essays.feedback.comments import NOT_PROSE
+from comarker.essays.feedback.comments import NOT_PROSE, Feedback
+from comarker.essays.feedback.corrections import KIND_NAMES
 from comarker.reports.charts import Axis, Chart
 from comarker.reports.students import Student
 from comarker.runtime.build import build
@@ -16,7 +16,8 @@ from comarker.web.class_view import ClassView
 from comarker.web.identity import Person
 from comarker.web.pages import ItemRequest
 from comarker.web.state import Derived
-from comarker.web.store.core import Item
+from comarker.web.store import feedback
+from comarker.web.store.core import Item, Tables
 from comarker.wording import Message
 
 EXAMPLES, MOST_TICKS = 6, 12
@@ -52,25 +53,15 @@ class Step:
     """None if the task could not be opened."""
 
 
-def _correction(written: str, right: str) -> str:
-    """Away from its sentence, a correction of spacing alone would show no change."""
-    pair = (
-        (written, right)
-        if written.strip() != right.strip()
-        else (re.sub(r"\s", "␣", t) for t in (written, right))
-    )
-    return " → ".join(text or "✕" for text in pair)
-
-
-def _outcome(view: ClassView, student: Student) -> Outcome:
+def _outcome(view: ClassView, student: Student, said: Feedback) -> Outcome:
     result, scale = student.result, student.scale
     if result.id in view.absent:
         return Outcome("absent")
-    proofread = replace(student, feedback=view.assignment.comments[result.id])
+    proofread = replace(student, feedback=said)
     outcome = Outcome(
         traits=[(name, s.grade, s.result.mark is not None) for name, s in student.traits.items() if s.grade],
         length=view.assignment.language.amount(student.essay.text) * NOT_PROSE.isdisjoint(result.flags),
-        mistakes=[(m.kind, _correction(text, m.suggestion or "")) for text, m in proofread.passages if m],
+        mistakes=[(each.mistake.kind, each.label) for each in proofread.corrections],
     )
     if not student.grade or result.score is None:
         return outcome
@@ -83,13 +74,21 @@ def _outcomes(request: ItemRequest, id_: str) -> bytes:
         task = tables.item(id_)
     view = ClassView(replace(request, item=task), wait=True)
     view.proofread()
-    return json.dumps({s.essay.id: asdict(_outcome(view, s)) for s in view.students}).encode()
+    said = view.assignment.feedback(view.marks)
+    return json.dumps(
+        {s.essay.id: asdict(_outcome(view, s, said[s.essay.id])) for s in view.students}
+    ).encode()
+
+
+def _stamp(tables: Tables, task: Item) -> str:
+    struck = {key: edits.struck for key, edits in feedback.stored(tables, task.id).items() if edits.struck}
+    return ClassView.stamp(tables, task, build(), sorted(struck.items()), feedback.strikes(tables, task.id))
 
 
 def steps(request: ItemRequest, person: Person, tasks: Sequence[Item]) -> list[Step]:
     """For those of a class's `tasks` that hold the student. Raises Unfinished while any is being worked out."""
     with request.app.store.tables() as tables:
-        stamps = {task.id: ClassView.stamp(tables, task, build()) for task in tasks if task.id in person.work}
+        stamps = {task.id: _stamp(tables, task) for task in tasks if task.id in person.work}
     stage = Message("Reading the student's tasks")
     work = partial(request.app.derived, "outcomes", stamps, partial(_outcomes, request), stage)
     found: Derived = request.result("student", stamps, work)
@@ -100,10 +99,6 @@ def steps(request: ItemRequest, person: Person, tasks: Sequence[Item]) -> list[S
         return Step(number, task, essay, fields and Outcome(**fields))
 
     return [step(number, task) for number, task in enumerate(tasks, 1) if task.id in stamps]
-
-
-def kind_name(kind: str) -> str:
-    return Message("singular or plural") if kind == "number" else Message.term(kind)
 
 
 def commonest_errors(steps: Sequence[Step]) -> list[tuple[str, int, str]]:
@@ -147,7 +142,7 @@ def error_chart(steps: Sequence[Step]) -> Chart:
         Message("Commonest errors over time"),
         _task_axis(steps),
         Axis.between(Message("In 100 words"), 0, max(highest, 1) * 1.08),
-        [(style, kind_name(kind)) for kind, style in kinds.items()],
+        [(style, KIND_NAMES[kind]) for kind, style in kinds.items()],
     )
     for kind, style in reversed(kinds.items()):  # the commonest is drawn last, over the others
         rates = [(number, outcome.rate(kind)) for number, outcome in read.items()]

@@ -7,13 +7,13 @@ import shutil
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import File, UploadFile
 
 from comarker.errors import ComarkerError
-from comarker.formats.archives import is_clutter
+from comarker.formats.archives import is_clutter, safe_name
 from comarker.formats.tables.columns import Role
 from comarker.formats.tables.reading import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_tables
 from comarker.web.state import AppState
@@ -21,20 +21,10 @@ from comarker.web.store.core import Item
 from comarker.wording import Message
 
 MAX_UPLOAD_BYTES = MAX_TABLE_BYTES
-MAX_STEM_BYTES = 200
 ONE_READER = threading.Lock()
 """PDFium must never run on two threads at once."""
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\ud800-\udfff]')
-_DEVICE = re.compile(r"(?i)(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 
 Files = Annotated[list[UploadFile], File(default_factory=list)]
-
-
-def safe_name(name: str) -> str:
-    """One part of a path, on any system. It stays close to the original, which gives an essay its id."""
-    path = PurePosixPath(_FORBIDDEN.sub("_", name).strip(". ") or "_")
-    stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
-    return "_" * bool(_DEVICE.match(stem)) + stem + path.suffix[:10]
 
 
 def named(files: Sequence[UploadFile]) -> list[tuple[str, UploadFile]]:

@@ -1,46 +1,122 @@
 """Everything that is said about each essay besides its score."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from statistics import median
 
-from comarker.essays.care import WordLimit, count_words
+from comarker.essays.care import WordLimit, count_words, welfare_finding
 from comarker.essays.checks.screening import Screened
 from comarker.essays.feedback.advice import advise
+from comarker.essays.feedback.corrections import corrections_in
+from comarker.essays.feedback.lessons import lessons
+from comarker.essays.feedback.lines import Edits, Line
+from comarker.essays.feedback.praise import good_habits, good_sentence
 from comarker.essays.feedback.proofreading import Mistake, proofread
+from comarker.essays.feedback.sentences import Sentence, sentences_in, within
 from comarker.records import Essay
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
+from comarker.wording import Message, joined
 
 NOT_PROSE = frozenset(["empty", "unreadable", "wrong_language", "gibberish"])
+MIN_CLASS, MOST_LINES = 5, 2
+FROM_PROMPT = 0.5
+"""A sentence with this share of its runs of three words in the prompt is not the student's own."""
+
+
+def in_words(line: Line) -> str:
+    """A line as one paragraph of plain text."""
+    said = Message("{aspect} – {comment}", aspect=line.title, comment=line.text) if line.title else line.text
+    quotation = Message("You wrote: “{words}”", words=str(line.quotation)) if line.quotation else ""
+    return joined(filter(None, [said, quotation, line.remedy]))
 
 
 @dataclass(frozen=True)
 class Feedback:
     mistakes: tuple[Mistake, ...] = ()
     """Their places are in the essay's `text`."""
-    strengths: tuple[str, ...] = ()
-    work_on: tuple[str, ...] = ()
+    praise: tuple[Line, ...] = ()
+    advice: tuple[Line, ...] = ()
+    struck: tuple[Mistake, ...] = ()
+    """Those that the teacher struck. They are not among `mistakes`."""
     effects: tuple[tuple[str, float], ...] = ()
     """For the teacher: what raised or lowered the estimate, and by how many points."""
     most_like: tuple[str, ...] = ()
     """For the teacher: the ids of the marked essays most like this one."""
 
+    @property
+    def strengths(self) -> tuple[str, ...]:
+        return tuple(in_words(line) for line in self.praise if line.shown)
 
-def comment_on(
+    @property
+    def work_on(self) -> tuple[str, ...]:
+        return tuple(in_words(line) for line in self.advice if line.shown)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What the machine finds to say of an essay, which no mark changes."""
+
+    text: str
+    language: Language
+    mistakes: Sequence[Mistake] = ()
+    praise: Sequence[Line] = ()
+    habits: Sequence[Line] = ()
+    private: bool = False
+    """Whether it may tell of harm, so that none of its sentences is quoted back."""
+
+    def finished(self, edits: Edits, strikes: Collection[str]) -> Feedback:
+        """`strikes` hold for the whole class. The lessons come from the mistakes that are left."""
+        found = corrections_in(self.text, self.mistakes)
+        kept = [c for c in found if c.mistake.start not in edits.struck and not c.is_among(strikes)]
+        standing = {correction.mistake.start for correction in kept}
+        return Feedback(
+            tuple(correction.with_message for correction in kept),
+            edits.applied(self.praise),
+            edits.applied([*lessons(self.text, kept, self.language, self.private), *self.habits]),
+            tuple(mistake for mistake in self.mistakes if mistake.start not in standing),
+        )
+
+
+def _is_given(sentence: Sentence, prompt: str, language: Language) -> bool:
+    def runs(text: str) -> set[tuple[str, ...]]:
+        units = language.units(language.prepare(text))
+        return set(zip(units, units[1:], units[2:], strict=False))
+
+    return bool(prompt) and len(runs(sentence.text) & runs(prompt)) > FROM_PROMPT * len(runs(sentence.text))
+
+
+def _draft(
+    essay: Essay, screened: Screened, mistakes: Sequence[Mistake], language: Language, usual_length: float
+) -> Draft:
+    """Only what earns marks is praised."""
+    text, everything = essay.text, sentences_in(essay.text, language)
+    telling = bool(welfare_finding(text, language))
+    body = within(everything, screened.whole)
+    earning = [] if screened.withheld else within(body, screened.text)
+    quotable = [s for s in earning if not telling and not _is_given(s, essay.prompt, language)]
+    doubts = [(mistake.start, mistake.end) for mistake in mistakes]
+    praise = [*good_sentence(quotable, doubts, language), *good_habits(earning, language)]
+    habits = advise(text, [] if telling else body, essay.prompt, language, usual_length)
+    return Draft(text, language, mistakes, praise[:MOST_LINES], [*islice(habits, MOST_LINES)], telling)
+
+
+def draft_feedback(
     essays: Sequence[Essay],
     screened: Sequence[Screened],
     language: Language,
     encoder: TextEncoder | None,
     executor: Executor,
     limit: WordLimit | None = None,
-) -> dict[str, Feedback]:
-    """The part of everyone's feedback that no mark changes, by id."""
+) -> dict[str, Draft]:
+    """By id."""
     prose = [row for row, s in enumerate(screened) if NOT_PROSE.isdisjoint(f.flag for f in s.findings)]
     mistakes = proofread([essays[row].text for row in prose], language, encoder, executor)
-    counts = [count_words(screened[row].whole, language) for row in prose]
-    advice = advise([screened[row].scored_text for row in prose], mistakes, language, limit, counts)
-    return dict.fromkeys((essay.id for essay in essays), Feedback()) | {
-        essays[row].id: Feedback(tuple(found), points.strengths, points.work_on)
-        for row, found, points in zip(prose, mistakes, advice, strict=True)
+    compared = not limit and len(prose) >= MIN_CLASS
+    usual = median(count_words(screened[row].whole, language) for row in prose) if compared else 0
+    return {essay.id: Draft(essay.text, language) for essay in essays} | {
+        essays[row].id: _draft(essays[row], screened[row], found, language, usual)
+        for row, found in zip(prose, mistakes, strict=True)
     }

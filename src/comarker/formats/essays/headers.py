@@ -31,6 +31,7 @@ CHINESE_HEADERS = {
     "basis": "评分依据",
     "check": "校验码",
     "words": "字数统计",
+    "comment": "教师评语",
 }
 """Of a result workbook. Teachers' sheets are read back by these, so they never change."""
 CHINESE_POINT = "是否写到要点"

@@ -10,6 +10,7 @@ from itertools import count, zip_longest
 from pathlib import Path
 
 from comarker.errors import ComarkerError
+from comarker.formats.essays.comments import COMMENT, comment_header
 from comarker.formats.essays.headers import (
     CHECK,
     CHINESE_HEADERS,
@@ -52,9 +53,19 @@ from comarker.wording import Message, joined, translated
 RESULT_COLUMNS = ("score", "low", "high", "estimate", "basis", "flags", "review", "mark_next", "reason")
 MACHINE_COLUMNS = (*RESULT_COLUMNS, "name", "opening", "essay", "check")
 _WORKBOOK_ORDER = (
-    "id name essay mark mark_next score review flags reason low high estimate basis check".split()
+    "id name essay mark mark_next score review flags reason comment low high estimate basis check".split()
 )
-_WIDTHS = {"id": 10, "name": 16, "essay": 85, "mark": 8, "score": 8, "review": 9, "flags": 18, "reason": 45}
+_WIDTHS = {
+    "id": 10,
+    "name": 16,
+    "essay": 85,
+    "mark": 8,
+    "score": 8,
+    "review": 9,
+    "flags": 18,
+    "reason": 45,
+    COMMENT: 45,
+}
 _TO_REVIEW, _TO_MARK = "#FDEBD0", "#FFF176"
 OPENING_CHARACTERS = 60
 _NO_NUMBER = re.compile(r"[b-dg-hj-mo-su-xz]")
@@ -147,12 +158,14 @@ def _for_reading(text: str, language: str) -> str:
 
 def trait_header(trait: str) -> str:
     """The column in which a trait's marks are typed."""
-    taken = header_key(trait) in {*_MACHINE_KEYS, "id", "mark"} or counted_place(trait) is not None
+    taken = header_key(trait) in {*_MACHINE_KEYS, "id", "mark", COMMENT} or counted_place(trait) is not None
     return f"{trait}_mark" if taken else trait
 
 
-def _note_header(header: str) -> str:
-    """A person's own `words` or `point_1` makes way for the machine's."""
+def _note_header(header: str, comment: str | None = None) -> str:
+    """A person's own `words` or `point_1` makes way for the machine's. `comment` is the header of the comments."""
+    if header == comment:
+        return COMMENT
     return header if counted_place(header) is None else f"{header}_note"
 
 
@@ -185,7 +198,9 @@ def result_sheet(
     """
     traits = traits or {}
     typed = [*map(trait_header, traits)] or ["mark"]
-    as_notes = {*typed, *map(_note_header, traits)}  # one trait's reader takes the others for notes
+    as_notes = {*typed, *map(_note_header, traits)} - {
+        COMMENT
+    }  # one trait's reader takes the others for notes
     derived = [f"{trait}_{part}" for trait in traits for part in TRAIT_RESULTS]
     points = [f"point_{n}" for n in range(1, max((len(result.points) for result in results), default=0) + 1)]
     counted, coded = ["words", *points], (*_CODED, *points)
@@ -230,7 +245,7 @@ def result_sheet(
             *(column for header in order if header not in unused for column in places.get(header, [header])),
             *added,
         ]
-        for order in (["id", "mark", *(h for h in MACHINE_COLUMNS if h != "essay")], _WORKBOOK_ORDER)
+        for order in (["id", "mark", *(h for h in MACHINE_COLUMNS if h != "essay"), COMMENT], _WORKBOOK_ORDER)
     )
 
     def colour(row: Mapping[str, Cell], header: str) -> str | None:
@@ -243,8 +258,13 @@ def result_sheet(
         )
 
     widths = _WIDTHS | {header: len(header.encode("gbk", "replace")) + 4 for header in (*typed, *derived)}
-    wrapped, chinese = ("name", "essay", "flags", "reason"), chinese_headers([*traits]) | _CHINESE_CODES
-    return Output(flat, rows, widths, ("id", *typed), to_mark_in, wrapped, colour, language, chinese, coded)
+    wrapped, chinese = (
+        ("name", "essay", "flags", "reason", COMMENT),
+        chinese_headers([*traits]) | _CHINESE_CODES,
+    )
+    return Output(
+        flat, rows, widths, ("id", *typed, COMMENT), to_mark_in, wrapped, colour, language, chinese, coded
+    )
 
 
 def read_sheet(path: Path, chosen: Columns) -> Sheet:
@@ -282,7 +302,7 @@ def read_sheet(path: Path, chosen: Columns) -> Sheet:
         machine |= {header_key(header): header for header in trait_result_headers(table.headers)}
         machine |= {header_key(header): header for header in counted_headers(table)}
         added = [header for header in table.headers if header not in (*found.values(), *machine.values())]
-        note_headers |= dict.fromkeys(map(_note_header, added))
+        note_headers |= dict.fromkeys(_note_header(header, comment_header(added)) for header in added)
         names = chosen_role(columns.NAME, chosen.name).candidates(table.headers)
         found = {**found, "name": names[0]} if names else found
         students, left_out = student_rows(table, found)
@@ -362,8 +382,9 @@ def _sheet_rows(
 
     sealed, identified = (*_SEALED, *trait_result_headers(table.headers)), not is_running(table, found["id"])
     counted = {header: place for header in machine.values() if (place := counted_place(header)) is not None}
+    comment = comment_header(added)
     for row, mark in zip(table.rows, marks, strict=True):
-        notes = {_note_header(header): row.get(header) for header in added if row.get(header)}
+        notes = {_note_header(header, comment): row.get(header) for header in added if row.get(header)}
         digest, typed_score, typed_over = "", "", []
         if check := CHECK.fullmatch(written(row, "check")):
             digest, score, seals, counted_seals = check.groups("")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from comarker.errors import ComarkerError, cause_of
+from comarker.formats.essays.comments import COMMENT
 from comarker.formats.essays.marksheet import (
     ABSENT_WORD,
     ELSEWHERE,
@@ -60,7 +61,8 @@ class MarkSheet:
             self._add_mark(str(id_), "" if mark is None else str(mark), f"marks[{id_!r}]")
 
     def add_sheet(self, sheet: Sheet, column: str = "mark") -> None:
-        if not sheet.has_marks_column:
+        others = {*map(header_key, sheet.note_headers)} - {"name", "姓名"}
+        if not (sheet.has_marks_column or (others == {COMMENT} and not sheet.ours)):
             raise ComarkerError(
                 Message(
                     "{path} needs a header row with an `id` and a `{column}` column.",
@@ -79,6 +81,13 @@ class MarkSheet:
             if essay is None:
                 if row.mark and not self.scale.means_absent(row.mark):  # who is absent may have no essay
                     raise self._unknown(row.id, row.place)
+                if COMMENT in row.notes:
+                    unused = Message(
+                        "{place}: no essay has the id {id!r}, so its comment goes to nobody.",
+                        place=row.place,
+                        id=row.id,
+                    )
+                    self.notices.append(unused)
                 continue
             if row.mark and marked_in.setdefault(essay.id, row.place) != row.place:
                 raise ComarkerError(
@@ -175,7 +184,11 @@ class MarkSheet:
         self._add_headers(sheet)
 
     def _add_headers(self, sheet: Sheet) -> None:
-        new = [h for h in sheet.note_headers if h not in self.note_headers and header_key(h) not in _OURS]
+        new = [
+            h
+            for h in sheet.note_headers
+            if h not in (*self.note_headers, COMMENT) and header_key(h) not in _OURS
+        ]
         self.note_headers += new
 
     def _matched(self, sheet: Sheet) -> Iterator[tuple[SheetRow, Essay | None]]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from comarker.errors import ComarkerError
+from comarker.essays.feedback.lines import Edits
+from comarker.formats.essays.comments import COMMENT, comments_beside
 from comarker.formats.essays.marksheet import read_sheet
 from comarker.formats.essays.reading import Columns
 from comarker.formats.tables.columns import header_key
@@ -34,6 +36,9 @@ class Marks:
     note_headers: Sequence[str] = ()
     notices: Sequence[str] = ()
     """What the teacher should know of how the essays and marks were read."""
+    edits: Mapping[str, Edits] = field(default_factory=dict)
+    strikes: Collection[str] = ()
+    """The corrections that are struck for the whole class."""
 
 
 def column_named(columns: Columns, header: str) -> Columns:
@@ -71,6 +76,22 @@ class MarkReader:
         self.sheets = {
             trait.name: (self._single if rubric.single else self._of)(trait) for trait in rubric.traits
         }
+        self._notes = next(iter(self.sheets.values())).notes
+        if any(_cell(e, t.name) or e.mark for e in essays for t in rubric.traits):
+            for id_, comment in comments_beside(essays).items():
+                self._notes[id_].setdefault(COMMENT, comment)
+        self._edits: Mapping[str, Edits] = {}
+
+    def add_edits(self, edits: Mapping[str, Edits]) -> None:
+        """Their comments join the sheet's, and like marks they may not contradict it."""
+        ids, self._edits = {essay.id for essay in self.essays}, edits
+        for id_, comment in ((id_, each.comment.strip()) for id_, each in edits.items()):
+            if id_ not in ids:
+                cause = Message("There is feedback for {id!r}, but no essay has that id.", id=id_)
+                raise ComarkerError(cause, setting="edits")
+            if comment and self._notes[id_].setdefault(COMMENT, comment) != comment:
+                cause = Message("{id!r} already has another comment in the sheet. Keep one.", id=id_)
+                raise ComarkerError(cause, setting="edits")
 
     def _single(self, trait: Trait) -> MarkSheet:
         sheet = MarkSheet(self.essays, trait.scale)
@@ -105,6 +126,11 @@ class MarkReader:
 
     def marks(self, notices: Sequence[str] = ()) -> Marks:
         sheets = list(self.sheets.values())
+        commented = {
+            id_: replace(self._edits.get(id_, Edits()), comment=notes[COMMENT])
+            for id_, notes in self._notes.items()
+            if COMMENT in notes
+        }
         return Marks(
             {name: sheet.marks for name, sheet in self.sheets.items()},
             {id_ for sheet in sheets for id_ in sheet.absent},
@@ -112,6 +138,7 @@ class MarkReader:
             notes=sheets[0].notes,
             note_headers=sheets[0].note_headers,
             notices=[*notices, *(notice for sheet in sheets for notice in sheet.notices)],
+            edits={**self._edits, **commented},
         )
 
     def column(self, header: str, setting: str) -> dict[str, tuple[str, str]]:

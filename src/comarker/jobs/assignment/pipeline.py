@@ -12,7 +12,8 @@ import numpy as np
 from comarker.errors import ComarkerError
 from comarker.essays.evaluation.cross_validation import CrossValidation
 from comarker.essays.feedback.attribution import explain
-from comarker.essays.feedback.comments import Feedback, comment_on
+from comarker.essays.feedback.comments import Draft, Feedback, draft_feedback
+from comarker.essays.feedback.lines import Edits
 from comarker.essays.scoring import methods
 from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.methods import (
@@ -148,6 +149,7 @@ class Assignment(ScreenedClass):
         predictions, readings, traits = self.predict(marks), self.readings(marks), {}
         coverage = {id_: readings[row].points for id_, row in self.rows.items()}
         shared = Shared(self, marks, Requirements(self.language, self.words, self.points, coverage))
+        said = self.feedback(marks) if feedback else {}
         for trait, prediction in zip(self.rubric.traits, predictions, strict=True):
             given, wanted = marks.given.get(trait.name, {}), self.rows if feedback is True else feedback
             entries = (self._entry(place, given, marks, readings) for place in range(len(self.essays)))
@@ -157,7 +159,7 @@ class Assignment(ScreenedClass):
                 prediction.closeness,
                 shared,
                 len(prediction.other_task),
-                self._explained(prediction, marks, given, wanted) if wanted else {},
+                self._explained(said, prediction, marks, given, wanted) if wanted else {},
                 levels=trait.levels,
                 agreement=prediction.agreement,
             )
@@ -165,8 +167,7 @@ class Assignment(ScreenedClass):
         if self.rubric.single:
             return first
         total = combined({name: marking.results for name, marking in traits.items()}, self.rubric)
-        advice = self.comments if feedback else {}
-        return Marking(total, self.rubric.total or first.scale, None, shared, 0, advice, traits)
+        return Marking(total, self.rubric.total or first.scale, None, shared, 0, said, traits)
 
     def _entry(
         self, place: int, given: Mapping[str, float], marks: Marks, readings: Sequence[Reading]
@@ -193,15 +194,29 @@ class Assignment(ScreenedClass):
         )
 
     @cached_property
-    def comments(self) -> Mapping[str, Feedback]:
+    def drafts(self) -> Mapping[str, Draft]:
         """The part of everyone's feedback that no mark changes. It proofreads the class, which is slow."""
-        return comment_on(self.essays, self.screened, self.language, self.encoder, self.executor, self.words)
+        return draft_feedback(
+            self.essays, self.screened, self.language, self.encoder, self.executor, self.words
+        )
+
+    def feedback(self, marks: Marks) -> dict[str, Feedback]:
+        """With the teacher's changes."""
+        edits = marks.edits
+        return {
+            id_: draft.finished(edits.get(id_, Edits()), marks.strikes) for id_, draft in self.drafts.items()
+        }
 
     def _explained(
-        self, prediction: Prediction, marks: Marks, given: Collection[str], wanted: Collection[str]
+        self,
+        said: Mapping[str, Feedback],
+        prediction: Prediction,
+        marks: Marks,
+        given: Collection[str],
+        wanted: Collection[str],
     ) -> dict[str, Feedback]:
         """Only the default method's estimates can be explained."""
-        feedback = dict(self.comments)
+        feedback = dict(said)
         sound = [essay.id for essay in self.essays if self.rows[essay.id] < self.sound]
         if isinstance(prediction.method, GpScorer) and prediction.estimates:
             ids = [id_ for id_ in sound if id_ in wanted or id_ in given]

@@ -11,6 +11,7 @@ from comarker.essays.scoring.points import PointFinding
 from comarker.essays.scoring.saved import ScoringModel
 from comarker.essays.scoring.standard import Standard
 from comarker.essays.scoring.standard.agreement import Agreement
+from comarker.formats.essays.comments import COMMENT
 from comarker.formats.essays.marksheet import result_sheet
 from comarker.formats.tables.writing import Output
 from comarker.jobs.assignment.marks import Marks
@@ -18,6 +19,7 @@ from comarker.jobs.assignment.screened import ScreenedClass
 from comarker.jobs.gradebook import Filling
 from comarker.records import MARK, Essay, Result, Scale
 from comarker.reports.class_report import class_report
+from comarker.reports.student_page import Page, page_of
 from comarker.reports.students import Requirements, Student, students
 from comarker.reports.summary import next_steps, standing, training_summary, under_trait
 from comarker.wording import joined
@@ -75,7 +77,13 @@ class Marking:
     @property
     def students(self) -> list[Student]:
         whole = students(
-            self.essays, self.results, self.feedback, self.scale, self.levels, self._shared.required
+            self.essays,
+            self.results,
+            self.feedback,
+            self.scale,
+            self.levels,
+            self._shared.required,
+            self._shared.marks.edits,
         )
         traits = {name: marking.students for name, marking in self.traits.items()}
         return [
@@ -110,11 +118,15 @@ class Marking:
 
     def sheet(self, language: str = "en") -> Output:
         marks, traits = self._shared.marks, {name: (m.results, m.scale) for name, m in self.traits.items()}
+        comments = {id_: {COMMENT: edits.comment} for id_, edits in marks.edits.items()}
+        notes = {
+            id_: {**marks.notes.get(id_, {}), **comments.get(id_, {})} for id_ in {*marks.notes, *comments}
+        }
         return result_sheet(
             self.essays,
             self.results,
             self.scale,
-            marks.notes,
+            notes,
             marks.note_headers,
             marks.changed,
             traits,
@@ -125,6 +137,10 @@ class Marking:
     def table(self) -> Output:
         return self.sheet()
 
-    def report(self, language: str) -> str:
+    def pages(self, language: str) -> dict[str, Page]:
+        """What each student is handed, by id."""
+        return {student.essay.id: page_of(student, language) for student in self.students}
+
+    def report(self, language: str, feedback_language: str | None = None) -> str:
         topics = [found.topic for found in self._shared.class_.screened]
-        return class_report(self.students, topics, self.standing, language)
+        return class_report(self.students, topics, self.standing, language, feedback_language or language)

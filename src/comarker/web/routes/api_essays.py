@@ -6,22 +6,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from fastapi import APIRouter, Request, UploadFile
+from fastapi import APIRouter, Request, Response, UploadFile
 from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt
 
 from comarker.errors import ComarkerError, cause_of
 from comarker.essays.care import WordLimit
+from comarker.essays.feedback.lines import Edits
 from comarker.essays.scoring.points import PointFinding, parse_points
 from comarker.essays.scoring.saved import ScoringModel
 from comarker.essays.scoring.standard import Standard
 from comarker.jobs.assignment import Assignment, Marking, Marks, ScreenedClass, Settings
 from comarker.jobs.assignment.marks import MarkReader
+from comarker.jobs.handouts import check_handout_count, zipped_handouts
 from comarker.jobs.offtopic import TopicResult, topic_results
 from comarker.records import MARK, Essay, Result, Rubric, Scale, Trait
 from comarker.runtime.storage import replacing
 from comarker.web.models import open_model
 from comarker.web.pages import TheApp, language_of
 from comarker.web.routes.api import Body, Fast, Id, Text, uncached
+from comarker.web.routes.api_feedback import EditsIn, FeedbackOut
 from comarker.web.routes.api_standards import stored_file
 from comarker.web.rubric_form import criterion_of
 from comarker.web.state import AppState
@@ -43,7 +46,7 @@ class EssayIn(Body):
         return Essay(self.id, self.text, cohort=self.cohort, prompt=self.prompt)
 
 
-class MarkedEssayIn(EssayIn):
+class MarkedEssayIn(EssayIn, EditsIn):
     mark: Mark = None
     """A person's mark on the scale, or a word such as `absent`."""
     marks: dict[Text, Mark] = Field({})
@@ -88,6 +91,12 @@ class ScoreIn(EssaysIn):
     """A word limit, such as `120-180`. Chinese is counted in characters."""
     standard: Id | None = None
     """The id of a stored standard. The scores start from it, and it learns from the marks that are sent."""
+    feedback: bool = False
+    """Whether to proofread, and to answer with each student's page."""
+    feedback_language: Literal["en", "zh"] | None = None
+    """What the students read. By default it is the language of the answer."""
+    strike: list[Text] = Field([])
+    """Words whose corrections are left out for everyone."""
 
 
 class Model(Body):
@@ -114,6 +123,8 @@ class Scores(TraitScores):
     coverage: Mapping[str, Sequence[PointFinding]]
     """By id: for each point, whether the essay makes it, and in which sentence."""
     summary: str
+    feedback: dict[str, FeedbackOut]
+    """By id, if it was asked for."""
 
 
 class Topics(BaseModel):
@@ -224,7 +235,8 @@ def _marks(asked: ScoreIn, assignment: Assignment) -> Marks:
         marks = MarkReader(essays, rubric, given[MARK] if rubric.single else given).marks()
     except ComarkerError as error:
         raise ComarkerError(error.message, setting="marks") from error
-    return replace(marks, points=corrections)
+    edits = {e.id: Edits(e.comment, e.struck, e.lines) for e in asked.essays}
+    return replace(marks, points=corrections, edits=edits, strikes=asked.strike)
 
 
 def _trait_scores(marking: Marking, scale: Scale | None, language: str) -> TraitScores:
@@ -232,10 +244,10 @@ def _trait_scores(marking: Marking, scale: Scale | None, language: str) -> Trait
     return TraitScores(scale=str(scale or ""), labels=scale.labels if scale else (), results=results)
 
 
-@router.post("/score")
-def score_essays(http: Request, app: TheApp, asked: ScoreIn) -> Scores:
-    """Score with a stored model, or from the marks that are sent. Essays are also checked against each other."""
-    model, language = None, language_of(http)
+def _scored(app: AppState, asked: ScoreIn, feedback: bool) -> tuple[Marking, Rubric]:
+    model = None
+    if feedback:
+        check_handout_count(len(asked.essays))
     if asked.model:
         with app.tasks.holding(asked.model):
             model = open_model(_file(app, _stored(app, asked.model)))
@@ -244,16 +256,33 @@ def score_essays(http: Request, app: TheApp, asked: ScoreIn) -> Scores:
         kept = stored_file(app, asked.standard) if asked.standard else None
         settings = replace(_settings(asked, model), standard=Standard.open(kept) if kept else None)
         assignment = Assignment([essay.record() for essay in asked.essays], rubric, settings, executor)
-        marking = assignment.score(marks := _marks(asked, assignment))
+        marking = assignment.score(marks := _marks(asked, assignment), feedback)
         if kept and (task := assignment.past_task(marks)):
             Standard.update(kept, task)
+    return marking, rubric
+
+
+@router.post("/score")
+def score_essays(http: Request, app: TheApp, asked: ScoreIn) -> Scores:
+    """Score with a stored model, or from the marks that are sent. Essays are also checked against each other."""
+    (marking, rubric), language = _scored(app, asked, asked.feedback), language_of(http)
+    spoken, students = asked.feedback_language or language, marking.students if asked.feedback else []
     return Scores(
         **dict(_trait_scores(marking, rubric.total, language)),
         traits={name: _trait_scores(part, part.scale, language) for name, part in marking.traits.items()},
         points=marking.points,
         coverage=marking.coverage if marking.points else {},
         summary=translated(marking.standing, language),
+        feedback={student.essay.id: FeedbackOut.of(student, spoken) for student in students},
     )
+
+
+@router.post("/handouts", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
+def make_handouts(http: Request, app: TheApp, asked: ScoreIn) -> Response:
+    """Score as `/score` does, and answer with a zip that has a Word file for each student."""
+    marking, _ = _scored(app, asked, True)
+    zipped = zipped_handouts(marking.students, asked.feedback_language or language_of(http))
+    return Response(zipped, media_type="application/zip")
 
 
 @router.post("/offtopic")

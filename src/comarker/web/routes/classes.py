@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 
+from comarker.essays.feedback.corrections import KIND_NAMES
 from comarker.jobs.assignment.admission.roster import Portfolio, Roster
 from comarker.jobs.read import in_id_order
 from comarker.reports.students import display_name
@@ -95,9 +96,7 @@ def show_student(request: ForItem, essay: str) -> Response:
         name=display_name((named[-1] if named else person.latest[1]).essay),
         steps=steps,
         charts=[chart for chart in charts if chart.dots],
-        errors=[
-            (student_view.kind_name(kind), *rest) for kind, *rest in student_view.commonest_errors(steps)
-        ],
+        errors=[(KIND_NAMES[kind], *rest) for kind, *rest in student_view.commonest_errors(steps)],
         lacking=[task for task in tasks if task.id not in person.work],
         unprintable={task.id for task in tasks if _names_any(task.name, rosters[task.id].values())},
     )

@@ -12,8 +12,10 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import zipped
 from comarker.formats.tables.writing import write_table
 from comarker.jobs.gradebook import Filling, check_gradebook, fill_gradebook
+from comarker.jobs.handouts import file_stem, write_handouts
 from comarker.reports.class_report import check_report_size
 from comarker.reports.pages import environment, write_page
+from comarker.reports.student_page import page_of
 from comarker.web import uploads
 from comarker.web.background import Unfinished
 from comarker.web.class_view import ClassView
@@ -46,17 +48,21 @@ def _sheet(view: ClassView, path: Path) -> None:
 
 def _report(view: ClassView, path: Path) -> None:
     check_report_size(len(view.rows))
-    write_page(view.with_feedback().report(view.request.language), path)
+    write_page(view.with_feedback().report(view.request.language, view.spoken), path)
 
 
 def _feedback(view: ClassView, path: Path) -> None:
-    template = environment(view.request.language, "comarker.web").get_template("student.html")
+    template = environment(view.spoken, "comarker.web").get_template("student.html")
     pages = {
-        f"{s.number:03} {uploads.safe_name(s.name)}.html": template.render(s=s).encode(errors="replace")
+        f"{file_stem(s)}.html": template.render(s=s, page=page_of(s, view.spoken)).encode(errors="replace")
         for s in view.with_feedback().students
-        if s.essay.id not in view.absent
+        if not s.absent
     }
     path.write_bytes(zipped(pages))
+
+
+def _handouts(view: ClassView, path: Path) -> None:
+    write_handouts(view.with_feedback().students, view.spoken, path)
 
 
 WRITERS: dict[str, Callable[[ClassView, Path], None]] = {
@@ -64,6 +70,7 @@ WRITERS: dict[str, Callable[[ClassView, Path], None]] = {
     "scores.csv": _sheet,
     "report.html": _report,
     "feedback.zip": _feedback,
+    "handouts.zip": _handouts,
     "model.comarker": ClassView.save_model,
 }
 
@@ -82,7 +89,7 @@ def _fill(view: ClassView, asked: GradebookChoice, output: Path, preview: bool) 
     essays, column, convert = view.marking.essays, asked.assignment or None, asked.convert
     comments = {}
     if not preview and check_gradebook(sheet, output, essays, scale, assignment=column, convert=convert):
-        comments = {s.essay.id: s.as_text(view.request.language) for s in view.with_feedback().students}
+        comments = {id_: page.text for id_, page in view.with_feedback().pages(view.spoken).items()}
     results = view.marking.results
     return fill_gradebook(
         sheet, output, essays, results, scale, assignment=column, feedback=comments, convert=convert

@@ -5,11 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Response
 
 from comarker.reports.class_report import distribution
+from comarker.reports.student_page import page_of
 from comarker.web.background import Unfinished
 from comarker.web.class_view import ClassView
+from comarker.web.feedback_view import correction_rows
 from comarker.web.mark_form import MarkForm, Refused, described, rubric_hash, save
 from comarker.web.pages import ForItem, ItemRequest
-from comarker.web.store import marks
+from comarker.web.store import feedback, marks
 
 router = APIRouter(prefix="/classes/{id}")
 
@@ -29,7 +31,10 @@ def _page(
     if essay:
         given, traits = view.given(essay), view.rubric.traits
         typed = form.mark if form and refused and refused.box >= 0 else []
+        with view.request.app.store.tables() as tables:
+            earlier = feedback.earlier_comments(tables)
         values |= {
+            "earlier": earlier,
             "s": view.student(essay),
             "boxes": typed if len(typed) == len(traits) else [given.get(t.name, "") for t in traits],
             "hashes": {"text_hash": view.hashes[essay], "rubric_hash": rubric_hash(view.rubric)},
@@ -58,9 +63,9 @@ def _essay_page(
     except Unfinished as unfinished:
         progress = unfinished.progress
     history = [(described(entry, view.rubric), entry.time) for entry in view.history if entry.essay == essay]
-    return _page(
-        view, "essay.html", essay, refused, form, annotated=annotated, progress=progress, history=history
-    )
+    values = {"annotated": annotated, "progress": progress, "history": history}
+    handed = {"handed": page_of(annotated, view.spoken), "corrections": correction_rows(view, annotated)}
+    return _page(view, "essay.html", essay, refused, form, **values, **handed)
 
 
 def _save(request: ItemRequest, essay: str, form: MarkForm) -> None:

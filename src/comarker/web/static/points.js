@@ -14,7 +14,7 @@ function correct(number, made) {
       const page = await parsed(await fetch(form.action, { method: "POST", body }));
       if (!page.getElementById("points")) return document.body.replaceWith(page.body);
       const focused = document.activeElement.closest("#points");
-      for (const old of document.querySelectorAll("#points, #reasons, #shown-flags, #standing, .essay")) {
+      for (const old of document.querySelectorAll("#points, #reasons, #shown-flags, #standing, .said, .essay")) {
         old.replaceWith(page.getElementById(old.id) ?? old);
       }
       if (focused) document.querySelector(`[data-point="${number}"] button`)?.focus();

@@ -71,6 +71,8 @@ class Item:
     """The tasks and colleagues' standards that a task starts from, oldest first. Nothing later joins them unasked."""
     seat_numbers: bool = False
     """Whether the teacher says that a class's students keep their small numbers from task to task."""
+    feedback_language: str = ""
+    """What a class's students read. Empty for the language that the teacher uses the app in."""
 
     @property
     def measured_by(self) -> tuple[object, ...]:

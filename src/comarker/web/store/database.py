@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from comarker.errors import ComarkerError
-from comarker.web.store import banks, classes, derived, essays, marks, moderation, points
+from comarker.web.store import banks, classes, derived, essays, feedback, marks, moderation, points
 from comarker.web.store.core import Area, Missing, Tables
 from comarker.wording import Message
 
@@ -17,6 +17,7 @@ AREAS = (
     essays.AREA,
     marks.AREA,
     points.AREA,
+    feedback.AREA,
     banks.AREA,
     classes.AREA,
     derived.AREA,

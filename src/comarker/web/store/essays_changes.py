@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from comarker.errors import ComarkerError
+from comarker.formats.essays.comments import comments_beside
 from comarker.formats.essays.marksheet import short_hash
 from comarker.jobs.assignment.admission.matching import Row, admitted
 from comarker.jobs.assignment.admission.roster import SEVERAL, Portfolio, check_new_id, noting, version_key
 from comarker.jobs.assignment.admission.sheet_marks import SheetMarks
 from comarker.records import Essay, Rubric
 from comarker.web.mark_form import described
-from comarker.web.store import essays, marks
+from comarker.web.store import essays, feedback, marks
 from comarker.web.store.core import Missing, Tables
 from comarker.web.store.marks import Entry
 from comarker.wording import Message
@@ -99,6 +100,7 @@ class ClassChange:
         noted = [replace(row, essay=replace(row.essay, mark=notes[row.essay.id])) for row in rows]
         for student in admitted(noted, self.roster).values():
             self._put(student)
+        comments = comments_beside([row.essay for row in rows]) if sheet.marks else {}
         for row in rows:
             action, id_ = row.choice
             receiver = self.roster.get(row.new_id if action == "add" else id_)
@@ -106,6 +108,14 @@ class ClassChange:
                 entry = replace(brought[row.essay.id], essay=receiver.id)
                 if counted := brought_in(self.marks.get(receiver.id), entry):
                     self._enter(counted)
+                if row.essay.id in comments:
+                    self._comment(receiver.essay, comments[row.essay.id])
+
+    def _comment(self, essay: Essay, comment: str) -> None:
+        """A sheet's comment never takes the place of one that is already there."""
+        key = self.item.id, essay.id, short_hash(essay.text)
+        if not (edits := feedback.get(self.tables, *key)).comment:
+            feedback.put(self.tables, *key, replace(edits, comment=comment))
 
     def remove(self, id_: str) -> None:
         self._put(replace(self._student(id_), removed=True))
@@ -128,6 +138,7 @@ class ClassChange:
             student = replace(student, id=new_id, identified=True, vouched=True)
             essays.drop(self.tables, self.item.id, id_)
             marks.move(self.tables, self.item.id, id_, new_id)
+            feedback.move(self.tables, self.item.id, id_, new_id)
             self.tables.update(self.item.id, round=[new_id if old == id_ else old for old in self.item.round])
         self._put(student)
 
