@@ -1,5 +1,6 @@
 """What a student is handed, and a teacher's changes to it from a sheet or from Python. The essays are synthetic."""
 
+import csv
 import io
 import re
 import zipfile
@@ -10,6 +11,7 @@ from typing import get_args
 import docx
 import pytest
 from conftest import read_csv, write_csv
+from handed_in import MOODLE, participant
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from other_topics import FREE
@@ -62,7 +64,7 @@ def test_the_page_starts_with_the_task_and_goes_on_to_praise_and_to_rules():
         "For Content, you got 5 / 5. That means: “Every point is developed”",
         "For Style, you got 4 / 5. That is between “Some points are developed” and “Every point is developed”.",
     ]
-    assert str(praise.lines[0].quotation) == REASON and "gives a reason" in praise.lines[0].text
+    assert str(praise.lines[0].quotation) == REASON and "give a reason" in praise.lines[0].text
     spelling = work.lines[0]
     assert (spelling.title, spelling.remedy) == ("Spelling (3 places)", "Change “recieve” to “receive”.")
     assert spelling.quotation.marked == "recieve"
@@ -241,3 +243,13 @@ def test_handouts_of_a_moodle_download_are_named_for_its_upload_of_feedback_file
     assert (
         word_file("h.zip", "Student B_102_assignsubmission_file_feedback.docx").paragraphs[-1].text == PLAIN
     )
+
+
+def test_a_comment_reaches_moodle_even_where_the_grade_is_not_filled_in():
+    with Path("sheet.csv").open("w", newline="") as file:
+        rows = [participant(1, grade="9.00"), participant(2), participant(3), participant(4, changeable="No")]
+        csv.writer(file).writerows([MOODLE.split(","), *rows])
+    essays = [Essay(str(n), text) for n, text in enumerate([FAULTY, PLAIN, REASON, FREE[2]], 1)]
+    scored(*essays, edits=dict.fromkeys("124", Edits("See me.")), gradebook=("sheet.csv", "out.csv"))
+    filled = [(row["Grade"], "See me." in row["Feedback comments"]) for row in read_csv("out.csv")]
+    assert filled == [("9.00", True), ("", True), ("", False), ("", False)]

@@ -97,9 +97,11 @@ def fill_gradebook(
     assignment: str | None = None,
     convert: bool = False,
     feedback: Mapping[str, str] | None = None,
+    personal: Mapping[str, str] | None = None,
 ) -> Filling:
     """Write `sheet` to `output` with its empty grades filled in. `feedback` is plain text, by essay id.
 
+    `personal` is the same for the students whose grades are not filled in, and who get no `feedback`.
     `convert` agrees that grades are multiplied up or down, where the sheet has another maximum than the scale.
     """
     opened = _open(Path(sheet), essays, scale, assignment, convert)
@@ -123,8 +125,9 @@ def fill_gradebook(
                 logged += book.log_entries(student, grade)
             else:
                 logged += class_list.log_entries(book.grade, opened.essays[student.id], grade)
-            comment = as_html((feedback or {}).get(result.id, ""))
-            if comment and book.feedback and not student.row.get(book.feedback):
+        if result and book.feedback and not (student.locked or student.row.get(book.feedback)):
+            said = (feedback if student.id in written else personal) or {}
+            if comment := as_html(said.get(result.id, "")):
                 cells.append((student.row, book.feedback, comment))
     data = opened.cells.filled(cells, book.grade, opened.lacking)
     GradeLog().add([data, *logged])  # first, so that no grade can exist unrecorded

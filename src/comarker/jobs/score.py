@@ -19,6 +19,7 @@ from comarker.jobs.read import EssaySource, File, paths
 from comarker.records import Rubric, Scale
 from comarker.reports.class_report import check_report_size
 from comarker.reports.pages import check_report, check_report_language, write_page
+from comarker.reports.student_page import gradebook_texts
 from comarker.text.languages import language_named
 from comarker.wording import Message
 
@@ -110,11 +111,7 @@ def score(
         write_handouts(marking.students, feedback_language or spoken, path)
     if not gradebook:
         return marking
-    comments = (
-        {id_: page.text for id_, page in marking.pages(feedback_language or spoken).items()}
-        if feedback
-        else {}
-    )
+    comments, personal = gradebook_texts(marking.students if feedback else [], feedback_language or spoken)
     filling = fill_gradebook(
         *gradebook,
         marking.essays,
@@ -123,6 +120,7 @@ def score(
         assignment=assignment,
         convert=convert,
         feedback=comments,
+        personal=personal,
     )
     return replace(marking, gradebook=filling)
 

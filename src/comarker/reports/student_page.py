@@ -130,11 +130,11 @@ def _scores(student: Student) -> Iterator[Line]:
         yield Line(f"score:{student.grade}", joined([score, _level(student)]))
 
 
-def _task(student: Student) -> list[Line]:
+def _task(student: Student, with_scores: bool) -> list[Line]:
     if student.absent:
         return []
     read = [*_points(student), *_length(student)] if NOT_PROSE.isdisjoint(student.result.flags) else []
-    return [*_notices(student), *read, *_scores(student)]
+    return [*_notices(student), *read, *(_scores(student) if with_scores else ())]
 
 
 def _as_text(sections: Sequence[Section], corrections: Sequence[Correction], caution: str) -> str:
@@ -153,7 +153,7 @@ def _as_text(sections: Sequence[Section], corrections: Sequence[Correction], cau
     return joined((joined([heading, *lines], "\n") for heading, lines in parts if lines), "\n\n")
 
 
-def page_of(student: Student, language: str) -> Page:
+def page_of(student: Student, language: str, with_scores: bool = True) -> Page:
     def said(text: str) -> str:
         return str(translated(text, language))
 
@@ -162,7 +162,7 @@ def page_of(student: Student, language: str) -> Page:
 
     feedback, comment = student.feedback, student.edits.comment.strip()
     sections = [
-        Section(Message("The task"), student.edits.applied(_task(student))),
+        Section(Message("The task"), student.edits.applied(_task(student, with_scores))),
         Section(Message("What works well"), feedback.praise),
         Section(Message("To work on"), feedback.advice),
         Section(Message("From your teacher"), [Line("comment", comment)] if comment else []),
@@ -179,4 +179,16 @@ def page_of(student: Student, language: str) -> Page:
         corrections,
         said(joined([caution, SPACE_LEGEND]) if spaced else caution) if corrections else "",
         said(_as_text(sections, corrections, caution)),
+    )
+
+
+def gradebook_texts(students: Sequence[Student], language: str) -> tuple[dict[str, str], dict[str, str]]:
+    """By id: everyone's page, and that of each student to whom the teacher has something to say.
+
+    The second has no scores, as it stands beside a grade that Comarker did not fill in.
+    """
+    spoken_to = [s for s in students if s.edits.comment or s.edits.lines or any(n.shown for n in _notices(s))]
+    return (
+        {student.essay.id: page_of(student, language).text for student in students},
+        {student.essay.id: page_of(student, language, with_scores=False).text for student in spoken_to},
     )

@@ -5,6 +5,7 @@ import re
 
 import docx
 from docx.document import Document
+from docx.enum.text import WD_TAB_ALIGNMENT
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
@@ -16,6 +17,8 @@ from comarker.reports.students import Student
 from comarker.wording import translated
 
 AUTHOR = "Comarker"
+WIDTH, HEIGHT, MARGIN = 210, 297, 20
+"""A4, in millimetres."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAK = re.compile(r"\s*[\n\r\v\f]\s*")
 _MAIN, _SOFT = RGBColor(0x1F, 0x60, 0x79), RGBColor(0x5B, 0x66, 0x72)
@@ -32,8 +35,8 @@ def _run(paragraph: Paragraph, text: str) -> Run:
 def _blank(page: Page) -> Document:
     document = docx.Document()
     sheet, about = document.sections[0], document.core_properties
-    sheet.page_width, sheet.page_height = Mm(210), Mm(297)
-    sheet.left_margin = sheet.right_margin = sheet.top_margin = sheet.bottom_margin = Mm(20)
+    sheet.page_width, sheet.page_height = Mm(WIDTH), Mm(HEIGHT)
+    sheet.left_margin = sheet.right_margin = sheet.top_margin = sheet.bottom_margin = Mm(MARGIN)
     about.author, about.comments, about.title = AUTHOR, "", _legal(page.name)[:250]
     normal = document.styles["Normal"]
     normal.font.name, normal.paragraph_format.space_after = "Calibri", Pt(6)
@@ -74,7 +77,9 @@ def _add_essay(document: Document, student: Student, language: str) -> None:
 
 def word_page(student: Student, page: Page) -> bytes:
     document = _blank(page)
-    document.add_heading(_legal("    ".join(filter(None, [page.name, page.grade]))), 1)
+    title = document.add_heading(_legal(f"{page.name}\t{page.grade}".strip()), 1).paragraph_format
+    title.space_before = Pt(0)
+    title.tab_stops.add_tab_stop(Mm(WIDTH - 2 * MARGIN), WD_TAB_ALIGNMENT.RIGHT)
     for section in page.shown:
         document.add_heading(section.heading, 2)
         for line in section.lines:

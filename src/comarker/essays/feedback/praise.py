@@ -11,7 +11,8 @@ from comarker.essays.feedback.sentences import Sentence
 from comarker.text.languages import ENGLISH, Language, Span
 from comarker.wording import Message, listed
 
-FEWEST_WORDS, BEST_WORDS, MOST_WORDS = 8, 16, 32
+FEWEST_WORDS, BEST_WORDS = 8, 16
+MOST_WORDS = {"en": 30, "zh": 45}
 KNOWN_WORD = 2.8
 """On the Zipf scale. Popular misspellings have about 2."""
 ENOUGH_LINKS, ENOUGH_PARAGRAPHS = 3, 3
@@ -27,42 +28,44 @@ class Move(NamedTuple):
 
 _MOVES = (
     Move(
-        Message("This sentence works well, because it sets one idea against another."),
+        Message(
+            "In this sentence you set one idea against another, which shows that you have thought about both."
+        ),
         r"^(?:although|even though) [^,]{12,}, (?!but)|(?<=\w{2}),? (?:although|even though|whereas) |^however, |^on the other hand, |(?<=[^,]{20}), but (?!also)",
         r"(?:虽然|尽管).{3,}[，,](?:但|可是|却)|不是.{2,}而是|^然而",
     ),
     Move(
-        Message("This sentence works well, because it gives a reason."),
+        Message("In this sentence you give a reason, which helps your reader to understand why."),
         r"(?<=.{20}) because (?=\S+ \S+ \S)|^because [^,]{12,}, (?!so)",
         r"(?:因为|由于).{3,}[，,](?:所以|因此|才)|之所以.{3,}是因为|(?<=.{6})[，,]是?因为",
     ),
     Move(
-        Message("This sentence works well, because it gives an example."),
+        Message("In this sentence you give an example, which helps your reader to see what you mean."),
         r"^for (?:example|instance), | such as ",
         r"例如|比如|譬如",
     ),
     Move(
-        Message("This sentence works well, because it shows what leads to what."),
+        Message("In this sentence you show how one thing leads to another."),
         r"^if [^,]{12,}, |^(?:as a result|therefore), | so that |(?<=[^,]{20}), so (?=i|we|you|they|he|she|the)",
         r"(?:如果|只要).{3,}[，,].{0,8}(?:就|那么)|只有.{3,}才|^因此",
     ),
     Move(
-        Message("This sentence works well, because it builds one idea on another."),
+        Message("In this sentence you build one idea on another."),
         r"\bnot only .+ but .*\balso\b|^(?:in addition|moreover|furthermore), ",
         r"(?:不仅|不但).{2,}(?:而且|还|更|也)",
     ),
     Move(
-        Message("This sentence works well, because its comparison helps the reader to see what you mean."),
+        Message("In this sentence you make a comparison, which helps your reader to picture it."),
         r" as (?:if|though) ",
         r"[像如].{1,12}(?:一样|一般|似的)|仿佛|犹如|宛如",
     ),
     Move(
-        Message("This sentence works well, because it tells the reader what you think."),
+        Message("In this sentence you tell your reader what you think."),
         r"^(?:in my (?:opinion|view), |(?:personally, )?i (?:strongly )?(?:think|believe|agree|disagree) )",
         r"我认为|在我看来|我相信",
     ),
     Move(
-        Message("This sentence works well, because it tells the reader when things happen."),
+        Message("In this sentence you tell your reader when things happen."),
         r"^(?:when|after|before|as soon as) [^,]{12,}, ",
         r"^当.{3,}时候?[，,]|^.{3,}(?:的时候|以后|之后)[，,]",
     ),
@@ -75,7 +78,9 @@ _LINKS = {
     "zh": re.compile("因此|所以|然而|此外|总之|首先|其次|例如|比如|于是|因为|虽然|但是|不仅|而且"),
 }
 _FINISHED = re.compile(r"[^a-z\W].*[.!。！]")
-_GARBLED = re.compile(r"""[@_\[\]<>{}"“”]|\s[,.]|[,.][A-Za-z]|\bi\b|\b(\w+) \1\b|[,.，。]{2}""")
+_GARBLED = re.compile(
+    r"""[@_\[\]<>{}"“”]|\s[,.]|[,.][A-Za-z]|\bi\b|\b(\w+) \1\b|because.+because|because,|\bis because|[,.，。]{2}"""
+)
 
 
 def in_capitals(text: str) -> bool:
@@ -84,9 +89,9 @@ def in_capitals(text: str) -> bool:
 
 def _presentable(sentence: str, language: Language) -> bool:
     size = count_words(sentence, language) / language.units_per_word
-    if not (FEWEST_WORDS <= size <= MOST_WORDS and _FINISHED.fullmatch(sentence)) or _GARBLED.search(
-        sentence
-    ):
+    if not (
+        FEWEST_WORDS <= size <= MOST_WORDS[language.code] and _FINISHED.fullmatch(sentence)
+    ) or _GARBLED.search(sentence):
         return False
     small = re.findall(r"(?<![\w'’])[a-z]+(?![\w'’])", sentence)
     return not in_capitals(sentence) and all(ENGLISH.zipf.get(word, 0) >= KNOWN_WORD for word in small)

@@ -15,7 +15,7 @@ from comarker.jobs.gradebook import Filling, check_gradebook, fill_gradebook
 from comarker.jobs.handouts import file_stem, write_handouts
 from comarker.reports.class_report import check_report_size
 from comarker.reports.pages import environment, write_page
-from comarker.reports.student_page import page_of
+from comarker.reports.student_page import gradebook_texts, page_of
 from comarker.web import uploads
 from comarker.web.background import Unfinished
 from comarker.web.class_view import ClassView
@@ -87,12 +87,19 @@ def _fill(view: ClassView, asked: GradebookChoice, output: Path, preview: bool) 
         raise ComarkerError(NO_TOTAL)
     output = output.with_suffix(sheet.suffix.lower())
     essays, column, convert = view.marking.essays, asked.assignment or None, asked.convert
-    comments = {}
-    if not preview and check_gradebook(sheet, output, essays, scale, assignment=column, convert=convert):
-        comments = {id_: page.text for id_, page in view.with_feedback().pages(view.spoken).items()}
+    wanted = not preview and check_gradebook(sheet, output, essays, scale, assignment=column, convert=convert)
+    comments, personal = gradebook_texts(view.with_feedback().students if wanted else [], view.spoken)
     results = view.marking.results
     return fill_gradebook(
-        sheet, output, essays, results, scale, assignment=column, feedback=comments, convert=convert
+        sheet,
+        output,
+        essays,
+        results,
+        scale,
+        assignment=column,
+        feedback=comments,
+        personal=personal,
+        convert=convert,
     )
 
 
