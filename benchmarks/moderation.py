@@ -14,12 +14,13 @@ from benchmarks.commands import comarker, scratch_home
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.large_inputs import ESSAY_HEADERS, real_essays, rewritten_essays, write_rows
 from benchmarks.screened import Sample, ScreenedCorpus, screened
+from benchmarks.tasks import ASAP_ESSAYS
 from comarker.essays.evaluation.referrals import Compared
 from comarker.jobs.moderate import SecondMarking
 from comarker.records import Scale
 from fitting.priors import Moments, english_moments, fit_prior
 
-DEVELOPMENT, MEASURED = 300, 1000
+DEVELOPMENT, MEASURED = ASAP_ESSAYS, 1000
 RATERS_SCALES = ("1-6", "1-6", "0-3", "0-3", "0-4", "0-4", "0-12", "5-30")
 PAIRS = ((0, 1), (2, 3), (4, 5))
 """No prompt has 2,000 essays, so the markers share two that have one scale."""
@@ -36,7 +37,7 @@ def rated(data: Path, fast: bool, development: bool) -> Iterator[Rated]:
         ids = corpus.ids[rows]
         first, second = (np.array([float(table[id_][f"rater{n}_domain1"]) for id_ in ids]) for n in (1, 2))
         part = corpora.Corpus(corpus.name, "en", Scale.parse(scale), ids, corpus.texts[rows], first)
-        yield replace(screened(corpus, data, fast), corpus=part), second
+        yield replace(screened(corpus, data, fast, held_out=False), corpus=part), second
 
 
 def on_steps(marks: np.ndarray, scale: Scale, random: np.random.Generator) -> np.ndarray:

@@ -83,16 +83,18 @@ class ScreenedCorpus:
         return Sample(assignment, [essay.id for essay in essays])
 
 
-def screened(corpus: Corpus, data: Path, fast: bool) -> ScreenedCorpus:
-    """Each prompt's essays are screened once, as one cohort, and its wording is not given."""
+def screened(corpus: Corpus, data: Path, fast: bool, held_out: bool = True) -> ScreenedCorpus:
+    """Each prompt's essays are screened once, as one cohort, and its wording is not given.
+
+    Without `held_out` the checks are the shipped ones, which have seen each ASAP prompt's first essays.
+    """
     language, texts = LANGUAGES[corpus.language], dict(zip(corpus.ids, corpus.texts, strict=True))
     tasks = [task for task in all_tasks(data) if corpus.name in (task.name, task.corpus)]
     cohorts = [(task.fold, ids) for task in tasks if (ids := [id_ for id_ in task.ids if id_ in texts])]
     found = {}
     for fold, ids in cohorts or [(ACEA_FOLD, corpus.ids)]:
-        settings = Settings(
-            language=language.code, fast=fast, checks=held_out_models(language, fold, not fast)
-        )
+        checks = held_out_models(language, fold, not fast) if held_out else None
+        settings = Settings(language=language.code, fast=fast, checks=checks)
         cohort = ScreenedClass([Essay(id_, texts[id_]) for id_ in ids], settings, Executor())
         found.update(zip((essay.id for essay in cohort.essays), cohort.screened, strict=True))
     return ScreenedCorpus(corpus, found, fast)
