@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from test_bank_support import cleaned, docx, items, paragraph, saved
+from test_bank_support import cleaned, docx, items, paragraph, run, saved
 
 from comarker.formats.banks import QuestionColumns, read_bank
 
@@ -126,6 +126,10 @@ def test_a_bank_in_any_layout_reads_whole_and_loses_only_what_is_cut(tmp_path, s
         ("a.txt", '问题1：Which is red?\nA.Grass B.Blood C.Sky\n答案1：B\n问题2：Which is wet?\nA.Rain B.Dust C.Ash\n答案2：A'),
         ("a.txt", '21. Which is red?\nA. Grass B. Blood C. Sky\n22. Which is wet?\nA. Rain B. Dust C. Ash\n【答案】21. B    22. A\n'),
         ("a.txt", '1. Which is red?\nA. Grass B. Blood C. Sky\n2. Which is wet?\nA. Rain B. Dust C. Ash\nAnswers: 1-2 BA'),
+        ("a.txt", 'QUESTION NO: 1\nWhich is red?\nA. Grass\nB. Blood\nC. Sky\nAnswer: B\n\nQuestion #2 Topic 1\nWhich is wet?\nA. Rain\nB. Dust\nC. Ash\nAnswer: A'),
+        ("a.txt", '例1 Which is red?\nA. Grass\nB. Blood\nC. Sky\n答案：B\n【例2】Which is wet?\nA. Rain\nB. Dust\nC. Ash\n答案：A'),
+        ("a.txt", '1. Which is red?\nA. Grass\nB. Blood\nC. Sky\n2. Which is wet?\nA. Rain\nB. Dust\nC. Ash\nAnswer Section\n1.\tANS:\tB\tPTS:\t1\nDIF:\tEasy\n2.\tANS:\tA\tPTS:\t1'),
+        ("a.txt", '1．Which is red?\nA. Grass\nB. Blood\nC. Sky\n2．Which is wet?\nA. Rain\nB. Dust\nC. Ash\n参考答案\n题号\t1\t2\n答案\tB\tA\n1．B\n【详解】含铁。\n2．A\n【详解】是水。'),
         ("a.md", "---\ntitle: Quiz\n---\n# Quiz\n\n## Which is red?\n\n- [ ] Grass\n- [x] Blood\n- [ ] Sky\n\n[More](notes.md)\n\n## Which is wet?\n* [X] Rain\n* [ ] Dust\n* [ ] Ash\n"),
         ("a.md", "**1. Which is red?**\n\n- A. Grass\n- B. Blood\n- C. Sky\n\n**Answer:** B\n\n---\n\n2. **Which is wet?**\n   - A. Rain\n   - B. Dust\n   - C. Ash\n\n> **Answer**: **A**\n"),
         ("a.md", "### Question 1\nWhich is red?\n- Grass\n- Blood\n- Sky\n<details><summary>Show</summary>\n\nAnswer: B\n</details>\n\n### Question 2\nWhich is wet?\n- Rain\n- Dust\n- Ash\n<details><summary>Show</summary>\n\nAnswer: Rain\n</details>\n"),
@@ -244,6 +248,58 @@ def test_a_letter_after_most_stems_or_a_star_after_an_option_is_the_key(tmp_path
     bank = saved(tmp_path / "a.txt", "".join(typed))
     assert items(bank) == [(f"Pick {n}?", ("x", "y"), key) for n, key in enumerate("ABA", 1)]
     assert items(again(bank, 0)) == items(bank)[1:]
+
+
+@pytest.mark.parametrize("numbers", [("1.1", "1.2", "2.1"), ("3-9", "3-10", "4-1")])
+def test_a_number_may_begin_with_its_chapter(tmp_path, numbers):
+    bank = saved(tmp_path / "a.txt", "".join(f"{n} Which?\nA. x\nB. y\nAnswer: B\n" for n in numbers))
+    assert [(q.number, q.stem, q.doubts) for q in bank.questions] == [(n, "Which?", ()) for n in numbers]
+    assert [q.number for q in again(bank, 1).questions] == [numbers[0], numbers[2]]
+
+
+@pytest.mark.parametrize("label", ["{n}.{part} ", "问题{part}："])
+def test_the_numbered_parts_of_a_case_stay_with_it(tmp_path, label):
+    parts = [
+        [f"{label.format(n=n, part=part)}Why is step {part} wrong?" for part in (1, 2, 3)] for n in (1, 2)
+    ]
+    text = "\n".join(["1. A crane fell.", *parts[0], "2. A wall fell.", *parts[1]])
+    assert [q.stem.count("\n") for q in saved(tmp_path / "a.txt", text).questions] == [3, 3]
+
+
+def test_keys_at_the_end_need_no_numbers_if_there_is_one_for_each_question(tmp_path):
+    text = "".join(f"{n}. Pick {n}?\nA. x\nB. y\n" for n in (1, 2, 3)) + "\nAnswer Key:\nB\nA\nB\n"
+    bank = saved(tmp_path / "a.txt", text)
+    assert [q.answer for q in bank.questions] == ["B", "A", "B"]
+    assert [q.answer for q in again(bank, 0).questions] == ["A", "B"]
+
+
+def word_table(*rows):
+    cell = lambda text: f"<w:tc>{text if text[:1] == '<' else paragraph(text)}</w:tc>"  # noqa: E731
+    return "<w:tbl>" + "".join(f"<w:tr>{''.join(map(cell, row))}</w:tr>" for row in rows) + "</w:tbl>"
+
+
+def test_a_word_table_with_a_header_has_a_question_to_a_row(tmp_path):
+    rows = [(str(n), stem, *options, key) for n, (stem, options, key) in enumerate(TWO, 1)]
+    body = paragraph("Term 1") + word_table(("序号", "题目", "A", "B", "C", "答案"), *rows) + paragraph("")
+    bank = saved(tmp_path / "a.docx", docx(body))
+    assert (items(bank), bank.problems, bank.questions[1].number) == (TWO, [], "2")
+    assert items(again(bank, 0)) == TWO[1:]
+
+
+def test_a_word_table_keeps_its_underlining_and_its_doubts(tmp_path):
+    stems = [f"<w:p>{run('Parse ')}{run('fast', setting)}</w:p>" for setting in ("<w:u/>", "<w:strike/>")]
+    table = word_table(("Question", "Answer"), *((stem, "adverb") for stem in stems))
+    read = saved(tmp_path / "a.docx", docx(table + paragraph(""))).questions
+    assert [(q.stem, bool(q.doubts)) for q in read] == [("Parse <u>fast</u>", False), ("Parse fast", True)]
+
+
+def test_a_word_table_inside_a_question_stays_in_it(tmp_path):
+    body = "".join(
+        paragraph(f"{n}. Fill in the table.") + word_table(("Question", "Key"), (word, ""))
+        for n, word in enumerate(("Why?", "Who?"), 1)
+    )
+    read = saved(tmp_path / "a.docx", docx(body + paragraph(""))).questions
+    assert [q.stem.split()[-1] for q in read] == ["Why?", "Who?"]
 
 
 def test_a_topic_in_a_stem_is_part_of_the_question(tmp_path):

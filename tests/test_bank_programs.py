@@ -53,6 +53,7 @@ FILES = {
     "snake.csv": 'item_no,question_body,option_list,question_answer\n1,Which is red?,"[{""label"": ""A"", ""value"": ""Grass""}, {""label"": ""B"", ""value"": ""Blood""}]",B\n2,Which is wet?,Rain|Dust,A',
     "tabs.txt": "question\tA\tB\tanswer\nWhich is red?\tGrass\tBlood\tB\nWhich is wet?\tRain\tDust\tA\n",
     "headers.csv": "question,Answer 1,Answer 2,correct\nWhich is red?,Grass,Blood,answer_2\nWhich is wet?,Rain,Dust,Option A\n",
+    "floats.csv": "question,Option 1,Option 2,answer\nWhich is red?,Grass,Blood,2.0\nWhich is wet?,Rain,Dust,1.0\n",
     "dashes.csv": "题目,选项,答案\nWhich is red?,A-Grass|B-Blood,选项B\nWhich is wet?,A-Rain|B-Dust,A项\n",
     "option_rows.csv": "question,answer,is_correct\nWhich is red?,Grass,0\nWhich is red?,Blood,1\nWhich is wet?,Rain,1\nWhich is wet?,Dust,0\n",
     "option_rows.xlsx": sheet([["Question", "Option", "Correct"], ["Which is red?", "Grass"], [None, "Blood", "x"], ["Which is wet?", "Rain", "x"], [None, "Dust"]]),

@@ -296,6 +296,13 @@ def test_a_new_upload_says_which_decisions_were_carried_over_or_lapsed(user, her
         assert "lifts a balloon" in lapsed and PERU in carried
 
 
+def test_a_decision_that_was_carried_over_shows_its_formula(user, here):
+    rows = [row(key, r"What is $\frac{1}{2}$ of ten?", key) for key in "AB"]
+    upload(user, here, rows)
+    decide(user, here, "A", "A")
+    assert upload(user, here, rows).tree.xpath("//*[contains(@class, 'earlier')]//mfrac")
+
+
 def test_the_removal_list_has_the_stems_and_why_each_goes(user, here):
     decide(user, here, "R", "R")
     rows = {row["removed"]: row for row in removal_list(user, here)}

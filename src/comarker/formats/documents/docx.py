@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from email import message_from_bytes
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -139,6 +140,19 @@ class Document:
     def paragraph_at(self, offset: int) -> int:
         """Which paragraph, from 0, holds that character of `text`."""
         return bisect_right(self._starts, offset) - 1
+
+    def tables(self) -> list[Element]:
+        """Not those inside others."""
+        return [*self._body.iterchildren("{*}tbl")]
+
+    @cached_property
+    def _positions(self) -> dict[Element, int]:
+        return {paragraph.element: n for n, paragraph in enumerate(self.paragraphs)}
+
+    def span_of(self, holder: Element) -> tuple[int, int] | None:
+        """Where the text of a table, a row or a cell is, if it shows any paragraph."""
+        own = [self._positions[inner] for inner in holder.iter("{*}p") if inner in self._positions]
+        return (self._starts[own[0]], self._starts[own[-1] + 1]) if own else None
 
     def noted(self, start: int, end: int) -> list[tuple[int, Piece]]:
         """The pieces with marks or a doubt in that part of `text`, each with its offset."""

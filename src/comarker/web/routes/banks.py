@@ -34,6 +34,7 @@ from comarker.jobs.bank.review import (
 )
 from comarker.records.health import Health
 from comarker.reports.bank_report import PictureAddress, ShownHealth, bank_report, side
+from comarker.reports.bank_text import highlighted
 from comarker.reports.banks import decisions_summary, findings
 from comarker.reports.pages import write_page
 from comarker.web import uploads
@@ -226,6 +227,7 @@ def groups(request: ForItem, show: Section = "copies", page: int = 0, at: str = 
         health=ShownHealth.of(compared.health),
         obstacles=[error.message for error in compared.obstacles],
         carried=carried,
+        drawn=lambda text: highlighted(text, text),
         earlier=decisions_summary(len(carried), len(review.lapsed)),
         show=show,
         counts=Counter(group.section for group in review.groups),

@@ -12,7 +12,7 @@ from comarker.wording import Message
 Hint = Literal["", "text", "numbered columns", "index", "from one"]
 """What else is known: `text` of a caller's records, `index` of a column so headed, and `from one` of a program's template."""
 
-_NUMBERS = re.compile(r"\[?\d\d?(?:\s*[,;，、|\s]\s*\d\d?)*]?")
+_NUMBERS = re.compile(r"\d\d?\.0|\[?\d\d?(?:\s*[,;，、|\s]\s*\d\d?)*]?")
 _MOST = 0.9
 """A few keys that fit no reading are the bank's own faults."""
 COUNT_OR_TEXT = Message("its key may count the options or be an option's text; type the keys as letters")
@@ -20,7 +20,7 @@ ZERO_OR_ONE = Message("its key may count the options from 0 or from 1; type the 
 
 
 def _counted(key: str, options: Sequence[str], first: int) -> str:
-    positions = [int(number) - first for number in re.findall(r"\d+", key)]
+    positions = [int(number) - first for number in re.findall(r"\d+", key.removesuffix(".0"))]
     return letters(positions, options) if all(0 <= n < len(options) for n in positions) else ""
 
 

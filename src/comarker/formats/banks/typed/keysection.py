@@ -166,6 +166,7 @@ def read(
     cursor, read_to, after, reported = 0, 0, start + 1, len(problems)
     explains, had = not _TITLE.fullmatch(lines[start].text), [len(draft.entries) for draft in drafts]
     running: Draft | None = None
+    tabled: int | None = None
     counted = 0  # how far a list in the running answer has got
     for at in range(start + 1, len(lines)):
         line = lines[at]
@@ -179,10 +180,16 @@ def read(
         lead = len(line.text) - len(keys)
         entries = [*table] or entries_in(keys, offset + lead)
         if lead or (not entries and HEADING.fullmatch(line.text)):
-            name, running = section_name(line.text), None
+            name, running, tabled = section_name(line.text), None, None
             cursor = next((n for n in range(cursor, len(drafts)) if drafts[n].section == name), cursor)
             if not entries:
                 continue
+        if table and cursor < len(drafts):
+            tabled = cursor if tabled is None else tabled
+        elif entries and tabled is not None:
+            # After a table of keys, the same questions may come again with their explanations.
+            cursor = tabled if entries[0].number == drafts[tabled].number else cursor
+            tabled = None
         waiting = drafts[cursor] if cursor < len(drafts) else None
         ahead = lines[at : at + _LONGEST_ENTRY]
         if running and len(entries) == 1 and _is_point(entries[0], counted, running, waiting, ahead):

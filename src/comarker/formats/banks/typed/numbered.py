@@ -12,6 +12,7 @@ from comarker.formats.banks.typed.habits.habit import Habit
 from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.habits.respelling import Respelt
 from comarker.formats.banks.typed.layout import Reading, best_reading
+from comarker.formats.banks.typed.numbering import COMPOUND_NUMBER
 from comarker.formats.documents.pictures import with_pictures
 from comarker.formats.splicing import Edit
 from comarker.records import Question
@@ -43,11 +44,16 @@ def add_reading(
         draft = drafts[position]
         spans = [*cuts(reading.text, draft.first, draft.last), *draft.other_cuts]
         noted = respelt.noted_in(*respelt.span(draft.first.start, draft.last.end))
+        start = respelt.original(draft.first.start + 1) - 1
+        compound = COMPOUND_NUMBER.match(respelt.as_typed, respelt.original(draft.first.start))
         question = replace(
             read,
+            number=compound[1]
+            if compound and not reading.text.startswith(compound[1], draft.first.start)
+            else read.number,
             stem=with_pictures(read.stem, source.find_picture),
             options=tuple(with_pictures(option, source.find_picture) for option in read.options),
-            place=place(respelt.original(draft.first.start + 1) - 1),
+            place=place(start),
             doubts=(*read.doubts, *(change.note for change in noted if change.note and not change.stays)),
         )
         extent = Extent([cut for span in spans for cut in respelt.cuts(span)], entries[position], every_entry)

@@ -22,6 +22,7 @@ from comarker.wording import Message
 NUMBER = re.compile(
     r"(?:[(（]\s*[)）]\s*)?(?:第\s*(\d+)\s*题[.．、:：]?|(?i:question|q)\s*(\d+)\b[.:)]?|(\d{1,6})\s*[.．、)）]|[(（](\d+)[)）])\s*"
 )
+COMPOUND_NUMBER = re.compile(r"((\d{1,2})[.-](\d{1,3}))(?:[.、)]?\s+|[.、](?!\d))(?=\S)")
 INNER_NUMBER = re.compile(r"(\d(?<![\d.．(（,，/+\-=^_{a-z]\d)\d{0,5})\s*[.．、)）](?!\d)")
 _PART = re.compile(r"[(（]\s*(\d\d?|[iv]+)\s*[)）]|[⑴-⒇①-⑳]")
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii")

@@ -4,7 +4,7 @@ import re
 
 from comarker.formats.banks.fields.choices import key_and_reason, split_options, typed_letters
 from comarker.formats.banks.fields.kinds import untagged
-from comarker.formats.banks.typed.drafts import KEY_IN_STEM, Draft
+from comarker.formats.banks.typed.drafts import FIELD, KEY_IN_STEM, Draft
 from comarker.formats.banks.typed.habits.respelling import unveiled
 from comarker.records import Question
 from comarker.wording import Message
@@ -80,8 +80,12 @@ def _emptied(stem: str) -> tuple[str, str]:
 
 def _take_entries(draft: Draft) -> None:
     for entry in draft.entries:
-        if draft.text("answer"):
-            draft.texts.setdefault("explanation", []).append(entry.text)
+        if key := draft.text("answer"):
+            first, _, rest = entry.text.partition("\n")
+            text = rest if first.strip() == key else entry.text
+            label = FIELD.match(text)
+            text = text[label.end() :] if label and label["explanation"] else text
+            draft.texts.setdefault("explanation", []).append(text)
         else:
             explains = entry.explains and not (draft.has_options and _OPENS_WITH_KEY.match(entry.text))
             draft.field_name = "explanation" if explains else "answer"

@@ -1,4 +1,4 @@
-"""Banks of numbered questions in docx."""
+"""Banks in docx: numbered questions, or tables of them."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from comarker.formats.banks.bank import BankFile, Part, Source
+from comarker.formats.banks.bank import STRAY_TEXT, BankFile, Part, Source
 from comarker.formats.banks.fields.marks import LOST_MARK
 from comarker.formats.banks.plaintext import cut
 from comarker.formats.banks.typed import numbered
@@ -14,7 +14,10 @@ from comarker.formats.banks.typed.drafts import Draft
 from comarker.formats.banks.typed.habits.known import HABITS
 from comarker.formats.banks.typed.habits.respelling import Respelt
 from comarker.formats.banks.typed.layout import best_reading
+from comarker.formats.banks.typed.word_tables import read_tables
 from comarker.formats.documents.docx import IN_A_CHUNK, Document
+from comarker.formats.documents.docx_runs import Piece
+from comarker.formats.splicing import Edit, spliced
 from comarker.records import Question
 from comarker.wording import Message
 
@@ -37,6 +40,15 @@ def _tagged(text: str, marks: Sequence[tuple[str, ...]]) -> str:
     return tagged
 
 
+def _marked_text(document: Document, span: tuple[int, int]) -> str:
+    text, marked = document.text[slice(*span)], _marks_by_offset(document.noted(*span))
+    return _tagged(text, [marked.get(offset, ()) for offset in range(*span)]) if marked else text
+
+
+def _marks_by_offset(noted: Sequence[tuple[int, Piece]]) -> dict[int, tuple[str, ...]]:
+    return {at + n: piece.marks for at, piece in noted if piece.marks for n in range(len(piece.text))}
+
+
 def _finished(document: Document, question: Question, draft: Draft, respelt: Respelt) -> Question:
     """With its doubts, underlining and dots. These come last, since an underlined number or key is still one."""
     spans = [*([draft.passage.span] if draft.passage else []), (draft.first.start, draft.last.end)]
@@ -50,8 +62,7 @@ def _finished(document: Document, question: Question, draft: Draft, respelt: Res
     if not noted:
         return question
     doubts = [*question.doubts, *(piece.doubt for _, piece in noted if piece.doubt)]
-    marked = {at + n: piece.marks for at, piece in noted if piece.marks for n in range(len(piece.text))}
-    if not marked:
+    if not (marked := _marks_by_offset(noted)):
         return replace(question, doubts=tuple(doubts))
     source, cursor = "".join(document.text[start:end] for start, end in spans), 0
     marks = [marked.get(offset, ()) for span in spans for offset in range(*span)]
@@ -77,7 +88,17 @@ def read(source: Source, bank: BankFile) -> None:
             "{file}, paragraph {number}", file=source.path, number=document.paragraph_at(offset) + 1
         )
 
-    reading = best_reading(document.text, HABITS)
+    tables = BankFile(source.path, "")
+    spans = read_tables(document, source, tables, place, partial(_marked_text, document))
+    reading = best_reading(
+        spliced(document.text, (Edit(a, b, " " * (b - a - 1) + "\n") for a, b in spans)), HABITS
+    )
+    if len(tables.questions) > len(reading.questions):
+        bank.extend(tables)
+        for position, question in reading.questions.items():  # a table may be part of it
+            reading.questions[position] = replace(question, doubts=(*question.doubts, STRAY_TEXT))
+    elif spans:
+        reading = best_reading(document.text, HABITS)
     numbered.add_reading(reading, source, bank, place, partial(_finished, document))
     starts = (reading.respelt.original(draft.first.start + 1) - 1 for draft in reading.outline.drafts)
     firsts = [document.paragraphs[document.paragraph_at(start)] for start in starts]

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice, takewhile
 
 from comarker.formats.banks.fields.choices import split_options, typed_letters
 from comarker.formats.banks.typed import keysection
 from comarker.formats.banks.typed.drafts import KEY_IN_STEM
 from comarker.formats.banks.typed.habits.habit import Page, spelling
 from comarker.formats.banks.typed.habits.respelling import Change
-from comarker.formats.banks.typed.habits.signs import is_asking, is_key
+from comarker.formats.banks.typed.habits.signs import TRUTH, is_asking, is_key
 from comarker.formats.banks.typed.numbering import number_in
 from comarker.records.questions import TRUTHS
 
+_BARE_KEY = re.compile(rf"[A-H]+|{TRUTH}")
+_MOST_TITLES = 20
 _DIGITS = re.compile(r"\d{1,6}")
 _NUMBERED_ANSWER = re.compile(r"(?:答案?|A|(?i:ans(?:wer)?))\s?(\d{1,6})\s?[:：.．、)]")
 _LONGEST_TITLE = 40
@@ -115,6 +118,17 @@ def untitled_keys(page: Page) -> Iterator[Change]:
         )
         start = above.start if titled else page.lines[position].start
         yield Change(start, above.end if titled else start, "参考答案\n", stays=titled)
+
+
+def unnumbered_keys(page: Page) -> Iterator[Change]:
+    """Under the title of the answers, a bare key for each question in turn."""
+    for title in islice(page.matching(keysection.is_title), _MOST_TITLES):
+        lines = range(title + 1, len(page.texts))
+        keys = [*takewhile(lambda at: _BARE_KEY.fullmatch(page.texts[at]), lines)]
+        if len(keys) > 1 and len(keys) == page.roles.count("n", 0, title):
+            numbers = (number_in(page.texts[at]) for at in range(title) if page.roles[at] == "n")
+            for at, number in zip(keys, filter(None, numbers), strict=True):
+                yield page.rewritten(at, f"{number.value}. {page.texts[at]}")
 
 
 def trivia(page: Page) -> Iterator[Change]:

@@ -7,15 +7,18 @@ from comarker.formats.banks.typed.habits.keys import (
     keys_on_the_next_line,
     numbered_answers,
     trivia,
+    unnumbered_keys,
     untitled_keys,
     usual_key,
 )
 from comarker.formats.banks.typed.habits.labels import (
+    compound_numbers,
     other_labels,
     other_numbers,
     serial_options,
     ticked_lines,
     unlabelled_options,
+    worded_numbers,
 )
 from comarker.formats.banks.typed.habits.page_furniture import page_numbers, running_titles
 from comarker.formats.banks.typed.habits.passages import lettered_passages, untitled_passages
@@ -29,9 +32,10 @@ HABITS = (
     Habit(trivia, evident=True),
     Habit(spelling(r"^_{2,}\s*(?=\d+[.)]\s)", "")),
     Habit(spelling(rf"^[【\[(（]?((?:{KINDS})题)[】\])）]?\s*(\d+\s*[.．、])\s*", r"\2(\1)")),
+    Habit(compound_numbers, evident=True),
+    Habit(worded_numbers),
     Habit(quiz_markup, evident=True),
     Habit(publishers_tags, evident=True),
-    Habit(spelling(r"^(?:问题|题目|试题)\s*(\d+)\s*[:：.．、]\s*", r"\1. ")),
     Habit(numbered_answers),
     Habit(spelling(rf"^(\d+)\s*(?=[【\[(（](?:{KINDS})题)", r"\1. "), evident=True),
     Habit(
@@ -53,6 +57,7 @@ HABITS = (
     Habit(spelling(rf"^([A-Ha-h][.．、)]\s*\S.*?)\s*{TICK}$", r"*\1")),
     Habit(lettered_passages, evident=True),
     Habit(untitled_passages, evident=True),
+    Habit(unnumbered_keys),
     Habit(untitled_keys),
     Habit(spelling(rf"^[(（]\s*([A-H]+|{TRUTH})\s*[)）]\s*(\d+\s*[.．、].*)", "\\2\n答案：\\1")),
     Habit(spelling(rf"^[(（【]\s*({TRUTH})\s*[)）】]$", r"答案：\1")),

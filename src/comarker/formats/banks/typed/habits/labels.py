@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from operator import lt
 from string import ascii_uppercase
 
 from comarker.formats.banks.typed.drafts import FIELD
 from comarker.formats.banks.typed.habits.habit import Page
 from comarker.formats.banks.typed.habits.respelling import Change
 from comarker.formats.banks.typed.habits.signs import BLANK, OTHER_NUMBER, TICK, is_asking, is_key
-from comarker.formats.banks.typed.numbering import number_in
+from comarker.formats.banks.typed.numbering import COMPOUND_NUMBER, number_in
 
 _OTHER_LABEL = re.compile(
     r"(?:([A-Ha-h])(?:\s?[-–—,，]\s*|[ \t]+)|[\[【]([A-Ha-h])[\]】]\s*)(?=[^\s.．、)）:：])"
@@ -23,6 +24,10 @@ _SERIES = (
 )
 _SERIAL_LABEL = re.compile(
     r"(?:^|(?<=\s))(?:[(（]?(i{1,3}|iv|vi?|I{1,3}|IV|VI?|[Ⅰ-Ⅵ甲乙丙丁戊己1-6])[.．、)）](?!\d)|([①-⑥]))\s*"
+)
+_WORDED_NUMBER = re.compile(
+    r"^(?:[【\[]?(?:问题|题目|试题|例题?|练习|变式)\s*(\d{1,5})(?:[】\]:：.．、]|\s)"
+    r"|(?i:new question\s|question\s?(?:#|no\b[.:]?))\s?(\d{1,5})\b[.:)]?(?: Topic \d+$)?)\s*"
 )
 _BULLET = re.compile(r"[-*+•●○◦□☐]\s+")
 _ORDER = re.compile(
@@ -40,6 +45,32 @@ def other_numbers(page: Page) -> Iterator[Change]:
             following = number_in(page.lines[later].text) if later > 0 else None
             if not (following and 1 < following.value <= value and not is_key(following.rest)):
                 yield page.rewritten(position, f"{value}. {line.text[found.end() :]}")
+
+
+def worded_numbers(page: Page) -> Iterator[Change]:
+    """`例2` or `Question No. 2`. Under a question with an ordinary number, they count its parts."""
+    found = [*page.matching(_WORDED_NUMBER.match)]
+    if found and "n" not in page.roles[: found[0]]:
+        yield from (page.rewritten(at, _WORDED_NUMBER.sub(r"\1\2. ", page.texts[at])) for at in found)
+
+
+def compound_numbers(page: Page) -> Iterator[Change]:
+    """`2.13` or `2-13`, a chapter and a question, where most questions have one. Otherwise they are figures."""
+    found = {
+        at: number
+        for at in page.matching(COMPOUND_NUMBER.match)
+        if (number := COMPOUND_NUMBER.match(page.texts[at]))
+        and (re.match("[tp]*[ak]", page.roles[at + 1 : at + 8]) or number.string.endswith(("?", "？")))
+    }
+    numbers = [(int(number[2]), int(number[3])) for number in found.values()]
+    plain = (text for at, text in enumerate(page.texts) if page.roles[at] == "n" and at not in found)
+    others = [number.value for text in (plain if found else ()) if (number := number_in(text))]
+    if {chapter for chapter, _ in numbers} & {*others}:
+        return  # 2.1 is a part of question 2
+    rising = sum(map(lt, numbers, numbers[1:]))
+    if len(found) > max(1, 2 * len(others)) and 3 * rising >= 2 * (len(found) - 1):
+        for at, number in found.items():
+            yield page.rewritten(at, f"{number[3]}. {number.string[number.end() :]}")
 
 
 def other_labels(page: Page) -> Iterator[Change]:

@@ -35,7 +35,7 @@ _TAG = re.compile(
 )
 _EXAMVIEW_KEY = re.compile(r"ANS:\s*(?:[A-HT](?:, [A-H])*)")
 _SIGNS = re.compile(
-    r"(?m)^\s*(?:(?i:title|type|points):|[@~=]\s|\.\.\.\s|(?:[-*+]\s+)?[\[(][ xX*✓]?[\])]\s|\*[a-z]\)\s|Quiz title:|ANS:)"
+    r"(?m)^\s*(?:(?i:title|type|points):|[@~=]\s|\.\.\.\s|(?:[-*+]\s+)?[\[(][ xX*✓]?[\])]\s|\*[a-z]\)\s|Quiz title:|(?:\d+\.\s*)?ANS:)"
 )
 _IN_A_GROUP = Message("a quiz draws from its group at random")
 
@@ -54,7 +54,10 @@ def _is_rationale(page: Page, position: int) -> bool:
 
 def _question(page: Page, start: int, end: int, kind: str, text2qti: bool) -> Iterator[Change]:
     """For the lines under a question's number."""
-    feedback, boxes, answers, last, noise = [], 0, 0, start, False
+    feedback, boxes, answers, last = [], 0, 0, start
+    # In an answer section, the key follows the number.
+    if (noise := "ANS:" in page.texts[start][:12]) and (tags := _EXAMVIEW.search(page.texts[start])):
+        yield page.rewritten(start, page.texts[start][: tags.start()])
     plain = not any(role in "ak" for role in page.roles[start:end])
     has_boxes = sum(bool(_BOX.match(line.text)) for line in page.lines[start + 1 : end]) > 1
     for position in range(start + 1, end):

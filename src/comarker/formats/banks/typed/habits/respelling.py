@@ -45,7 +45,7 @@ def rewritten(text: str, line: Line, new: str, note: str = "") -> Change:
 
 class Respelt:
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = self.as_typed = text
         self.noted: list[Change] = []
         """The changes that stay or have a note, in order, at their places in the original."""
         self._before: Respelt | None = None
@@ -61,6 +61,7 @@ class Respelt:
                 after._starts.append(length + change.start - done)
                 length, done = after._starts[-1] + len(change.text), change.end
         after.text, after._before = "".join([*pieces, self.text[done:]]), self
+        after.as_typed = self.as_typed
         noted = (change for change in after._changes if change.stays or change.note)
         moved = (c._replace(start=self.original(c.start), end=self.original(c.end)) for c in noted)
         after.noted = sorted([*self.noted, *moved], key=lambda change: change[:2])
