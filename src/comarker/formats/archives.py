@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 from urllib.parse import unquote
@@ -199,15 +200,22 @@ def serialised(root: Element) -> bytes:
     return etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
+@lru_cache(maxsize=4096)
+def _without_namespace(tag: object) -> str:
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
 def local_name(element: Element) -> str:
     """The tag without its namespace. Empty for a comment or an entity."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+    return _without_namespace(element.tag)
 
 
 def attribute(element: Element | None, name: str) -> str:
     """The attribute of that name in any namespace."""
-    items = () if element is None else element.items()
-    return next((value for key, value in items if key.rpartition("}")[2] == name), "")
+    for key, value in () if element is None else element.items():
+        if _without_namespace(key) == name:
+            return str(value)
+    return ""
 
 
 def edited_xml(

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cache
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ _TRUTH_THEN_REASON = re.compile(
 )
 
 
+@cache
 def _position(letter: str) -> int:
     return ord(unicodedata.normalize("NFKC", letter).upper()) - ord("A")
 
@@ -88,7 +90,7 @@ def key_and_reason(key: str, options: Sequence[str], kind: str = "") -> tuple[st
 
 def unlabelled(options: list[str]) -> list[str]:
     """Without `A.`, `B.`... One alone is no label: the third option may be `C. elegans`."""
-    if sum(map(bool, map(_OWN_LABEL.match, options))) < 2:
+    if not any(map(_OWN_LABEL.match, options[1:])):
         return options
     labels = [
         found.end() if (found := _OWN_LABEL.match(option)) and _position(found[1]) == position else 0

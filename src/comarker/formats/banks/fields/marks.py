@@ -14,7 +14,7 @@ _CITES_TYPE = re.compile(
     r"|(?:加粗|斜体|黑体|标红)的?(?:词|字词|句|部分)"
 )
 _HINTS = ("nderlined", "bold", "Bold", "talic", "ighlighted")
-_CHINESE_HINT = re.compile(r"[画划斜黑]|加[点粗]|标红")
+_CHINESE_HINT = re.compile(r"[画划斜黑点粗红]")
 """One of these is in whatever the two patterns above match, and is much quicker to seek."""
 LOST_MARK = Message("it is not clear which of its words are underlined or stressed")
 _LOST_CHARACTER = Message("it holds a character that was lost when the file was saved")

@@ -81,11 +81,14 @@ def split(source: Source, delimiter: str, start: int = 0, ragged: bool = True) -
         ) from error
 
 
+def _stripped(record: Record) -> Record:
+    """In place, since making each record again takes a tenth of the reading."""
+    record.cells[:] = [unguarded(cell) if cell.startswith("'") else cell.strip() for cell in record.cells]
+    return record
+
+
 def _table(source: Source) -> tuple[Layout | None, list[Record], Iterator[Record]]:
-    records = (
-        Record(number, anchor, [unguarded(cell) if cell[:1] == "'" else cell.strip() for cell in cells])
-        for number, anchor, cells, _ in split(source, _delimiter(source), ragged=False)
-    )
+    records = map(_stripped, split(source, _delimiter(source), ragged=False))
     return rows.find_layout(records, source.columns, str(source.path))
 
 

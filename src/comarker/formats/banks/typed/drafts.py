@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from comarker.formats.banks.fields.choices import typed_letters
@@ -39,9 +40,10 @@ FIELD = re.compile(
 _IN_EVERY_FIELD = re.compile(r"[答分:：】\]]|(?i:ans|is\b)")
 
 
-def fields_in(text: str) -> list[re.Match[str]]:
+@lru_cache(maxsize=256)
+def fields_in(text: str) -> tuple[re.Match[str], ...]:
     """Searching for `FIELD` is slow, and most lines plainly have none."""
-    return [*FIELD.finditer(text)] if _IN_EVERY_FIELD.search(text) else []
+    return (*FIELD.finditer(text),) if _IN_EVERY_FIELD.search(text) else ()
 
 
 def is_first_label(text: str) -> bool:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from comarker.formats.banks.fields.choices import split_options
 from comarker.formats.banks.fields.kinds import KINDS
 from comarker.formats.banks.plaintext import Line
-from comarker.formats.banks.typed.drafts import FIELD, HEADING, Draft, Entry, section_name
+from comarker.formats.banks.typed.drafts import FIELD, HEADING, Draft, Entry, fields_in, section_name
 from comarker.formats.banks.typed.numbering import last_point
 from comarker.formats.splicing import Edit
 from comarker.wording import Message
@@ -86,6 +87,7 @@ def _table_at(text: str, offset: int) -> dict[Entry, Edit]:
     return {Entry(int(number[0]), key[0], key.span()): Edit(*number.span()) for number, key in pairs}
 
 
+@lru_cache(maxsize=256)
 def is_title(text: str) -> bool:
     if len(text) > _LONGEST_TITLE or not _IN_EVERY_TITLE.search(text):
         return False
@@ -115,8 +117,14 @@ def short_entries(text: str) -> list[Entry]:
 
 def after_label(lines: Sequence[Line], position: int, text: str, drafts: Sequence[Draft]) -> list[Line]:
     """`答案：21.A 22.C` under a passage's questions, and any more such lines, as a section with its title."""
-    line, mark = lines[position], FIELD.match(lines[position].text)
-    if not mark or not mark["answer"] or not short_entries(keys := line.text[mark.end() :].strip()):
+    line = lines[position]
+    mark = next(iter(fields_in(line.text)), None)
+    if (
+        not mark
+        or mark.start()
+        or not mark["answer"]
+        or not short_entries(keys := line.text[mark.end() :].strip())
+    ):
         return []
     start = text.index(keys, line.start)
     more = takewhile(lambda later: short_entries(later.text), lines[position + 1 : position + _LONGEST_ENTRY])
