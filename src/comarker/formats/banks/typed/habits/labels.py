@@ -64,7 +64,7 @@ def compound_numbers(page: Page) -> Iterator[Change]:
     }
     numbers = [(int(number[2]), int(number[3])) for number in found.values()]
     plain = (text for at, text in enumerate(page.texts) if page.roles[at] == "n" and at not in found)
-    others = [number.value for text in (plain if found else ()) if (number := number_in(text))]
+    others = [number.value for number in map(number_in, plain if found else ()) if number]
     if {chapter for chapter, _ in numbers} & {*others}:
         return  # 2.1 is a part of question 2
     rising = sum(map(lt, numbers, numbers[1:]))
