@@ -10,7 +10,10 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.corpora import rows, unmasked
-from comarker.records import Essay, Scale
+from comarker.essays.scoring.prior import Prior
+from comarker.jobs.assignment import Assignment, Settings
+from comarker.records import Essay, Rubric, Scale
+from comarker.runtime.executor import Executor
 
 Row = dict[str, str]
 
@@ -27,6 +30,10 @@ class Question:
 
     def part(self, start: int, count: int) -> "Question":
         return replace(self, essays=self.essays[start : start + count])
+
+    def assignment(self, fast: bool, prior: Prior | None = None) -> Assignment:
+        settings = Settings(self.prompt, self.references, fast=fast, points=self.points, prior=prior)
+        return Assignment(self.essays, Rubric.of(self.scale), settings, Executor(), keep_features=True)
 
 
 def _grouped(

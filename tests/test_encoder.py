@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import CLASS, make_encoder
+from conftest import CLASS, default_encoder, make_encoder
 
 from comarker import ComarkerError
 from comarker.builtin import builtin, builtin_arrays
@@ -35,6 +35,21 @@ def test_vectors_match_transformers(source, texts, tmp_path):
         tokens.append(np.hstack([states[layer][0] for layer in encoder.card.layers]))
         assert cosine(encoder.token_vectors(window), tokens[-1]).mean() > 0.97
     assert cosine(encoder.encode([texts["s06"]])[0], np.vstack(tokens).mean(axis=0)) > 0.995
+
+
+def test_the_inference_model_gives_the_classes_that_transformers_gives():
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    default_encoder(name := encoder_store.INFERENCE_ENCODER)
+    pairs = [
+        ("The shop is open.", other)
+        for other in ("The shop is closed.", "A shop is not shut.", "It sells tea.")
+    ]
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(name).eval()
+    tokens = transformers.AutoTokenizer.from_pretrained(name)(pairs, padding=True, return_tensors="pt")
+    with torch.no_grad():
+        expected = model(**tokens).logits.softmax(dim=1).numpy()
+    assert np.abs(np.array(Encoder(name, Executor()).classify(pairs)) - expected).max() < 0.1
+    assert model.config.id2label[0] == "contradiction"
 
 
 def test_a_long_essay_is_read_whole_in_even_windows(tiny):
@@ -79,7 +94,7 @@ def test_every_default_is_pinned_to_the_weights_that_the_built_in_models_know():
     defaults = {
         name for language in LANGUAGES.values() for name in (language.essay_encoder, language.topic_encoder)
     }
-    assert set(encoder_store.PINS) == defaults
+    assert set(encoder_store.PINS) == defaults | {encoder_store.INFERENCE_ENCODER}
     pinned = encoder_store.PINS[ENGLISH.essay_encoder].fingerprint
     assert (
         builtin("priors")["fingerprint"]

@@ -6,8 +6,16 @@ from pathlib import Path
 from comarker.errors import ComarkerError
 from comarker.formats.tables.writing import Cell, Output
 from comarker.runtime.storage import check_writable
-from comarker.text.encoder_store import GRAPH, EncoderCard, export_encoders, install, installed, is_export
-from comarker.text.languages import LANGUAGES, MULTILINGUAL_ENCODER
+from comarker.text.encoder_store import (
+    GRAPH,
+    INFERENCE_ENCODER,
+    EncoderCard,
+    export_encoders,
+    install,
+    installed,
+    is_export,
+)
+from comarker.text.languages import ENGLISH, LANGUAGES, MULTILINGUAL_ENCODER
 from comarker.wording import Message, joined
 
 DEFAULTS = {
@@ -21,6 +29,7 @@ DEFAULTS = {
     },
 }
 """For each kind of work, the encoders that it uses, and what for."""
+DEFAULTS[ENGLISH.code][INFERENCE_ENCODER] = Message("contradictions in English")
 
 
 def encoder_table() -> Output:

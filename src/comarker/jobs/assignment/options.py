@@ -153,6 +153,13 @@ class AssignmentFiles:
         return standard.with_task(task)
 
 
+def _read_points(path: Path) -> list[str]:
+    if not (points := parse_points(read_text(path))):
+        cause = Message("{path} holds no required point.", path=path)
+        raise ComarkerError(cause, Message("Put one required point on each line."), "points")
+    return points
+
+
 def read_assignment(
     source: EssaySource,
     options: MarkOptions,
@@ -192,7 +199,7 @@ def read_assignment(
         method=method,
         model=model,
         standard=Standard.open(standard_files[0]) if standard_files else cast(Standard | None, standard),
-        points=parse_points(read_text(points_files[0]))
+        points=_read_points(points_files[0])
         if points_files
         else parse_points("\n".join(cast(Sequence[str], points or ()))),
         words=WordLimit.parse(words) if isinstance(words := options.get("words"), str) else words,

@@ -6,13 +6,17 @@ from functools import cached_property, lru_cache, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from comarker.essays.checks import Screened
+from comarker.essays.scoring.points.cohorts import Cohorts
+from comarker.essays.scoring.points.common_words import ClassWords
+from comarker.essays.scoring.points.contradiction import Found, find_contradictions
+from comarker.essays.scoring.points.cues import names_a_kind
+from comarker.essays.scoring.points.lacking import PASS_FROM, lacking_points
 from comarker.essays.scoring.points.matching import NEITHER, Likeness, Matcher
-from comarker.essays.scoring.points.sentences import Sentences, place_of, read
+from comarker.essays.scoring.points.sentences import Sentences, place_of, quoted, read
 from comarker.records import Essay, Finding
-from comarker.runtime.chunks import cut
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import MULTILINGUAL_ENCODER, Language, Span, language_of
@@ -25,10 +29,14 @@ Answer = Literal["yes", "no", "unsure"]
 _Taught = tuple[tuple[int, int, bool], ...]
 """Corrections as (row, point, made)."""
 
-YES, NO = 0.6, 0.12
+# Set with `benchmarks.points --development`.
+YES, SHOWN, DOUBTED, NO = 0.5, 0.12, 0.1, 0.07
+LEAST_CHANCE, USUAL_CREDIT, CREDIT_SD = 0.02, 0.45, 0.22
+
 SAMPLE = 200
 """How many essays show how the class makes a point."""
-MAX_KEPT, CHUNK = 3000, 125
+MAX_KEPT = 3000
+"""How many learn from corrections. The rest of a larger run streams through once."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,7 @@ class Coverage:
     ) -> None:
         self.essays, self.screened, self.points, self.references = essays, screened, points, references
         self.language, self.with_encoder, self.executor = language, with_encoder, executor
+        self._cohorts = Cohorts(essays, screened, language, executor)
         self._best = lru_cache(4)(self._learn)
         self._finding = lru_cache(4 * MAX_KEPT * len(points))(self._place)
 
@@ -97,8 +106,7 @@ class Coverage:
     @cached_property
     def kept(self) -> Sentences:
         """The sentences of the essays that corrections reach."""
-        texts = [self.screened[row].scored_text for row in self._order[:MAX_KEPT]]
-        return read(texts, self.language, self._encoder)
+        return read(self._cohorts.texts(self._order[:MAX_KEPT]), self.language, self._encoder)
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -115,9 +123,8 @@ class Coverage:
 
     @cached_property
     def _streamed(self) -> list[_Best]:
-        texts = [self.screened[row].scored_text for row in self._order[MAX_KEPT:]]
         work = partial(_match, self.matcher.for_others(), self.language, self._encoder)
-        return list(self.executor.map(work, cut(texts, CHUNK), Message("Looking for the points"), len(texts)))
+        return self._cohorts.chunks(work, self._order[MAX_KEPT:].tolist())
 
     def _taught(self, corrections: Corrections) -> _Taught:
         """Those that concern this class and these points."""
@@ -127,6 +134,11 @@ class Coverage:
             for point, made in sorted(corrections[id_].items())
             if 0 <= point < len(self.points)
         )
+
+    @cached_property
+    def _doubted(self) -> list[int]:
+        """The rows in which the right words no longer show that a point is made."""
+        return sorted({*self._contradictions.by_row, *self._words.jumbled})
 
     def _learn(self, taught: _Taught) -> _Best:
         """By row and point."""
@@ -143,13 +155,22 @@ class Coverage:
             odds[:, point] += self._likeness.shifts(odds[:, point], rows[said], made[said])
         parts = [_Best.of(kept, odds), *self._streamed]
         chances, sentences = (np.vstack(arrays)[places] for arrays in zip(*parts, strict=True))
-        sentences[:, self.matcher.modes == NEITHER] = ""
+        sentences[(chances < SHOWN) | (self.matcher.modes == NEITHER)] = ""
+        chances[self._doubted] = np.minimum(chances[self._doubted], DOUBTED)
+        for row, contradictions in self._contradictions.by_row.items():
+            for found in contradictions:
+                if found.statement.origin == "point":
+                    chances[row, found.statement.point] = 0
         for row, point, is_made in taught:
             chances[row, point] = is_made
         return _Best(chances, sentences)
 
     def _answers(self, chances: np.ndarray) -> np.ndarray:
-        return np.where(chances >= YES, "yes", np.where(chances <= NO, "no", "unsure"))
+        """Words alone cannot show that a point is absent, if it can be made without them."""
+        no = [
+            0 if not self.with_encoder and names_a_kind(point, self.language) else NO for point in self.points
+        ]
+        return np.where(chances >= YES, "yes", np.where(chances <= no, "no", "unsure"))
 
     def findings(self, corrections: Corrections) -> list[tuple[PointFinding, ...]]:
         taught = self._taught(corrections)
@@ -176,22 +197,53 @@ class Coverage:
         """How much of what is required each essay says, in about standard deviations, whatever its class."""
         if not self.informs:
             return np.zeros(len(self.essays))
-        return (self._best(self._taught(corrections)).chances.mean(axis=1) - 0.5) / 0.25
+        chances = np.clip(self._best(self._taught(corrections)).chances, LEAST_CHANCE, 1 - LEAST_CHANCE)
+        credit = expit(logit(chances) / 2)  # a near miss, and a point made weakly, both say something
+        return (credit - USUAL_CREDIT).sum(axis=1) / (CREDIT_SD * len(self.points) ** 0.5)
+
+    @cached_property
+    def _contradictions(self) -> Found:
+        return find_contradictions(self._cohorts, self.points, self.references, self.with_encoder)
 
     def contradictions(self) -> dict[int, Finding]:
-        return {}
+        return {
+            row: its[0].finding(self.essays[row].text) for row, its in self._contradictions.by_row.items()
+        }
+
+    @property
+    def notices(self) -> list[str]:
+        """What a user should be told of how the essays were read."""
+        blind = Message(
+            "Without an encoder, points in another language cannot be looked for. They are all unsure."
+        )
+        return self._contradictions.notices + [blind] * (any(self._foreign) and not self.with_encoder)
+
+    @cached_property
+    def _words(self) -> ClassWords:
+        return ClassWords(self._cohorts)
 
     def missing(self, corrections: Corrections, shares: np.ndarray, marked: np.ndarray) -> dict[int, Finding]:
-        """`shares` has each essay's mark or estimate as a share of the scale, or NaN."""
-        chances = self._best(self._taught(corrections)).chances
-        lacks = (chances <= NO) & ((chances >= YES).mean(axis=0) > 0.5)
+        """`shares` has each essay's mark or estimate as a share of the scale, or NaN. Marked essays have been read."""
+        unread = np.where(marked, np.nan, shares)
+        if np.isnan(unread).all():
+            return {}
+        reasons = self._words.lacking(shares, marked)
+        if self.informs:
+            made = (self._best(self._taught(corrections)).chances >= YES).mean(axis=1)
+            reasons = {row: why for row, why in reasons.items() if made[row] < 0.5}
+            reasons |= self._lacking(corrections, unread)
+        # With points, a jumble has already cost the essay its coverage, and that must not pass unread.
+        least = -np.inf if self.informs else PASS_FROM
+        reasons |= {row: why for row, why in self._words.jumbled.items() if unread[row] >= least}
+        return {row: Finding("misses_point", reason) for row, reason in reasons.items()}
+
+    def _lacking(self, corrections: Corrections, shares: np.ndarray) -> dict[int, str]:
+        rows = sorted({row for its in self._cohorts.rows for row in its}.difference(self._doubted))
+        chances = self._best(self._taught(corrections)).chances[rows]
         return {
-            row: Finding(
-                "misses_point",
-                Message(
-                    "It seems to lack what most of the class says: {points}",
-                    points=listed(f"“{self.points[point]}”" for point in np.flatnonzero(lacks[row])),
-                ),
+            rows[place]: Message(
+                "It seems to leave out what most of the class says: {points}.",
+                points=listed(quoted(self.points[point]) for point in lacked),
             )
-            for row in np.flatnonzero(lacks.any(axis=1) & (shares >= 0.6) & ~marked).tolist()
+            for place, lacked in lacking_points(chances, shares[rows]).items()
         }

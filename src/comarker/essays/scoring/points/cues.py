@@ -9,6 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from comarker.text.languages import Language
+
 _MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
 _CUES = (
     # What the point asks for, in English and Chinese; and what a sentence that gives it has.
@@ -160,6 +162,13 @@ def cue_shares(sentences: Sequence[str], points: Sequence[str]) -> np.ndarray:
 def is_instruction(sentence: str) -> bool:
     """Or a question, or a choice: nothing that could be true or false."""
     return bool(_INSTRUCTION.match(sentence) or _COMMAND.search(sentence))
+
+
+def names_a_kind(point: str, language: Language) -> bool:
+    """Whether it only says what sort of thing to write, so that an essay can make it without any of its words."""
+    prepared = language.prepare(point)
+    cued = any(asks.search(prepared.lower()) for asks, _ in _patterns())
+    return cued or is_instruction(prepared) or len(language.terms(prepared)) < 3
 
 
 def asks_for_an_opinion(prompt: str) -> bool:

@@ -27,10 +27,10 @@ BOTH, MEANING, WORDS, NEITHER = range(4)
 FIRST_GUESS = np.array([[6, 2.5, 2, -3], [7, 0, 2, -2.5], [0, 4.8, 2, -2.6], [0, 0, 0, -9]])
 WEIGHTS = np.array(
     [
-        [1.53, 3.38, 3.04, 0.39, 4.02, -0.1, -1.02, -2.44],
-        [3.23, 0, 2.56, 0.5, 3.11, 4.85, -2.71, -1.43],
-        [0, 3.82, 3.11, 0.52, 0, 2.45, -0.75, -2.33],
-        [0, 0, 0, 0, 0, 0, 0, 0],
+        [1.48, 3.36, 3.03, 0.4, 4.07, 0, -1.05, -2.43],
+        [3.22, 0, 2.57, 0.5, 3.28, 4.92, -2.74, -1.44],
+        [0, 3.85, 3.11, 0.52, 0, 2.42, -0.71, -2.35],
+        [0, 0, 0, 0, 0, 0, 0, -0.5],
     ]
 )
 CORRECTED_ODDS, MAX_SHIFT, SHARED_BY_ALL, CORRECTION_NOISE = 2.5, 4.0, 0.2, 0.5
@@ -92,7 +92,10 @@ class Matcher:
 
     def _classmates(self, sample: Sentences) -> _Classmates:
         direct, guess = self._direct(sample)
-        makes = np.clip(2 * expit(guess + direct[..., -1] / 2) - 0.6, 0, 1).astype(np.float32)
+        makes = np.clip(2 * expit(guess + direct[..., -1] / 2) - 0.6, 0, 1)
+        best = np.take_along_axis(guess, sample.best(guess), 0)[sample.owners]
+        # Each essay's likeliest sentence counts most, so that an opening that they all share does not.
+        makes = (makes * np.exp(guess - best)).astype(np.float32)
         vectors, idf = unit(sample.vectors - self.centre), sample.terms[:, self.columns]
         terms, rows = idf.sign(), np.arange(len(sample.texts))
 

@@ -2,6 +2,8 @@
 
 import re
 from functools import cache
+from itertools import product
+from typing import NamedTuple
 
 from comarker.text.languages import LANGUAGES, Language
 
@@ -38,8 +40,8 @@ def _opposites(code: str) -> dict[str, set[str]]:
     return found
 
 
-def _negated(text: str) -> bool:
-    return len(_NEGATION.findall(text.lower())) % 2 == 1
+def _negations(text: str) -> int:
+    return len(_NEGATION.findall(text.lower()))
 
 
 def _facing(one: set[str], other: set[str], language: Language) -> set[str]:
@@ -52,24 +54,37 @@ def may_oppose(statement: str, sentence: str, language: Language) -> bool:
     """One has a negation, a number or a word whose opposite or rival the other has."""
     numbers = [set(re.findall(r"\d+", text)) for text in (statement, sentence)]
     return (
-        _negated(statement) != _negated(sentence)
+        _negations(statement) != _negations(sentence)
         or bool(numbers[0] - numbers[1] and numbers[1] - numbers[0])
         or bool(_facing(set(language.terms(statement)), set(language.terms(sentence)), language))
     )
 
 
-def _clauses(text: str, language: Language) -> list[tuple[set[str], bool]]:
-    parts = _CLAUSE_END.split(text.lower())
-    return [(set(language.terms(_NEGATION.sub(" ", part))), _negated(part)) for part in parts]
+class _Clause(NamedTuple):
+    terms: set[str]
+    denied: list[set[str]]
+    """The terms after each of its negations."""
+
+    @classmethod
+    def of(cls, text: str, language: Language) -> "_Clause":
+        runs = [set(language.terms(run)) for run in _NEGATION.split(text)]
+        return cls(set().union(*runs), runs[1:])
 
 
 def plainly_opposes(statement: str, sentence: str, language: Language) -> bool:
-    """A clause of each has the same words but for one reversal: a negation, or a word for its opposite."""
-    verdicts = set()
-    for stated, denied in _clauses(statement, language):
-        for said, denies in _clauses(sentence, language):
-            facing = _facing(stated, said, language)
-            shared = len(stated & said) + len(facing) // 2
-            if shared >= 2 and not stated - said - facing and len(said) <= shared + 1:
-                verdicts.add((denied + denies + len(facing) // 2) % 2)
-    return verdicts == {1}
+    """Of the same subject, a clause of each has the same words but for one negation, or one word for its opposite."""
+    if not may_oppose(statement, sentence, language):
+        return False
+    stated, said = (
+        [_Clause.of(part, language) for part in _CLAUSE_END.split(t.lower())] for t in (statement, sentence)
+    )
+    subject, reversals = language.terms(statement)[:1], set()
+    for one, other in product(stated, said):
+        facing, same = _facing(one.terms, other.terms, language), one.terms & other.terms
+        shared, denied = len(same) + len(facing) // 2, one.denied + other.denied
+        alike = (
+            shared >= 2 and one.terms <= same | facing and len(other.terms) <= shared + max(1, shared // 2)
+        )
+        if alike and all(terms & (same | facing) for terms in denied):
+            reversals.add((len(denied) + len(facing) // 2) % 2)
+    return reversals == {1} and any(clause.terms.issuperset(subject) for clause in said)

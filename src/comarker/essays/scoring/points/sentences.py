@@ -18,6 +18,7 @@ from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language, Span
 from comarker.text.memo import Memo
 from comarker.text.tfidf import Vocabulary, term_counts, unit
+from comarker.wording import Message
 
 MAX_WORDS = 40
 """A longer sentence is cut, at its commas if it has any."""
@@ -58,6 +59,10 @@ def place_of(sentence: str, text: str) -> Span | None:
     first, last = np.cumsum(list(map(len, letters))).searchsorted([start + 1, start + len(wanted)]).tolist()
     closing = _CLOSING.match(text, last + 1)
     return first, closing.end() if closing else last + 1
+
+
+def quoted(sentence: str) -> str:
+    return Message("“{sentence}”", sentence=" ".join(sentence.split()).rstrip(".。;；:：,，"))
 
 
 @dataclass(frozen=True)
