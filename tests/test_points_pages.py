@@ -20,7 +20,7 @@ TELLING = "Most days I just want to die."
 @pytest.fixture(scope="module")
 def class_(texts):
     ids = sorted(texts)[:8]
-    added = {ids[0]: PATHS, ids[-1]: TELLING}
+    added = {ids[0]: PATHS, ids[2]: "Wheelchair users need wide paths too.", ids[-1]: TELLING}
     return {id_: f"{texts[id_].strip()} {added.get(id_, '')}" for id_ in ids} | {"blank": ""}
 
 
@@ -53,7 +53,7 @@ def test_the_report_shows_who_missed_each_point_and_puts_a_call_for_help_first(c
     )
     assert TELLING in queue.xpath(".//tr[td]")[0].text_content()
     most_missed = [cell.text_content() for cell in points.xpath(".//tr[td]")[0]]
-    assert most_missed[:2] == [f"2. {POINTS[1]}", "1"]
+    assert most_missed[:2] == [f"2. {POINTS[1]}", "2"]
     missed = [r.id for r in marking.results if r.points[1] == "no" and r.id != "blank"]
     assert missed and most_missed[3:] == [str(len(missed)), " · ".join(missed)]
     for screen_only in report.find_class("screen"):
@@ -125,7 +125,7 @@ def test_a_teacher_takes_the_proposals_and_corrects_a_point_with_a_key(user, pag
     page.get_by_role("button", name="Start marking").click()
 
     second = page.locator("[data-point='2'] .tag")
-    expect(second).to_have_text("not made", timeout=60_000)
+    expect(second).to_have_text("unsure", timeout=60_000)
     expect(page.locator("#length")).to_contain_text("80–120 words")
     page.keyboard.type("1")
     page.keyboard.press("Shift+Digit2")

@@ -81,7 +81,7 @@ def _said(reference: str, prompt: str, language: Language) -> list[str]:
     """Its sentences that add most to the prompt and to one another, in its own order."""
     text = language.prepare(_INLINE_BULLET.sub("\n", _COURTESY.sub("", reference)))
     sentences = list(map(_unnumbered, sentences_of(text, language)))
-    asked, chosen = set(language.terms(language.prepare(prompt)[-QUESTION_CHARACTERS:])), []
+    asked, chosen = set(language.terms(language.prepare(prompt)[-QUESTION_CHARACTERS:])), list[str]()
     new = {s: set(language.terms(s)) - asked for s in sentences}
     while new and len(chosen) < MAX_PROPOSED:
         best = max(new, key=lambda sentence: len(new[sentence]))
