@@ -29,6 +29,37 @@ def test_scales_that_are_upside_down_or_malformed_are_refused(text):
         Scale.parse(text)
 
 
+@pytest.mark.parametrize(
+    "text", ["1-5,0.5", "1-5, 0,5", "1－5，0.5", "1-5;0,5", "1 to 5 by 0.5", "1-5, step .5", "1到5分:0.5"]
+)
+def test_a_step_is_read_however_it_follows_the_range(text):
+    assert Scale.parse(text) == Scale(1, 5, 0.5)
+
+
+def test_decimal_commas_and_bands_are_not_taken_for_a_step():
+    assert Scale.parse("0,5-5,5") == Scale(0.5, 5.5)
+    assert Scale.parse("0-4,5-9,10").labels == ("0-4", "5-9", "10")
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("15-0", "lowest mark must come first"),
+        ("0-5:0", "more than 0"),
+        ("0-10:3", "steps of 3 from 0 do not land on 10"),
+        ("0-100,5", "steps of 1 from 0 do not land on 100.5"),
+        ("0-" + "9" * 400, "more than 10,000 steps"),
+        ("0-10,0,5", "put a colon"),
+        ("15", "needs a lowest mark and a highest"),
+        ("F,,A", "a grade is missing"),
+        ("C,B,b,A", "the grade B twice"),
+    ],
+)
+def test_a_refused_scale_says_why(text, why):
+    with pytest.raises(ComarkerError, match=why):
+        Scale.parse(text)
+
+
 @given(st.integers(-5, 5), st.integers(1, 40), st.sampled_from([0.1, 0.25, 0.5, 1, 5]), st.floats(-300, 300))
 def test_the_nearest_mark_is_on_the_scale_and_reads_back(low, steps, step, value):
     scale = Scale.parse(f"{low}-{low + steps * step:g}:{step}")

@@ -66,7 +66,9 @@ def test_one_wrong_box_saves_nothing_and_keeps_what_was_typed(user):
     here = user.new_class(FEW, criteria=[CONTENT, LANGUAGE])
     page = user.submit(user.open(f"{here}/mark?essay=s01"), [7, 6])
     assert "a mark for Language on the scale 0-5" in page.text
-    assert page.tree.xpath("//input[@autofocus]/@value") == ["6"] and boxes(user, here, "s01") == ["", ""]
+    assert page.tree.xpath("//input[@autofocus or @data-focus]/@value") == ["6"] and boxes(
+        user, here, "s01"
+    ) == ["", ""]
     assert "is absent" in user.submit(page, ["absent", ""]).text
 
 

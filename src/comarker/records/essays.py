@@ -50,3 +50,5 @@ class Finding:
     reason: str
     withholds: bool = False
     """Whether it makes a machine's score meaningless."""
+    peer: str = ""
+    """The id of the essay that this one is too like."""

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,11 @@ from comarker.errors import ComarkerError
 from comarker.wording import Message
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|[.,]\d+)"
-_RANGE = re.compile(rf"({_NUMBER})\s*(?:-|~|to|\.\.)\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
+# A comma may be a decimal one, so a step follows it only after a space, or with a decimal point of its own.
+_BEFORE_STEP = r"\s*[:;]\s*|,?\s*(?:step|in steps of|by)\s*|,\s+|,(?=\d*\.\d)"
+_RANGE = re.compile(
+    rf"({_NUMBER})\s*(?:-|~|to|\.\.|到|至)\s*({_NUMBER})分?(?:(?:{_BEFORE_STEP})({_NUMBER}))?"
+)
 _MARK = re.compile(rf"({_NUMBER})\s*(?:(?:/|out of)\s*({_NUMBER}))?\s*(分|points?|pts?|marks?|%)?")
 _GRADE_ORDER = (
     ["u", "g", *(letter + sign for letter in "fedcba" for sign in ("-", "", "+")), "a*"],
@@ -31,6 +35,44 @@ def _number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
+def _refused(text: str, cause: str) -> ComarkerError:
+    message = Message(
+        "The scale {scale!r} cannot be used: {cause}. Write it like 0-15, 1-5:0.5 or F,D,C,B,A.",
+        scale=text,
+        cause=cause,
+    )
+    return ComarkerError(message, setting="scale")
+
+
+def _range_fault(low: float, high: float, step: float) -> str:
+    if high <= low:
+        return Message("the lowest mark must come first, and the highest after it")
+    if step <= 0:
+        return Message("its step must be more than 0")
+    if (steps := (high - low) / step) > MAX_STEPS:
+        return Message("it has more than {most:,} steps", most=MAX_STEPS)
+    if not math.isclose(steps, round(steps)):
+        return Message(
+            "steps of {step:g} from {low:g} do not land on {high:g}", step=step, low=low, high=high
+        )
+    return ""
+
+
+def _labels_fault(labels: Sequence[str]) -> str:
+    keys = [label.casefold() for label in labels]
+    if len(labels) < 2:
+        return Message("it needs a lowest mark and a highest, or grades with commas between them")
+    if "" in keys:
+        return Message("a grade is missing beside one of its commas")
+    if repeated := [label for label in labels if keys.count(label.casefold()) > 1]:
+        return Message("it has the grade {grade} twice", grade=repeated[0])
+    # Bands such as 0-4,5-9,10 are grades. But in 1-5,0,5 the numbers lie within the range.
+    first, number = _RANGE.fullmatch(keys[0]), re.fullmatch(_NUMBER, keys[1])
+    if first and number and _number(keys[1]) <= _number(first[2]):
+        return Message("put a colon between the range and its step")
+    return ""
+
+
 @dataclass(frozen=True)
 class Scale:
     """The marks that can be given. Labels count as 0, 1, 2... from the lowest."""
@@ -43,28 +85,15 @@ class Scale:
     @classmethod
     def parse(cls, text: str) -> "Scale":
         """From `0-15`, `1-5:0.5`, or labels from lowest to highest such as `F,D,C,B,A`."""
-        if match := _RANGE.fullmatch(_plain(text)):
+        if match := _RANGE.fullmatch(_plain(text).casefold()):
             low, high, step = (_number(part or "1") for part in match.groups())
-            steps = (high - low) / step if step > 0 else 0
-            if not 1 <= round(steps) <= MAX_STEPS or not math.isclose(steps, round(steps)):
-                raise ComarkerError(
-                    Message(
-                        "The scale {scale} does not rise from its lowest mark to its highest in whole steps (at most {most:,}). Write it like 0-15 or 1-5:0.5.",
-                        scale=text,
-                        most=MAX_STEPS,
-                    ),
-                    setting="scale",
-                )
+            if fault := _range_fault(low, high, step):
+                raise _refused(text, fault)
             return cls(low, high, step)
         labels = [label.strip() for label in re.split("[,、]", _plain(text))]
         keys = [label.casefold() for label in labels]
-        if len(labels) < 2 or "" in keys or len(set(keys)) < len(keys):
-            raise ComarkerError(
-                Message(
-                    "The scale {scale!r} is not understood. Write 0-15, 1-5:0.5 or F,D,C,B,A.", scale=text
-                ),
-                setting="scale",
-            )
+        if fault := _labels_fault(labels):
+            raise _refused(text, fault)
         # A,B,C,D,F can only mean that A is best. Taking it literally would turn the class upside down.
         if all(re.fullmatch(_NUMBER, key) for key in keys):
             upside_down = _number(keys[0]) > _number(keys[-1])

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -74,6 +75,11 @@ class AppState:
             if (self.files / doomed).exists():
                 shutil.rmtree(self.files / doomed)
             self.store.erase(doomed, Cache().forget)
+
+    def abandon(self, id_: str) -> None:
+        """Deletes an item from within a request that holds it. It is out of sight at once, and erased just after."""
+        self.store.condemn(id_)
+        threading.Thread(target=self.finish_deleting).start()
 
     def derived(
         self, name: str, stamps: Mapping[str, str], work: Callable[[str], bytes], stage: str

@@ -221,7 +221,8 @@ class Screen:
                     source=source,
                     excerpt=essay.excerpt(units),
                 )
-                result.findings.append(Finding(flag, reason, 1 - gone.mean() < MIN_SHARE_LEFT))
+                peer = member.peer[0] if member.peer and flag == "copies_peer" else ""
+                result.findings.append(Finding(flag, reason, 1 - gone.mean() < MIN_SHARE_LEFT, peer))
         if gone.any():
             result.text = essay.without(gone)
         return result

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from comarker.errors import ComarkerError
 from comarker.essays.checks import Screened, screen
+from comarker.essays.checks.sources import SideBySide, side_by_side
 from comarker.essays.checks.topic.prompts import could_be_a_label
 from comarker.formats.essays.reading import Columns
 from comarker.jobs.assignment.settings import Settings
@@ -80,6 +81,26 @@ class ScreenedClass:
     def rows(self) -> dict[str, int]:
         """Each essay's row, by id, in the order of the rows."""
         return {self.essays[place].id: row for row, place in enumerate(self.order)}
+
+    def copies(self, id_: str) -> list[SideBySide]:
+        """An essay beside each text that it is flagged for copying."""
+        place = self.order[self.rows[id_]]
+        found, prompt = self.screened[place], self.language.prepare(self.essays[place].prompt)
+        compared = []
+        for finding in found.findings:
+            match finding.flag:
+                case "copies_peer":
+                    sources, given = [self.screened[self.order[self.rows[finding.peer]]].whole], prompt
+                case "copies_reference":
+                    sources, given = self.references, prompt
+                case "copies_prompt":
+                    sources, given = [prompt], ""
+                case _:
+                    continue
+            compared.append(
+                side_by_side(finding.flag, finding.peer, found.whole, sources, given, self.language)
+            )
+        return compared
 
     @cached_property
     def sound(self) -> int:

@@ -103,12 +103,24 @@ def _rows(request: ItemRequest, reading: Reading, roster: Roster) -> list[Row]:
     return request.result("rows", _fingerprint(request.item), lambda: propose(reading.essays, roster))
 
 
+def _abandon(request: ItemRequest, reading: Reading) -> Response:
+    """A new task that got no essays is not left on the home page."""
+    request.app.abandon(request.item.id)
+    with request.app.store.tables() as tables:
+        groups = {group.id for group in tables.items("groups")}
+    again = f"/groups/{request.item.group}/tasks" if request.item.group in groups else "/classes"
+    gone = {"item": None, "group": None, "here": "", "posted": True}  # so that nothing links to it
+    return request.page("unread.html", 400, error=reading.error, essays=reading.essays, again=again, **gone)
+
+
 @router.get("/{id}/read")
 def preview(request: ForItem, outdated: bool = False) -> Response:
     item = request.item
     if not item.upload:
         return request.go("roster", outdated=1) if outdated else request.go("task")
     reading, sheet = read_upload(request), None
+    if reading.failed and not item.scale and not item.columns.get("header_row"):
+        return _abandon(request, reading)
     with request.app.store.tables() as tables:
         roster, standing = essays.roster(tables, item.id), marks.current(tables, item.id)
     error, outlook = reading.error, None

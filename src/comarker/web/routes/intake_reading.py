@@ -30,6 +30,12 @@ class Reading:
     doubted: str = ""
     """A column that may not be marks. The essays are read without it, and `error` is the question."""
 
+    @property
+    def failed(self) -> bool:
+        """There is no text, and no choice of columns could give any."""
+        choosable = self.headers or (self.error and self.error.setting == "columns.header_row")
+        return not (choosable or any(essay.text for essay in self.essays))
+
     def on(self, rubric: Rubric) -> "tuple[Reading, SheetMarks]":
         """With its marks. A column that is named for a criterion, such as Task, is then no prompt or cohort."""
         taken = [self.used.get(role, "") for role in ("id", "name", "text")]

@@ -6,9 +6,10 @@ const on = (type, selector, act) =>
     if (target) act(target, event);
   });
 
+// `data-focus` does not scroll: in a narrow window the mark's box is under the essay, which is read first.
 function focusFirst() {
-  const first = document.querySelector("[autofocus]");
-  first?.focus();
+  const first = document.querySelector("[autofocus], [data-focus]");
+  first?.focus({ preventScroll: !first.autofocus });
   if (first?.name === "mark") first.select();
 }
 
@@ -50,16 +51,26 @@ for (const type of ["dragenter", "dragleave", "drop"]) {
   on(type, ".drop", (zone) => zone.classList.toggle("over", type === "dragenter"));
 }
 
-on("click", "[data-sort]", (button) => {
-  const head = button.closest("th");
+function sort(head, sign) {
   const body = head.closest("table").tBodies[0];
-  const sign = head.ariaSort === "ascending" ? -1 : 1;
   for (const other of head.parentNode.cells) other.ariaSort = null;
   head.ariaSort = sign > 0 ? "ascending" : "descending";
   const value = (row) => row.cells[head.cellIndex].dataset.value ?? row.cells[head.cellIndex].textContent.trim();
   const order = (a, b) => !a - !b || sign * (isNaN(a - b) ? a.localeCompare(b) : a - b);
   body.append(...[...body.rows].sort((a, b) => order(value(a), value(b))));
+}
+
+// The tab remembers each page's order, so that it is still there after an essay has been opened.
+const sortKey = `sort ${location.pathname}`;
+const sorters = [...document.querySelectorAll("[data-sort]")].map((button) => button.closest("th"));
+on("click", "[data-sort]", (button) => {
+  const head = button.closest("th");
+  const sign = head.ariaSort === "ascending" ? -1 : 1;
+  sort(head, sign);
+  sessionStorage[sortKey] = JSON.stringify({ column: sorters.indexOf(head), columns: sorters.length, sign });
 });
+const sorted = JSON.parse(sessionStorage[sortKey] ?? "{}");
+if (sorted.columns === sorters.length) sort(sorters[sorted.column], sorted.sign);
 
 focusFirst();
 follow();
