@@ -52,7 +52,7 @@ def test_a_class_is_marked_by_criteria_as_on_the_command_line(user, cli, marks):
 
     essay, (content, _) = next(iter(given.items()))
     with zipfile.ZipFile(io.BytesIO(user.get(f"{here}/downloads/feedback.zip").content)) as pages:
-        assert f"Content: {content} / 10" in pages.read(f"0{essay[1:]} {essay}.html").decode()
+        assert f"For Content, you got {content} / 10" in pages.read(f"0{essay[1:]} {essay}.html").decode()
     unmarked = next(id_ for id_, row in rows.items() if id_ not in given and row["review"] == "no")
     assert "Raised the estimate" in user.open(f"{here}/essay?essay={unmarked}").text
 
