@@ -1,22 +1,15 @@
-"""All of the real questions in one run: its memory, and which labelled duplicates become candidates."""
-
-from collections import Counter
-from pathlib import Path
+"""Which labelled duplicates become candidates, when all of the real questions are one bank."""
 
 import numpy as np
 
-from benchmarks.commands import python, scratch_home
-from benchmarks.corpora import rows
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.question_sets import Pairs, banks, exam_pairs, text_pairs
-from comarker.jobs.bank.files import gather_banks
 from comarker.jobs.bank.matchers import Matcher
-from comarker.jobs.bank.pipeline import Bank
+from comarker.questions.candidates import indexed, prepare
 from comarker.questions.differences import FRAME, Reading
 from comarker.runtime.executor import Executor
 
 FEW_WORDS, PLANTED = 0.34, 300
-OUTPUT = Path(__file__).parent.parent / "build" / "whole_bank.csv"
 
 
 def with_few_shared_words(pairs: Pairs) -> Pairs:
@@ -32,34 +25,25 @@ def with_few_shared_words(pairs: Pairs) -> Pairs:
     return pairs[chosen & (np.cumsum(chosen) <= PLANTED)]
 
 
-def run_command(data: Path, fast: bool) -> None:
-    OUTPUT.parent.mkdir(exist_ok=True)
-    cost = python("-m", "comarker", "dedupe", data / "questions" / "banks", *["--fast"] * fast, "-o", OUTPUT)
-    verdicts = Counter(row["verdict"] for row in rows(OUTPUT))
-    print_header(["Seconds", "Peak GB", *verdicts])
-    print_row(f"{cost.seconds:.0f}", [cost.gigabytes, *map(str, verdicts.values())])
-
-
 def main() -> None:
-    args = arguments(__doc__, "fast")
-    data = args.data
-    with scratch_home():
-        run_command(data, args.fast)
+    data = arguments(__doc__).data
     exam = exam_pairs(data)
     sets = {f"Exam pairs, {code}": exam[exam.same & (exam.sets == code)] for code in ("zh", "en")}
     planted = {name: with_few_shared_words(text_pairs(data, name)) for name in ("qqp_test", "lcqmc_test")}
+    sets |= planted
     questions = [*banks(data), *(q for pairs in planted.values() for pair in pairs.questions for q in pair)]
     with Executor() as executor:
-        bank = Bank(gather_banks(questions, None), Matcher(fast=args.fast), executor)
-    found, index = set(map(tuple, bank.candidates.tolist())), bank.index
-    places = dict(zip(index.fingerprints.astype(str).tolist(), index.leaders.tolist(), strict=True))
-    print_header(["Duplicates that become candidates", "Pairs", "Share"])
-    for name, pairs in (sets | planted).items():
-        links = [
-            tuple(sorted(places[question.fingerprint] for question in pair)) for pair in pairs.normalised
-        ]
-        print_row(name, [str(len(links)), f"{np.mean([a == b or (a, b) in found for a, b in links]):.1%}"])
-    print_row("All candidates", [f"{len(found):,}", ""])
+        prepared, vectors = prepare(questions, Matcher().encoder(executor), executor)
+    print_header(["", *(f"{name} ({len(pairs.same)})" for name, pairs in sets.items()), "All candidates"])
+    for method, given in (("Default", vectors), ("`--fast`", None)):
+        index, candidates = indexed(prepared, given, range(len(prepared)), 0, executor.cores)
+        found = set(map(tuple, candidates.tolist()))
+        places = dict(zip(index.fingerprints.astype(str).tolist(), index.leaders.tolist(), strict=True))
+        shares = []
+        for pairs in sets.values():
+            links = (sorted(places[question.fingerprint] for question in pair) for pair in pairs.normalised)
+            shares.append(f"{np.mean([a == b or (a, b) in found for a, b in links]):.1%}")
+        print_row(method, [*shares, f"{len(found):,}"])
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from benchmarks.question_sets import exam_pairs
 from comarker.jobs.bank.matchers import Matcher
 from comarker.questions.classifier import Classifier
 from comarker.questions.differences import Comparison
-from comarker.questions.matcher import DifferenceMatcher, cosines, evidence, judged, with_unkeyed
+from comarker.questions.matcher import DifferenceMatcher, cosines, evidence, judged, with_stripped
 from comarker.runtime.executor import Executor
 
 FOLDS = 5
@@ -30,7 +30,7 @@ DOUBTFUL = (0.15, 0.85)
 
 @dataclass(frozen=True)
 class Training:
-    """The labelled pairs, then the exam pairs, then both without their keys."""
+    """The labelled pairs, then the exam pairs, then both without their keys or options."""
 
     table: np.ndarray
     rows: np.ndarray
@@ -43,7 +43,7 @@ class Training:
         taken = {frozenset(q.stem for q in pair) for pair in labelled.questions}
         is_new = np.array([frozenset(q.stem for q in pair) not in taken for pair in exam.questions])
         exam = exam[is_new & ~exam.left_out]
-        shown, rows, weights = with_unkeyed([*pairs, *Matcher().comparisons(exam.questions)])
+        shown, rows, weights = with_stripped([*pairs, *Matcher().comparisons(exam.questions)])
         labels = np.append(labelled.labels, np.where(exam.same, "duplicate", "other"))[rows]
         weights = (
             weights

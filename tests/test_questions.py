@@ -220,10 +220,38 @@ def test_a_plural_with_no_key_to_vouch_for_it_is_left_to_a_person(compare):
 
 
 def test_a_picture_in_place_of_a_word_is_left_to_a_person(compare):
-    assert (
-        compare("水的沸点是多少？ | 90 | 100 = B", "水[picture 0a1b]沸点是多少？ | 90 | 100 = B")[0]
-        == "unsure"
+    verdict, reason, _ = compare(
+        "水的沸点是多少？ | 90 | 100 = B", "水[picture 0a1b]沸点是多少？ | 90 | 100 = B"
     )
+    assert verdict == "unsure" and reason.endswith("的 → [picture]")
+
+
+def test_a_hyphen_is_no_minus_sign(compare):
+    town = "A town has 5256 {} and 2987 children. How many people live there? = 8243"
+    assert compare(town.format("grown-ups"), town.format("grown - ups"))[0] == "duplicate"
+    assert compare("Find the square root of 4 - 3.", "Find the square root of -4 - 3.")[0] == "variant"
+
+
+def test_one_sentence_with_the_blank_elsewhere_is_no_copy_though_the_options_are_absent(compare):
+    a = "有条件的仓库宜采用自动通风；人工通风时优先打开仓库北侧的（ ）窗户。 = C"
+    b = "有条件的仓库宜采用（ ）通风；人工通风时优先打开仓库北侧的高处窗户。 = A"
+    assert compare(a, b)[0] in ("overlap", "variant")
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "图书馆的阅览证有效期为（ ）年。",
+        "借书证期满后应当于（ ）日内重新办理。 | 2 | 3 | 5 = B",
+        "The capital city of Austria is ___.",
+        "Which planet is called the blue planet?",
+        "Which planet is the largest? | Venus | Mars | Jupiter | Saturn",
+    ],
+)
+def test_a_bank_is_not_said_to_have_a_question_that_only_looks_like_its_own(pasted):
+    bank = [question(str(n), typed) for n, typed in enumerate([LOAN, CANBERRA, RED])]
+    found = comarker.dedupe([question("new", pasted)], against=bank, fast=True)
+    assert not {pair.verdict for pair in found.pairs} & {"duplicate", "conflict"}
 
 
 def test_a_grammar_question_in_another_tense_is_not_removed(compare):

@@ -51,6 +51,7 @@ def catalogue(language: str) -> Mapping[str, str]:
 class Message(str):
     """A template for `str.format`, filled in. Values that are Messages are translated with it."""
 
+    __slots__ = ("template", "values")  # each question of a bank has one for its place
     template: str
     values: dict[str, Any]
 
@@ -65,7 +66,7 @@ class Message(str):
         return cls(code.replace("_", " "))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return str.__new__, (Message, str(self)), vars(self)
+        return str.__new__, (Message, str(self)), (None, {"template": self.template, "values": self.values})
 
 
 def joined(parts: Iterable[str], separator: str = " ") -> Message:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Hamming, Prefix
 
-from comarker.questions.differences import FRAME, Comparison, Edit, Reading, is_typo
+from comarker.questions.differences import FRAME, GENERIC, Comparison, Edit, Reading, is_typo
 from comarker.questions.normalising import shown
 from comarker.questions.reasons import added, edits_shown, forms_shown, reason, shortened
 from comarker.text.characters import HAN
@@ -36,6 +36,19 @@ def same_wording(pair: Comparison) -> bool:
         return all((_IDLE | _GRAMMATICAL).issuperset(edit) for edit in edits)
     edited = {word for old, new in pair.edits for word in old + new}
     return all(map(_IDLE.issuperset, edits)) and set(pair.a.words) ^ set(pair.b.words) <= edited
+
+
+def _terms(reading: Reading) -> list[str]:
+    """Chinese ones by the character, as two wordings are cut into words unevenly."""
+    telling = (word for word in reading.words if word not in FRAME)
+    return [term for word in telling for term in (word if word >= "\u3400" else [word])]
+
+
+def same_terms(pair: Comparison) -> bool:
+    """Whether only the order of their terms and the words between them differ, in stems that ask something."""
+    a, b = _terms(pair.a), _terms(pair.b)
+    same_formulas = [*filter(_SYMBOL.fullmatch, a)] == [*filter(_SYMBOL.fullmatch, b)]
+    return sorted(a) == sorted(b) and same_formulas and pair.a.total > GENERIC
 
 
 def lacks_a_picture(pair: Comparison) -> bool:

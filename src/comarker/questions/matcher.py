@@ -23,7 +23,7 @@ from comarker.questions.verdicts import (
 from comarker.text.encoder import TextEncoder
 from comarker.text.tfidf import unit
 
-UNKEYED_WEIGHT = 0.25
+STRIPPED_WEIGHT = 0.25
 CLOSE = 0.07
 """The transformer's cosine seldom moves a probability further, so only a pair this near `SAME` waits for it."""
 FIRST_COLUMNS = 39
@@ -93,12 +93,21 @@ def _unkeyed(reading: Reading) -> Reading:
     return Reading(replace(reading.question, key=frozenset()))
 
 
-def with_unkeyed(pairs: Sequence[Comparison]) -> tuple[list[Comparison], np.ndarray, np.ndarray]:
-    """Many banks have no keys, so keyed pairs are also learnt without theirs. With each one's row and weight."""
-    keyed = [row for row, pair in enumerate(pairs) if pair.a.answer and pair.b.answer]
-    unkeyed = [Comparison(_unkeyed(pair.a), _unkeyed(pair.b)) for pair in (pairs[row] for row in keyed)]
-    weights = np.repeat([1, UNKEYED_WEIGHT], [len(pairs), len(keyed)])
-    return [*pairs, *unkeyed], np.array([*range(len(pairs)), *keyed]), weights
+def _stem_alone(reading: Reading) -> Reading:
+    return Reading(replace(reading.question, key=frozenset(), options=(), kind="open"))
+
+
+def with_stripped(pairs: Sequence[Comparison]) -> tuple[list[Comparison], np.ndarray, np.ndarray]:
+    """Many banks have no keys, and a pasted question is often a stem alone, so pairs are also learnt like that.
+
+    With each one's row and weight.
+    """
+    keyed = [(row, pair) for row, pair in enumerate(pairs) if pair.a.answer and pair.b.answer]
+    stripped = [(row, Comparison(_unkeyed(pair.a), _unkeyed(pair.b))) for row, pair in keyed]
+    stripped += [(row, Comparison(pair.a, _stem_alone(pair.b))) for row, pair in keyed]
+    weights = np.repeat([1, STRIPPED_WEIGHT], [len(pairs), len(stripped)])
+    rows = np.array([*range(len(pairs)), *(row for row, _ in stripped)])
+    return [*pairs, *(pair for _, pair in stripped)], rows, weights
 
 
 @dataclass(frozen=True)
@@ -136,7 +145,7 @@ class DifferenceMatcher:
 
     def fit(self, pairs: Sequence[Comparison], labels: np.ndarray) -> "DifferenceMatcher":
         """With one more classifier."""
-        shown, rows, weights = with_unkeyed(pairs)
+        shown, rows, weights = with_stripped(pairs)
         classifier = Classifier.fit(self._table(shown), labels[rows], weights)
         return replace(self, classifiers=[*self.classifiers, classifier])
 

@@ -2,7 +2,7 @@
 
 from comarker.questions.differences import Comparison, Reading, weight
 from comarker.questions.normalised import FALSE, NONE_OF_THEM, TRUE
-from comarker.questions.normalising import shown
+from comarker.questions.normalising import PICTURE, shown
 from comarker.wording import Message, joined
 
 EDITS_SHOWN, SHOWN_CHARACTERS = 3, 40
@@ -17,7 +17,17 @@ def added(text: str, is_new: bool) -> str:
     return Message("{text} added", text=text) if is_new else Message("{text} removed", text=text)
 
 
+def _naming_pictures(text: str) -> Message:
+    """Their hashes mean nothing to an editor."""
+    first, *rest = map(shortened, PICTURE.split(text))
+    picture = Message("[{name}]", name=Message.term("picture"))
+    return joined([first, *(part for after in rest for part in (picture, after))], "")
+
+
 def changed(old: str, new: str) -> str:
+    if PICTURE.search(old + new):
+        named = [_naming_pictures(text) for text in (old, new) if text]
+        return joined(named, " → ") if old and new else added(named[0], bool(new))
     before, after = shortened(old), shortened(new)
     return f"{before} → {after}" if old and new else added(f"“{after or before}”", bool(new))
 
@@ -34,11 +44,7 @@ def forms_shown(forms: list[tuple[str, str]]) -> str:
 
 def overlap_reason(pair: Comparison, disagree: bool) -> str:
     if disagree:
-        return Message(
-            "they test one fact, and the keys {old} and {new} disagree about it",
-            old=_key(pair.a),
-            new=_key(pair.b),
-        )
+        return Message("they test one fact, and their keys disagree about it")
     if pair.a.is_statement != pair.b.is_statement:
         return Message("they test one fact, and one of them is true/false")
     return joined(filter(None, [Message("they test one fact"), edits_shown(pair)]), "; ")

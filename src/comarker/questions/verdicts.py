@@ -3,7 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from comarker.questions.changes import decisive_changes, lacks_a_picture, lone_replacement, same_wording
+from comarker.questions.changes import (
+    decisive_changes,
+    lacks_a_picture,
+    lone_replacement,
+    same_terms,
+    same_wording,
+)
 from comarker.questions.differences import GENERIC, Comparison
 from comarker.questions.facts import contradict, is_filled_in
 from comarker.questions.normalised import Normalised
@@ -12,7 +18,7 @@ from comarker.records.pairs import MAY_BE_SAME, Verdict
 from comarker.wording import Message
 
 # Set by `fitting.matcher`'s cross-validation, on the banks that the matcher is fitted on.
-SAME, DOUBT, OVERLAP = 0.7, 0.25, 0.5
+SAME, DOUBT, OVERLAP = 0.7, 0.25, 0.6
 SYNONYM = 0.85
 UNLIKELY, EVEN, NEAR_CERTAIN = 0.03, 0.5, 0.95
 """The probability of a pair that a rule decides."""
@@ -101,6 +107,8 @@ def _within_rules(pair: Comparison, same: float) -> float:
             same = max(same, NEAR_CERTAIN)
         elif pair.keys == "clash":  # the best of other options is another option
             same = UNLIKELY if _RELATIVE.search(a.text) else min(max(same, DOUBT), EVEN)
+    elif pair.same_answer and same_terms(pair):
+        same = max(same, SYNONYM)
     elif pair.answers_clash or (lone_replacement(pair) and same <= SYNONYM):
         same = min(same, EVEN)
     if pair.keys == "unrelated" or (pair.forms and not pair.edits and not pair.same_answer):
