@@ -28,7 +28,7 @@ from comarker.questions.differences import Comparison, Reading
 from comarker.questions.facts import fact_features
 from comarker.runtime.executor import Executor
 
-SAMPLED = {"exact": 8, "duplicate": 34, "unsure": 20, "overlap": 20, "alike": 30, "variant": 10, "rest": 10}
+SAMPLED = {"exact": 8, "duplicate": 34, "unsure": 20, "overlap": 20, "alike": 30, "variant": 10, "rest": 20}
 """How many of each stratum are drawn from a bank."""
 ALIKE = 0.65
 
@@ -56,10 +56,11 @@ def strata(bank: Bank) -> dict[str, list[tuple[int, int]]]:
 
 
 def sample(data: Path) -> None:
-    writer, random = csv.writer(sys.stdout, lineterminator="\n"), np.random.default_rng(0)
+    writer, random = csv.writer(sys.stdout, lineterminator="\n"), np.random.default_rng(1)
     writer.writerow(["bank", "id_a", "id_b", "stratum", "weight"])
     for name in LEFT_OUT:
-        bank = Bank(gather_banks(list(bank_named(data, name).values()), None), Matcher(), Executor())
+        with Executor() as executor:
+            bank = Bank(gather_banks(list(bank_named(data, name).values()), None), Matcher(), executor)
         for stratum, links in strata(bank).items():
             drawn = random.permutation(links)[: SAMPLED[stratum]]
             for a, b in drawn:

@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
+import safetensors.numpy
 from conftest import EXAMPLES, read_csv, write_csv
 from test_questions import PLANETS, RED, question
 
 import comarker
 from comarker.jobs.bank.matchers import Matcher
+from comarker.questions.classifier import Classifier
+from comarker.questions.matcher import builtin_classifier
 
 HAMLET = "Who wrote the play Hamlet? | Marlowe | Shakespeare = B"
 GAS = "Which gas do plants take in for photosynthesis? | oxygen | carbon dioxide | helium = B"
@@ -299,6 +302,21 @@ def test_a_matcher_is_trained_and_used_without_a_file():
     matcher.fit([(row["text1"], row["text2"]) for row in rows], [int(row["label"]) for row in rows])
     assert matcher.predict([pair])[0] and "F1" in matcher.summary
     assert len(comarker.dedupe([question(stem, stem) for stem in pair], model=matcher).groups) == 1
+
+
+def test_a_classifier_gives_the_same_probabilities_after_saving():
+    table = np.random.default_rng(0).random((300, 4), np.float32)
+    fitted = Classifier.fit(table, (table[:, 0] > 0.5) ^ (table[:, 1] > 0.5), np.ones(300))
+    saved = safetensors.numpy.save(fitted.to_arrays())
+    assert Classifier.from_arrays(safetensors.numpy.load(saved))(table) == pytest.approx(fitted(table))
+
+
+@pytest.mark.parametrize("name", ["same", "overlap"])
+def test_each_node_of_a_built_in_forest_has_one_parent(name):
+    forest = builtin_classifier(name)
+    nodes = np.arange(len(forest.values))
+    children = forest.children[forest.children[:, 0] != nodes]
+    assert sorted([*forest.roots, *children.ravel()]) == nodes.tolist()
 
 
 def test_a_matcher_that_the_first_release_saved_still_judges():

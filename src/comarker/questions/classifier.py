@@ -68,7 +68,8 @@ class Classifier:
         return chances
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return dict(vars(self))
+        """In row order, as safetensors writes an array's memory as it lies."""
+        return {name: np.ascontiguousarray(array) for name, array in vars(self).items()}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Classifier":
