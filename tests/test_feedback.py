@@ -130,6 +130,7 @@ def test_a_student_is_told_of_empty_or_off_topic_work_only_once_the_teacher_agre
     [
         ("us ,", "us,", "us␣, → us,", "Change “us␣,” to “us,”. The sign ␣ means a space."),
         ("the", "", "the → ✕", "Take out “the”."),
+        ("So", "So,", "So → So,", "Put a comma after “So”."),
         ("on", None, "on → ?", "Look again at “on”."),
         ("dog", "the dog", "dog → the dog", "Change “dog” to “the dog”."),
     ],
@@ -144,6 +145,22 @@ def test_every_kind_has_a_name_and_a_rule_in_both_languages(kind):
     correction = Correction("x", Mistake(0, 1, kind, "", None))
     for words in (KIND_NAMES[kind], rule_for(correction, ENGLISH), correction.with_message.message):
         assert translated(words, "zh") != words
+
+
+@pytest.mark.parametrize(
+    ("written", "kind", "suggestion", "rule"),
+    [
+        (",", "punctuation", "", "Do not put one"),
+        ("age making", "punctuation", "age. Making", "one complete idea"),
+        ("dont", "spelling", "don't", "apostrophe"),
+        ("a", "article", "an", "vowel sound"),
+        ("good", "article", "a good", "that we can count"),
+        ("alot", "spacing", "a lot", "some as two"),
+        ("there", "spelling", "their", "sound or look alike"),
+    ],
+)
+def test_the_rule_explains_its_example(written, kind, suggestion, rule):
+    assert rule in rule_for(Correction(written, Mistake(0, len(written), kind, "", suggestion)), ENGLISH)
 
 
 def test_the_lessons_are_the_commonest_kinds_that_the_teacher_let_stand():

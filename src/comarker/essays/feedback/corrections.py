@@ -74,8 +74,14 @@ class Correction:
     def remedy(self) -> str:
         if self.mistake.suggestion is None:
             return Message("Look again at “{old}”.", old=self.old)
+        if self.written == "," and not self.mistake.suggestion:
+            return Message("Take out the comma.")
         if not self.mistake.suggestion.strip():
             return Message("Take out “{old}”.", old=self.old)
+        if self.mistake.suggestion == f"{self.written},":
+            return Message("Put a comma after “{old}”.", old=self.old)
+        if self.mistake.suggestion == f"{self.written}.":
+            return Message("Put a full stop after “{old}”.", old=self.old)
         change = Message("Change “{old}” to “{new}”.", old=self.old, new=self.new)
         return joined([change, SPACE_LEGEND]) if self.changes_spacing else change
 

@@ -35,8 +35,14 @@ def lessons(
     by_kind = defaultdict[str, list[Correction]](list)
     for correction in corrections:
         by_kind[correction.mistake.kind].append(correction)
-    # `grammar` is what is left over, and has no rule to learn.
-    ranked = sorted(by_kind, key=lambda kind: (kind == "grammar", -len(by_kind[kind])))[:MOST_KINDS]
+    # `grammar` is what is left over, and has no rule to learn. One mark without a cure may well be wrong.
+    cures = Counter(each.mistake.kind for each in corrections if each.mistake.suggestion is not None)
+    taught = [
+        kind for kind, found in by_kind.items() if cures[kind] or (len(found) > 1 and kind != "grammar")
+    ]
+    ranked = sorted(taught, key=lambda kind: (kind == "grammar", -len(by_kind[kind]), -cures[kind]))[
+        :MOST_KINDS
+    ]
 
     def lesson(kind: str) -> Line:
         example = _example(by_kind[kind], corrections, language)

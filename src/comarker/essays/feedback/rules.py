@@ -15,7 +15,7 @@ _BY_KIND = {
     "number": Message("Use the singular for one (a book, every book) and the plural for more than one (many books). Things that we do not count, such as “homework”, have no plural."),
     "agreement": Message("The verb must match its subject: we write “she works” and “it is”, but “they work” and “they are”."),
     "tense": Message("Use the past tense for what is over (yesterday I walked), and the present tense for what is true now or in general (I walk every day)."),
-    "verb_form": Message("The word before a verb often decides its form: “can go”, “want to go”, “by going”, “has gone”."),
+    "verb_form": Message("The word before a verb often decides its form: “can go”, “want to go”, “by going”, “has gone”, “is made”."),
     "preposition": Message("Many words go with their own preposition, so learn the two together: “good at”, “depend on”, “listen to”."),
     "pronoun": Message("A pronoun must fit the word that it stands for, and its place in the sentence: “they” do something, we help “them”, and it is “their” work."),
     "word_form": Message("A word changes its form with its job in the sentence: “success” is a noun, “successful” describes a noun, and “successfully” describes a verb."),
@@ -36,6 +36,15 @@ _APOSTROPHE = Message(
 _COMMA = Message(
     "Use a comma after opening words such as “However” or “For example”, and between the parts of a long sentence or a list."
 )
+_NO_COMMA = Message(
+    "A comma shows a break in a sentence. Do not put one between words that belong together, such as a subject and its verb, or after “because”."
+)
+_FULL_STOP = Message(
+    "When one complete idea ends and another begins, put a full stop, and start the next sentence with a capital letter."
+)
+_NEEDS_ARTICLE = Message(
+    "One thing that we can count needs a word such as “a” or “an” before it (a good plan). Use “the” when your reader knows which one, or which ones, you mean."
+)
 _ONE_WORD = Message("Some words are written as one (myself, cannot) and some as two (a lot, each other). Learn them as you learn spellings.")  # fmt: skip
 _A_OR_AN = Message("Use “an” before a vowel sound (an apple, an hour), and “a” before any other sound (a book, a university).")  # fmt: skip
 _SOUND_ALIKE = Message("Some words sound or look alike but mean different things. Check that you wrote the one that you mean.")  # fmt: skip
@@ -46,7 +55,7 @@ COMMON_WORD = 4.5
 def rule_for(correction: Correction, language: Language) -> str:
     """That of its kind, or a narrower one where the kind's would not explain this correction."""
     kind, old = correction.mistake.kind, correction.written.lower()
-    new = (correction.mistake.suggestion or old).lower()
+    new = old if correction.mistake.suggestion is None else correction.mistake.suggestion.lower()
     if language is CHINESE:
         return _CHINESE_PUNCTUATION if kind in ("punctuation", "spacing") else _BY_KIND[kind]
 
@@ -59,6 +68,12 @@ def rule_for(correction: Correction, language: Language) -> str:
         return _ONE_WORD if "".join(old.split()).isalpha() else _BY_KIND["spacing"]
     if kind == "punctuation" and differ_only_in(r"[,\s]") and new.count(",") > old.count(","):
         return _COMMA
+    if kind == "punctuation" and new.count(".") > old.count("."):
+        return _FULL_STOP
+    if kind == "punctuation" and old.replace(",", "", 1) == new != old:
+        return _NO_COMMA
+    if kind == "article" and new.endswith(f" {old}"):
+        return _NEEDS_ARTICLE
     if differ_only_in(r"\ban?\b") and all(re.search(r"\ban?\b", side) for side in (old, new)):
         return _A_OR_AN
     if kind == "spelling" and language.zipf.get(old, 0) >= COMMON_WORD:
