@@ -59,7 +59,7 @@ def test_the_page_starts_with_the_task_and_goes_on_to_praise_and_to_rules():
     task, praise, work = marking.pages("en")["0"].shown
     assert [line.text for line in task.lines] == [
         "You covered this point: “The garden teaches where food comes from”",
-        "We could not find this point in your essay: “Wheelchair users need wide paths”",
+        "Check that you covered this point clearly: “Wheelchair users need wide paths”",
         "You wrote 32 words, and the task asks for 80–120 words. That is too short. Add a reason or an example to each main point.",
         "For Content, you got 5 / 5. That means: “Every point is developed”",
         "For Style, you got 4 / 5. That is between “Some points are developed” and “Every point is developed”.",

@@ -31,12 +31,12 @@ _MOVES = (
         Message(
             "In this sentence you set one idea against another, which shows that you have thought about both."
         ),
-        r"^(?:although|even though) [^,]{12,}, (?!but)|(?<=\w{2}),? (?:although|even though|whereas) |^however, |^on the other hand, |(?<=[^,]{20}), but (?!also)",
+        r"^(?:although|even though) (?!.*\bbut\b)|(?<=\w{2}),? (?:although|even though|whereas) |^however, |^on the other hand, |(?<=[^,]{20}), but (?!also)",
         r"(?:虽然|尽管).{3,}[，,](?:但|可是|却)|不是.{2,}而是|^然而",
     ),
     Move(
         Message("In this sentence you give a reason, which helps your reader to understand why."),
-        r"(?<=.{20}) because (?=\S+ \S+ \S)|^because [^,]{12,}, (?!so)",
+        r"(?<=.{15}) because (?=\S+ \S+ \S)|^because [^,]{12,}, (?!so)",
         r"(?:因为|由于).{3,}[，,](?:所以|因此|才)|之所以.{3,}是因为|(?<=.{6})[，,]是?因为",
     ),
     Move(
@@ -46,12 +46,12 @@ _MOVES = (
     ),
     Move(
         Message("In this sentence you show how one thing leads to another."),
-        r"^if [^,]{12,}, |^(?:as a result|therefore), | so that |(?<=[^,]{20}), so (?=i|we|you|they|he|she|the)",
+        r"^if [^,]{12,}, |^(?:as a result|therefore), | so that | caused by |(?<=.{20}) if (?:i|we|they|you) |(?<=[^,]{20}), so (?=i|we|you|they|he|she|the)",
         r"(?:如果|只要).{3,}[，,].{0,8}(?:就|那么)|只有.{3,}才|^因此",
     ),
     Move(
         Message("In this sentence you build one idea on another."),
-        r"\bnot only .+ but .*\balso\b|^(?:in addition|moreover|furthermore), ",
+        r"\bnot only .+ but .*\balso\b|^(?:in addition|moreover|furthermore|also|besides), ",
         r"(?:不仅|不但).{2,}(?:而且|还|更|也)",
     ),
     Move(
@@ -61,12 +61,12 @@ _MOVES = (
     ),
     Move(
         Message("In this sentence you tell your reader what you think."),
-        r"^(?:in my (?:opinion|view), |(?:personally, )?i (?:strongly )?(?:think|believe|agree|disagree) )",
-        r"我认为|在我看来|我相信",
+        r"\bin my (?:opinion|view)\b|^(?:\w+, )?i (?:strongly )?(?:think|believe|agree|disagree) |^it is a (?:good|bad) idea |^(?!if )\w+(?: \w+)? should ",
+        r"我认为|在我看来|我相信|我们应该",
     ),
     Move(
         Message("In this sentence you tell your reader when things happen."),
-        r"^(?:when|after|before|as soon as) [^,]{12,}, ",
+        r"^(?:when|once|after|before|as soon as) [^,]{12,}, |(?<=.{20})(?<! is)(?<! was)(?<! time) (?:when|until|before) (?:i|we|they|he|she|it|you) ",
         r"^当.{3,}时候?[，,]|^.{3,}(?:的时候|以后|之后)[，,]",
     ),
 )
@@ -77,9 +77,9 @@ _LINKS = {
     ),
     "zh": re.compile("因此|所以|然而|此外|总之|首先|其次|例如|比如|于是|因为|虽然|但是|不仅|而且"),
 }
-_FINISHED = re.compile(r"[^a-z\W].*[.!。！]")
+_FINISHED = re.compile(r"[^a-z\W].*[^?][.!。！]")
 _GARBLED = re.compile(
-    r"""[@_\[\]<>{}"“”]|\s[,.]|[,.][A-Za-z]|\bi\b|\b(\w+) \1\b|because.+because|because,|\bis because|[,.，。]{2}"""
+    r"""[@_\[\]<>{}"“”]|\s[,.]|[,.][A-Za-z]|\bi\b|\b(\w+) \1\b|because.+because|because,|\bis because|[,.!，。！]{2}"""
 )
 
 
