@@ -84,6 +84,12 @@ def test_a_kind_of_thing_to_say_is_found_without_its_words():
     assert found["a"] == ["yes"] and found["b"] == ["unsure"]
 
 
+def test_a_statement_with_where_in_it_does_not_ask_for_a_place():
+    texts = {"a": "We meet in the school hall."}
+    assert answers(covered(texts, ["Say where it is"]))["a"] == ["yes"]
+    assert answers(covered(texts, ["Pupils learn where food comes from"]))["a"] != ["yes"]
+
+
 def test_a_point_that_is_absent_has_no_sentence():
     found = covered(classmates() | {"off": "Poets often praise the summer."}).findings({})[-1]
     assert {(point.answer, point.sentence, point.span) for point in found} == {("no", "", None)}

@@ -12,7 +12,7 @@ from served import serving
 import comarker
 from comarker import Essay
 
-POINTS = ["Students learn where their food comes from", "Wheelchair users need wide paths"]
+POINTS = ["Students learn where their food comes from", "Wheelchairs require wide paths"]
 PATHS = "The <b>paths</b> must be wide, because wheelchair users need room."
 TELLING = "Most days I just want to die."
 
@@ -20,7 +20,7 @@ TELLING = "Most days I just want to die."
 @pytest.fixture(scope="module")
 def class_(texts):
     ids = sorted(texts)[:8]
-    added = {ids[0]: PATHS, ids[2]: "Wheelchair users need wide paths too.", ids[-1]: TELLING}
+    added = {ids[0]: PATHS, ids[-1]: TELLING} | dict.fromkeys(ids[2:5], "Wheelchairs require wide paths too.")
     return {id_: f"{texts[id_].strip()} {added.get(id_, '')}" for id_ in ids} | {"blank": ""}
 
 
@@ -53,7 +53,7 @@ def test_the_report_shows_who_missed_each_point_and_puts_a_call_for_help_first(c
     )
     assert TELLING in queue.xpath(".//tr[td]")[0].text_content()
     most_missed = [cell.text_content() for cell in points.xpath(".//tr[td]")[0]]
-    assert most_missed[:2] == [f"2. {POINTS[1]}", "2"]
+    assert most_missed[:2] == [f"2. {POINTS[1]}", "4"]
     missed = [r.id for r in marking.results if r.points[1] == "no" and r.id != "blank"]
     assert missed and most_missed[3:] == [str(len(missed)), " · ".join(missed)]
     for screen_only in report.find_class("screen"):

@@ -32,6 +32,8 @@ class Shared:
     class_: ScreenedClass
     marks: Marks
     required: Requirements
+    notices: Sequence[str] = ()
+    """What could not be checked."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ class Marking:
     def standing(self) -> str:
         """How much is scored, and how well, in words that fit every front end."""
         lines = [under_trait(name, marking._standing(" ")) for name, marking in self.traits.items()]
-        return joined(lines, "\n") or self._standing("\n")
+        return joined([*(lines or [self._standing("\n")]), *self._shared.notices], "\n")
 
     @cached_property
     def summary(self) -> str:

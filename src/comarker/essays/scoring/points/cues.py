@@ -24,7 +24,7 @@ _CUES = (
         r"|[\d一二两三四五六七八九十半](?:月|日|号|天|点[钟半]|个?小时)",
     ),
     (
-        r"where|(?:the|and|a) place|venue|location",
+        r"(?:^|(?:say|tell|ask|state|explain|and) (?:\w+ )?)where|(?:the|and|a) place|venue|location",
         "地点|哪里|何处|场地",
         r"(?:in|at|outside) (?:\w+'?s? ){0,3}(?:hall|room|classroom|library|gym|playground|gate|park|cent(?:re|er)"
         r"|museum|theat(?:re|er)|cinema|station|airport|hotel|restaurant|square|stadium|building|office|house)",
