@@ -77,7 +77,7 @@ def _folds(fold_of: np.ndarray) -> list[dict[str, np.ndarray]]:
     ]
 
 
-def _seeded_folds(count: int) -> list[dict[str, np.ndarray]]:
+def seeded_folds(count: int) -> list[dict[str, np.ndarray]]:
     return _folds(np.random.default_rng(0).permutation(count) % 5)
 
 
@@ -115,7 +115,7 @@ def ellipse_test(data: Path) -> Corpus:
         [essay["id"] for essay in essays],
         [unmasked(essay["text"]) for essay in essays],
         np.array([float(essay["Overall"]) for essay in essays]),
-        _seeded_folds(len(essays)),
+        seeded_folds(len(essays)),
         [essay["prompt"] for essay in essays],
     )
 
@@ -133,7 +133,7 @@ def ellipse_train(data: Path) -> Corpus:
         [essay["text_id"] for essay in essays],
         [unmasked(essay["full_text"]) for essay in essays],
         np.array([np.mean([float(essay[trait]) for trait in ELLIPSE_TRAITS]) for essay in essays]),
-        _seeded_folds(len(essays)),
+        seeded_folds(len(essays)),
     )
 
 

@@ -1,25 +1,25 @@
 """The proofreader's marks against the errors that CoNLL-2014's two annotators marked."""
 
 import re
-import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.harness import arguments, print_header, print_row
-from comarker.essays.feedback.proofreading import Mistake
-from comarker.essays.feedback.proofreading.edits import fitted_on
-from comarker.essays.feedback.proofreading.proofreader import english_mistakes
+from comarker.essays.feedback.proofreading import Mistake, proofread
+from comarker.essays.feedback.proofreading.context import lowered
+from comarker.essays.feedback.proofreading.plain import Plain
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import ENGLISH
 
-OWN_KIND = {"ArtOrDet": "article", "Nn": "number"}
+ANNOTATORS, COMMONEST_TYPES = "01", 12
 _DOCUMENT = re.compile(r"<DOC .*?</DOC>", re.DOTALL)
 _PARAGRAPH = re.compile(r"<(?:P|TITLE)>\n(.*?)\n</(?:P|TITLE)>", re.DOTALL)
 _ERROR = re.compile(
     r'<MISTAKE start_par="(\d+)" start_off="(\d+)" end_par="(\d+)" end_off="(\d+)">\s*<TYPE>(.*?)</TYPE>'
+    r"\s*<CORRECTION>(?s:(.*?))</CORRECTION>"
 )
 
 
@@ -28,6 +28,8 @@ class Error:
     start: int
     end: int
     type: str
+    correction: str
+    annotator: str
 
     def overlaps(self, mark: Mistake) -> bool:
         # An insertion has no width, and belongs to the character after it.
@@ -41,19 +43,21 @@ class Annotated:
     """Both annotators' errors, so one that both marked is here twice."""
 
 
-def _annotated(document: str) -> Annotated:
+def _annotated(document: str, annotator: str) -> Annotated:
     paragraphs = _PARAGRAPH.findall(document)
     starts = [sum(len(paragraph) + 2 for paragraph in paragraphs[:n]) for n in range(len(paragraphs))]
     errors = [
-        Error(starts[int(first)] + int(start), starts[int(last)] + int(end), type_)
-        for first, start, last, end, type_ in _ERROR.findall(document)
+        Error(starts[int(first)] + int(start), starts[int(last)] + int(end), type_, correction, annotator)
+        for first, start, last, end, type_, correction in _ERROR.findall(document)
     ]
     return Annotated("\n\n".join(paragraphs), errors)
 
 
 def conll(data: Path) -> list[Annotated]:
-    files = (data / "essays" / "conll2014" / f"official-2014.{annotator}.sgml" for annotator in "01")
-    first, second = (map(_annotated, _DOCUMENT.findall(file.read_text(encoding="utf-8"))) for file in files)
+    files = {a: (data / f"essays/conll2014/official-2014.{a}.sgml").read_text("utf-8") for a in ANNOTATORS}
+    first, second = (
+        [_annotated(document, a) for document in _DOCUMENT.findall(file)] for a, file in files.items()
+    )
     essays = []
     for one, other in zip(first, second, strict=True):
         assert one.text == other.text
@@ -89,17 +93,57 @@ def chance_precision(marked: Marked) -> str:
     return precision([(essay, found) for (essay, _), found in zip(marked, marks, strict=True)])
 
 
+def _words(text: str) -> list[str]:
+    return lowered(Plain.of(text).text)
+
+
+def _is_as_annotated(essay: Annotated, mark: Mistake) -> bool:
+    """Whether the suggestion leaves the words that an annotator's corrections of that place leave."""
+    for annotator in ANNOTATORS:
+        errors = [
+            e
+            for e in essay.errors
+            if e.annotator == annotator and e.start <= mark.end and mark.start <= e.end
+        ]
+        for chosen in (*([error] for error in errors), *([errors] if len(errors) > 1 else [])):
+            start, end = min(mark.start, chosen[0].start), max(mark.end, *(error.end for error in chosen))
+            theirs, done = [], start
+            for error in chosen:
+                theirs += [essay.text[done : error.start], error.correction]
+                done = error.end
+            ours = [essay.text[start : mark.start], mark.suggestion or "", essay.text[mark.end : end]]
+            if _words(" ".join(ours)) == _words(" ".join([*theirs, essay.text[done:end]])):
+                return True
+    return False
+
+
+def matching(marked: Marked, kind: str | None, of_all: bool = False) -> str:
+    """Of the suggestions for places that an annotator corrected, or `of_all`."""
+    pairs = [
+        (e, m) for e, marks in marked for m in marks if kind in (None, m.kind) and m.suggestion is not None
+    ]
+    on_errors = [
+        (essay, mark) for essay, mark in pairs if any(error.overlaps(mark) for error in essay.errors)
+    ]
+    hits = [_is_as_annotated(*pair) for pair in on_errors]
+    return _share(hits + [False] * (len(pairs) - len(hits)) * of_all)
+
+
 def print_tables(columns: dict[str, Marked]) -> None:
-    print_header(["Corrections that overlap an error", *columns])
-    for kind in (None, "spelling", "punctuation", "grammar", "article", "number"):
-        print_row(kind or "All corrections", [precision(marked, kind) for marked in columns.values()])
-    print_row("Baseline: every word", map(chance_precision, columns.values()))
-    print_header(["Errors that a correction overlaps", *columns])
-    types = Counter(error.type for essay, _ in list(columns.values())[-1] for error in essay.errors)
-    for type_ in (None, *(type_ for type_, _ in types.most_common())):
-        print_row(type_ or "All errors", [recall(marked, type_) for marked in columns.values()])
-        if kind := OWN_KIND.get(type_ or ""):
-            print_row(f"{type_}, by `{kind}` corrections", [recall(m, type_, kind) for m in columns.values()])
+    last = list(columns.values())[-1]
+    kinds = [None, *(kind for kind, _ in Counter(m.kind for _, marks in last for m in marks).most_common())]
+    for title, figure in (("Marks that overlap an error", precision), ("Suggestions that match", matching)):
+        print_header([title, *columns])
+        for kind in kinds:
+            print_row(kind or "All", [figure(marked, kind) for marked in columns.values()])
+    print_row(
+        "spelling, also where no error is noted", [matching(m, "spelling", True) for m in columns.values()]
+    )
+    print_header(["Errors that a mark overlaps", *columns])
+    types = Counter(error.type for essay, _ in last for error in essay.errors)
+    for type_ in (None, *(type_ for type_, _ in types.most_common(COMMONEST_TYPES))):
+        print_row(type_ or "All", [recall(marked, type_) for marked in columns.values()])
+    print(f"\nMarking every word has a precision of {chance_precision(last)}.")
 
 
 def main() -> None:
@@ -108,13 +152,9 @@ def main() -> None:
     # Every third essay may be looked at while making choices. The rest are for the published figure.
     essays = essays[::3] if options.development else essays
     columns: dict[str, Marked] = {}
-    for name, encoder in (
-        ("rules only", None),
-        ("default", fitted_on(Encoder(ENGLISH.essay_encoder, Executor()))),
-    ):
-        began = time.process_time()
-        columns[name] = [(essay, english_mistakes(essay.text, encoder)) for essay in essays]
-        print(f"{name}: {len(essays)} essays in {time.process_time() - began:.1f} core-seconds, uncached")
+    for name, encoder in (("--fast", None), ("default", Encoder(ENGLISH.essay_encoder, Executor()))):
+        proofs = proofread([essay.text for essay in essays], ENGLISH, encoder)
+        columns[name] = [(essay, proof.mistakes) for essay, proof in zip(essays, proofs, strict=True)]
     if not options.development:
         test = [pair for number, pair in enumerate(columns["default"]) if number % 3]
         columns = {"default, test two-thirds": test, **columns}

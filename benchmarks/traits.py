@@ -12,6 +12,7 @@ from benchmarks.screened import ScreenedCorpus, screened
 from comarker.essays.scoring.prior import Prior
 from comarker.records import Scale
 from fitting.priors import english_moments, fit_prior
+from fitting.proofreader.examples import labelled_ids
 
 ASAP_SCALES = {"1": "1-6", "2": "1-6", "3": "0-3", "4": "0-3", "5": "0-4", "6": "0-4"}
 
@@ -56,6 +57,10 @@ def main() -> None:
     print_row("Mean", [np.mean(kappas)])
 
     corpus, table = corpora.ellipse_train(data), corpora.rows(data / "essays" / "ellipse" / "train.csv")
+    seen = labelled_ids()
+    table = [row for row in table if row["text_id"] not in seen]
+    corpus = corpus.part([row for row, id_ in enumerate(corpus.ids) if id_ not in seen])
+    corpus = replace(corpus, folds=corpora.seeded_folds(len(table)))
     item, prior, figures = screened(corpus, data, False), fit_prior(sources, "ellipse"), []
     print_header(["ELLIPSE", "QWK", "RMSE", "RMSE without variance matching"])
     for name in corpora.ELLIPSE_TRAITS:

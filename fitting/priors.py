@@ -66,6 +66,12 @@ def ridge(parts: Sequence[Moments]) -> np.ndarray:
 
 
 def fit_prior(sources: dict[str, Moments], measuring: str = "") -> Prior:
+    """As scoring uses it: with the tagger's error rate, wherever there is an encoder."""
+    prior = linear_prior(sources, measuring)
+    return prior.with_errors() if len(prior.weights) > len(feature_names()) else prior
+
+
+def linear_prior(sources: dict[str, Moments], measuring: str = "") -> Prior:
     """The prior from every source but the one being measured: an ASAP prompt, or all of ELLIPSE."""
     sources = {name: part for name, part in sources.items() if not (measuring and name.startswith(measuring))}
     groups = {group: [part for name, part in sources.items() if name.startswith(group)] for group in MIX}
@@ -91,7 +97,7 @@ def main() -> None:
     data = arguments(__doc__).data
     stored = {"language": ENGLISH.code, "fingerprint": Encoder(ENGLISH.essay_encoder, Executor()).fingerprint}
     for name, fast in (("surface", True), ("encoder", False)):
-        prior = fit_prior(english_moments(data, fast))
+        prior = linear_prior(english_moments(data, fast))
         short = np.vectorize(lambda value: float(f"{value:.7g}"))
         stored[name] = replace(prior, weights=short(prior.weights)).to_json()
     write_fitted("priors", stored)

@@ -9,14 +9,14 @@ import numpy as np
 import safetensors.numpy
 
 
-def _read(file: str) -> bytes:
+def builtin_bytes(file: str) -> bytes:
     return resources.files("comarker").joinpath("fitted", file).read_bytes()
 
 
 @cache
 def builtin(name: str) -> dict[str, Any]:
-    return json.loads(_read(f"{name}.json"))
+    return json.loads(builtin_bytes(f"{name}.json"))
 
 
 def builtin_arrays(name: str) -> dict[str, np.ndarray]:
-    return safetensors.numpy.load(_read(f"{name}.safetensors"))
+    return safetensors.numpy.load(builtin_bytes(f"{name}.safetensors"))

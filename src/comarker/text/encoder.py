@@ -1,6 +1,7 @@
 """Texts to vectors, with a transformer on ONNX Runtime."""
 
 import math
+import pickle
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,9 +11,11 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from comarker.errors import ComarkerError
-from comarker.runtime.cache import Label
+from comarker.runtime.cache import Label, Seal
 from comarker.runtime.executor import Executor
 from comarker.text import encoder_store
+from comarker.text.pieces import pieces
+from comarker.text.tagger import Tagger, Tags, builtin_tagger, piece_vectors
 from comarker.wording import Message
 
 WINDOW_TOKENS = 254
@@ -34,6 +37,15 @@ class TextEncoder(Protocol):
         """One row for each text, which depends on that text alone."""
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _mean(windows: Sequence[np.ndarray]) -> np.ndarray:
+    total = np.sum([window.sum(axis=0) for window in windows], axis=0)
+    return (total / sum(map(len, windows))).astype(STORED_TYPE)
+
+
 class Encoder:
     """Mean-pools a text's tokens at each of the encoder's layers, and joins the layers end to end."""
 
@@ -51,6 +63,11 @@ class Encoder:
     @property
     def fingerprint(self) -> str:
         return self.card.fingerprint
+
+    @property
+    def tagger(self) -> Tagger | None:
+        """The error tagger that was fitted on this encoder's vectors, if there is one."""
+        return builtin_tagger(self.fingerprint)
 
     @property
     def _parts(self) -> tuple[Tokenizer, Any]:
@@ -89,7 +106,10 @@ class Encoder:
 
     def windows(self, text: str) -> list[np.ndarray]:
         """All of the text's token ids, in windows of even length, each between its special tokens."""
-        opening, *ids, closing = self.tokens(" ".join(text.split())).ids
+        return self._windows(self.tokens(_one_line(text)))
+
+    def _windows(self, tokens: Encoding) -> list[np.ndarray]:
+        opening, *ids, closing = tokens.ids
         count = max(1, math.ceil(len(ids) / min(WINDOW_TOKENS, self.card.max_tokens)))
         parts = np.array_split(np.array(ids, np.int64), count)
         return [np.concatenate([[opening], part, [closing]]) for part in parts]
@@ -102,17 +122,37 @@ class Encoder:
     def token_vectors(self, window: np.ndarray) -> np.ndarray:
         return self._outputs(window)[0]
 
+    def read(self, text: str) -> tuple[np.ndarray, np.ndarray]:
+        """The text's vector, and that of each of its `pieces`, from one pass. Nothing is cached."""
+        tokens = self.tokens(line := _one_line(text))
+        windows = list(map(self.token_vectors, self._windows(tokens)))
+        inner, offsets = np.vstack([window[1:-1] for window in windows]), np.array(tokens.offsets)[1:-1]
+        return _mean(windows), piece_vectors(inner, offsets, pieces(line))
+
     def _pooled(self, text: str) -> bytes:
-        windows = self.windows(text)
-        total = np.sum([self.token_vectors(window).sum(axis=0) for window in windows], axis=0)
-        return (total / sum(map(len, windows))).astype(STORED_TYPE).tobytes()
+        return _mean(list(map(self.token_vectors, self.windows(text)))).tobytes()
+
+    def _tagged(self, text: str) -> bytes:
+        assert self.tagger
+        vector, of_pieces = self.read(text)
+        return vector.tobytes() + pickle.dumps(self.tagger.tags(of_pieces))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        salt = f"{self.fingerprint} {self.card.layers} {METHOD_VERSION} "
-        labels = [Label((salt + " ".join(text.split())).encode()) for text in texts]
-        vectors = b"".join(self.executor.each(self._pooled, texts, labels, Message("Reading texts")))
+        return self.encode_and_tag(texts)[0]
+
+    def encode_and_tag(self, texts: Sequence[str]) -> tuple[np.ndarray, list[Tags]]:
+        """Each text's vector and, if there is a `tagger`, its tags. Whoever asks for either caches both."""
+        salt, tagger = f"{self.fingerprint} {self.card.layers} {METHOD_VERSION} ", self.tagger
+        keys = [(salt + _one_line(text)).encode() for text in texts]
+        # Tags hint at a student's words, so they are sealed.
+        labels = [Seal(tagger.fingerprint.encode(), key) if tagger else Label(key) for key in keys]
+        work = self._tagged if tagger else self._pooled
+        records = self.executor.each(work, texts, labels, Message("Reading texts"))
         width = self.card.width * len(self.card.layers)
-        return np.frombuffer(vectors, STORED_TYPE).astype(np.float32).reshape(len(texts), width)
+        size = width * STORED_TYPE().itemsize
+        vectors = np.frombuffer(b"".join(record[:size] for record in records), STORED_TYPE)
+        tags = [pickle.loads(record[size:]) for record in records] if tagger else []
+        return vectors.astype(np.float32).reshape(len(texts), width), tags
 
     def _classified(self, pair: tuple[str, str]) -> bytes:
         ids = self._parts[0].encode(*pair).ids[: self.card.max_tokens]

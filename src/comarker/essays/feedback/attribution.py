@@ -25,7 +25,7 @@ _FEATURES = {
     ): """unknown_words lower_case_openings missing_apostrophes commas colons quotation_marks
         questions exclamations asides apostrophes numbers capitals lower_case_i spacing_faults""".split(),
 }
-POINTS = Message("the required points")
+POINTS, ERRORS = Message("the required points"), Message("errors of language")
 SENTENCES, WORDING = Message("sentences and linking"), Message("wording and content")
 
 
@@ -72,6 +72,10 @@ def _explain(
     averaged[WORDING] = estimates(
         replace(essays, vectors=0 * essays.vectors + scaler.vector_mean), with_ngrams=False
     )
+    if prior.error_model:
+        slope, offset = prior.error_model
+        usual = (scaler.quality_mean[len(prior.offsets)] - offset) / slope
+        averaged[ERRORS] = estimates(replace(essays, errors=0 * essays.errors + usual))
     if prior.reads_evidence:
         averaged[POINTS] = estimates(replace(essays, evidence=0 * essays.evidence + scaler.quality_mean[-1]))
     whole, points = estimates(essays), scorer.transform(essays)

@@ -12,16 +12,16 @@ from comarker.essays.feedback.corrections import corrections_in
 from comarker.essays.feedback.lessons import lessons
 from comarker.essays.feedback.lines import Edits, Line
 from comarker.essays.feedback.praise import good_habits, good_sentence
-from comarker.essays.feedback.proofreading import Mistake, proofread
+from comarker.essays.feedback.proofreading import Mistake, Proof, proofread
 from comarker.essays.feedback.sentences import Sentence, sentences_in, within
 from comarker.records import Essay
-from comarker.runtime.executor import Executor
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
 from comarker.wording import Message, joined
 
 NOT_PROSE = frozenset(["empty", "unreadable", "wrong_language", "gibberish"])
 MIN_CLASS, MOST_LINES = 5, 2
+TOO_DOUBTFUL_TO_PRAISE = 0.15
 FROM_PROMPT = 0.5
 """A sentence with this share of its runs of three words in the prompt is not the student's own."""
 
@@ -88,19 +88,18 @@ def _is_given(sentence: Sentence, prompt: str, language: Language) -> bool:
     return bool(prompt) and len(runs(sentence.text) & runs(prompt)) > FROM_PROMPT * len(runs(sentence.text))
 
 
-def _draft(
-    essay: Essay, screened: Screened, mistakes: Sequence[Mistake], language: Language, usual_length: float
-) -> Draft:
+def _draft(essay: Essay, screened: Screened, proof: Proof, language: Language, usual_length: float) -> Draft:
     """Only what earns marks is praised."""
     text, everything = essay.text, sentences_in(essay.text, language)
     telling = bool(welfare_finding(text, language))
     body = within(everything, screened.whole)
     earning = [] if screened.withheld else within(body, screened.text)
     quotable = [s for s in earning if not telling and not _is_given(s, essay.prompt, language)]
-    doubts = [(mistake.start, mistake.end) for mistake in mistakes]
+    doubts = [(mistake.start, mistake.end) for mistake in proof.mistakes]
+    doubts += [(start, end) for start, end, chance in proof.doubts or () if chance >= TOO_DOUBTFUL_TO_PRAISE]
     praise = [*good_sentence(quotable, doubts, language), *good_habits(earning, language)]
     habits = advise(text, [] if telling else body, essay.prompt, language, usual_length)
-    return Draft(text, language, mistakes, praise[:MOST_LINES], [*islice(habits, MOST_LINES)], telling)
+    return Draft(text, language, proof.mistakes, praise[:MOST_LINES], [*islice(habits, MOST_LINES)], telling)
 
 
 def draft_feedback(
@@ -108,15 +107,17 @@ def draft_feedback(
     screened: Sequence[Screened],
     language: Language,
     encoder: TextEncoder | None,
-    executor: Executor,
+    given: Sequence[str],
     limit: WordLimit | None = None,
 ) -> dict[str, Draft]:
-    """By id."""
+    """By id. `given` is what the class had besides its prompts: the points and the model essays."""
     prose = [row for row, s in enumerate(screened) if NOT_PROSE.isdisjoint(f.flag for f in s.findings)]
-    mistakes = proofread([essays[row].text for row in prose], language, encoder, executor)
+    texts, names = [essays[row].text for row in prose], [essays[row].name for row in prose]
+    prompts = sorted({essay.prompt for essay in essays})
+    proofs = proofread(texts, language, encoder, given=[*prompts, *given], names=names)
     compared = not limit and len(prose) >= MIN_CLASS
     usual = median(count_words(screened[row].whole, language) for row in prose) if compared else 0
     return {essay.id: Draft(essay.text, language) for essay in essays} | {
         essays[row].id: _draft(essays[row], screened[row], found, language, usual)
-        for row, found in zip(prose, mistakes, strict=True)
+        for row, found in zip(prose, proofs, strict=True)
     }

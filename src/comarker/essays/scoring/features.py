@@ -1,7 +1,7 @@
 """Prepared texts, and everything that is measured of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from comarker.essays.care import WordLimit
 from comarker.essays.scoring.surface import LENGTH_FEATURES, feature_names, surface_features
 from comarker.runtime.chunks import cut
 from comarker.runtime.executor import Executor
-from comarker.text.encoder import TextEncoder
+from comarker.text.encoder import Encoder, TextEncoder
 from comarker.text.languages import Language
 from comarker.text.ngrams import character_ngrams
 from comarker.wording import Message
@@ -31,7 +31,8 @@ class Features:
     ngrams: sparse.csr_array
     vectors: np.ndarray
     """With no encoder, this has no columns."""
-
+    errors: np.ndarray
+    """The square root of the share of its words that the tagger finds wrong. With no tagger, NaN."""
     evidence: np.ndarray
     """How well it covers the required points. With none, this has no columns."""
 
@@ -39,17 +40,17 @@ class Features:
         return len(self.surface)
 
     def __getitem__(self, rows: Rows) -> "Features":
-        return Features(self.surface[rows], self.ngrams[rows], self.vectors[rows], self.evidence[rows])
+        return Features(*(getattr(self, f.name)[rows] for f in fields(self)))
 
     @classmethod
-    def dense(cls, surface: np.ndarray, vectors: np.ndarray) -> "Features":
+    def dense(cls, surface: np.ndarray, vectors: np.ndarray, errors: np.ndarray) -> "Features":
         """With no n-grams and no evidence."""
-        return cls(surface, sparse.csr_array((len(surface), 0), dtype=bool), vectors, surface[:, :0])
+        return cls(surface, sparse.csr_array((len(surface), 0), dtype=bool), vectors, errors, surface[:, :0])
 
     @cached_property
     def without_ngrams(self) -> "Features":
         """Its rows are quicker to pick."""
-        return replace(self.dense(self.surface, self.vectors), evidence=self.evidence)
+        return replace(self.dense(self.surface, self.vectors, self.errors), evidence=self.evidence)
 
 
 def _surface(text: str, language: Language, limit: WordLimit | None) -> list[float]:
@@ -60,12 +61,20 @@ def _surface(text: str, language: Language, limit: WordLimit | None) -> list[flo
     return [*values.values()]
 
 
+def _encoded(texts: Sequence[str], encoder: TextEncoder | None) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(encoder, Encoder) and encoder.tagger:
+        vectors, tags = encoder.encode_and_tag(texts)
+        return vectors, np.sqrt([each.rate for each in tags])
+    vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0), np.float32)
+    return vectors, np.full(len(texts), np.nan)
+
+
 def _measure(
     language: Language, encoder: TextEncoder | None, limit: WordLimit | None, texts: Sequence[str]
 ) -> Features:
-    vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0), np.float32)
+    vectors, errors = _encoded(texts, encoder)
     surface = np.array([_surface(text, language, limit) for text in texts]).reshape(-1, len(feature_names()))
-    return Features(surface, character_ngrams(texts, language.ngram_sizes), vectors, surface[:, :0])
+    return Features(surface, character_ngrams(texts, language.ngram_sizes), vectors, errors, surface[:, :0])
 
 
 class Texts(Sequence[str]):
@@ -120,5 +129,6 @@ class Texts(Sequence[str]):
             np.vstack([part.surface for part in parts]),
             sparse.vstack([part.ngrams for part in parts], "csr"),
             np.vstack([part.vectors for part in parts]),
+            np.concatenate([part.errors for part in parts]),
             self._evidence,
         )

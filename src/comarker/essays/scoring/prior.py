@@ -19,6 +19,10 @@ WITHOUT_OPINION = (1, 1, 0.3, 5, 3, 1, 1)
 """Factors on the weights of `kernels.KERNELS`. Set with `benchmarks.steps --development --fast`."""
 EVIDENCE_MIX, BESIDE_EVIDENCE = 0.45, 0.7
 """Where there are required points, the weights of their coverage and of the other models, until marks move them."""
+ERROR_MODEL = (-15.0, 4.2)
+"""The slope and offset that make a quality of `Features.errors`."""
+ERRORS_MIX, BESIDE_ERRORS = 0.23, 0.85
+"""Its weight and that of the other models, until marks move them. Set with `benchmarks.error_rates --development`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,8 @@ class Prior:
     level: float
     """The usual mark, as a share of the scale."""
     usual: Hyperparameters
+    error_model: tuple[float, float] | None = field(default=None, kw_only=True)
+    """If the tagger's error rate is one more model, after the linear ones: its slope and offset."""
     reads_evidence: bool = field(default=False, kw_only=True)
     """Whether coverage of the required points is one more model, the last."""
 
@@ -49,11 +55,17 @@ class Prior:
         mix = np.append(BESIDE_EVIDENCE * self.mix, EVIDENCE_MIX)
         return replace(self, mix=mix, reads_evidence=True)
 
+    def with_errors(self) -> Self:
+        return replace(self, mix=np.append(BESIDE_ERRORS * self.mix, ERRORS_MIX), error_model=ERROR_MODEL)
+
     def models(self, features: Features) -> np.ndarray:
         surface = features.surface.shape[1]
         qualities = features.surface @ self.weights[:surface] + self.offsets
         if len(self.weights) > surface:
             qualities += features.vectors @ self.weights[surface:]
+        if self.error_model:
+            slope, offset = self.error_model
+            return np.column_stack([qualities, slope * features.errors + offset])
         return qualities
 
     def uniformity(self, qualities: np.ndarray) -> float:
@@ -89,6 +101,7 @@ class Prior:
             "task_variance": self.task_variance,
             "level": self.level,
             "usual": self.usual.logs().tolist(),
+            "error_model": self.error_model,
             "reads_evidence": self.reads_evidence,
         }
 
@@ -96,6 +109,7 @@ class Prior:
     def from_json(cls, data: dict[str, Any]) -> "Prior":
         weights, offsets, mix = (np.array(data[key], float) for key in ("weights", "offsets", "mix"))
         usual = Hyperparameters.from_logs(np.array(data["usual"], float))
+        errors = data.get("error_model")
         return cls(
             weights,
             offsets,
@@ -103,6 +117,7 @@ class Prior:
             float(data["task_variance"]),
             float(data["level"]),
             usual,
+            error_model=(float(errors[0]), float(errors[1])) if errors else None,
             reads_evidence=data.get("reads_evidence", False),
         )
 
@@ -112,8 +127,11 @@ class Prior:
         return Prior(self.weights[:, :0], self.offsets[:0], self.mix[:0], 1, self.level, usual)
 
 
-def builtin_prior(language: str, encoder_fingerprint: str | None) -> Prior:
+def builtin_prior(language: str, encoder_fingerprint: str | None, with_errors: bool = True) -> Prior:
     stored = builtin("priors")
     if language != stored["language"]:
         return Prior.from_json(stored["surface"]).without_opinion()
-    return Prior.from_json(stored["encoder" if encoder_fingerprint == stored["fingerprint"] else "surface"])
+    if encoder_fingerprint != stored["fingerprint"]:
+        return Prior.from_json(stored["surface"])
+    prior = Prior.from_json(stored["encoder"])
+    return prior.with_errors() if with_errors else prior

@@ -25,7 +25,7 @@ from comarker.essays.scoring.saved import ScoringModel
 from comarker.essays.scoring.scorer import GpScorer
 from comarker.essays.scoring.standard import PastTask
 from comarker.essays.scoring.standard.history import History
-from comarker.essays.scoring.standard.past import text_hashes
+from comarker.essays.scoring.standard.past import ERRORS, text_hashes
 from comarker.essays.scoring.tasks import WIDTH, Task, find_tasks
 from comarker.essays.scoring.totals import combined
 from comarker.formats.tables.columns import header_key
@@ -92,7 +92,14 @@ class Assignment(ScreenedClass):
 
     @cached_property
     def prior(self) -> Prior:
-        return self.settings.prior or builtin_prior(self.language.code, self._fingerprint)
+        """A standard that has seen no error rate was learnt beside the other models alone, and stays so."""
+        earlier = [task for task in self._earlier if task.language == self.language.code]
+        with_errors = not earlier or any(ERRORS in task.names for task in earlier)
+        return self.settings.prior or builtin_prior(self.language.code, self._fingerprint, with_errors)
+
+    @cached_property
+    def _earlier(self) -> Sequence[PastTask]:
+        return self.settings.standard.without(self._hashes).tasks if self.settings.standard else ()
 
     @cached_property
     def _hashes(self) -> np.ndarray:
@@ -100,10 +107,9 @@ class Assignment(ScreenedClass):
 
     def _history(self, trait: Trait) -> History | None:
         """The standard's other tasks in this language that have marks for a trait of this name."""
-        earlier = self.settings.standard.without(self._hashes).tasks if self.settings.standard else ()
         tasks = [
             (task, name)
-            for task in earlier
+            for task in self._earlier
             for name, marks in task.marks.items()
             if task.language == self.language.code and header_key(name) == header_key(trait.name)
             if np.isfinite(marks).any()
@@ -195,9 +201,14 @@ class Assignment(ScreenedClass):
 
     @cached_property
     def drafts(self) -> Mapping[str, Draft]:
-        """The part of everyone's feedback that no mark changes. It proofreads the class, which is slow."""
+        """The part of everyone's feedback that no mark changes."""
         return draft_feedback(
-            self.essays, self.screened, self.language, self.encoder, self.executor, self.words
+            self.essays,
+            self.screened,
+            self.language,
+            self.encoder,
+            [*self.points, *self.references],
+            self.words,
         )
 
     def feedback(self, marks: Marks) -> dict[str, Feedback]:

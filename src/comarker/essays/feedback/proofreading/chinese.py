@@ -1,9 +1,15 @@
-"""The mistakes in Chinese that need no grammar: punctuation, after GB/T 15834."""
+"""The mistakes in Chinese: idioms, wrong characters, and punctuation after GB/T 15834."""
 
 import re
 from collections.abc import Iterator
 
-from comarker.essays.feedback.proofreading.mistakes import Mistake, worth_marking
+from comarker.essays.feedback.proofreading.characters import (
+    is_simplified,
+    miswritten_idioms,
+    wrong_characters,
+)
+from comarker.essays.feedback.proofreading.draft import Draft
+from comarker.essays.feedback.proofreading.mistakes import Mistake
 from comarker.text.characters import HAN
 
 _FULL_WIDTH = dict(zip(",.;:?!", "，。；：？！", strict=True))
@@ -19,8 +25,9 @@ _LIST_NUMBER = re.compile(r"(?:^|\s)[一二三四五六七八九十]+$")
 _PAIRED = re.compile(f'[{"".join([*_CLOSING, *_OPENING])}"()]')
 
 
-def chinese_mistakes(text: str) -> list[Mistake]:
-    return worth_marking(text, [*_stops(text), *_unpaired(text)])
+def chinese_mistakes(draft: Draft) -> list[Mistake]:
+    characters = [*miswritten_idioms(draft), *wrong_characters(draft)] if is_simplified(draft.text) else []
+    return [*characters, *_stops(draft.text), *_unpaired(draft.text)]
 
 
 def _stops(text: str) -> Iterator[Mistake]:
@@ -48,7 +55,7 @@ def _unpaired(text: str) -> Iterator[Mistake]:
         elif waiting[_OPENING[sign]]:
             waiting[_OPENING[sign]].pop()
         elif sign != "）":  # "1）" numbers a list
-            yield Mistake(place, place + 1, "punctuation", _UNPAIRED, "")
+            yield Mistake(place, place + 1, "punctuation", _UNPAIRED, None)
     for places in waiting.values():
         for place in places:
-            yield Mistake(place, place + 1, "punctuation", _UNPAIRED, "")
+            yield Mistake(place, place + 1, "punctuation", _UNPAIRED, None)

@@ -20,18 +20,32 @@ _IRREGULAR_SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLUR
 AGREEING = _pairs("are:is were:was have:has do:does aren't:isn't weren't:wasn't haven't:hasn't don't:doesn't")
 """The verbs whose form for "he" is not made by adding an s."""
 _AGREEING_BACK = {third: other for other, third in AGREEING.items()}
-_IRREGULAR_BASES = _pairs(
-    """is:be are:be was:be were:be been:be being:be has:have had:have did:do done:do made:make took:take
-    taken:take gave:give given:give went:go gone:go got:get came:come became:become led:lead brought:bring
-    thought:think found:find felt:feel told:tell said:say saw:see seen:see knew:know known:know kept:keep
-    lost:lose met:meet paid:pay spent:spend taught:teach chose:choose left:leave built:build bought:buy"""
+_IRREGULAR_VERBS = [
+    verb.split(":")
+    for verb in """be:was:been bear:bore:born beat:beat:beaten become:became:become begin:began:begun
+    bend:bent:bent bite:bit:bitten bleed:bled:bled blow:blew:blown break:broke:broken bring:brought:brought
+    build:built:built buy:bought:bought catch:caught:caught choose:chose:chosen come:came:come cost:cost:cost
+    cut:cut:cut deal:dealt:dealt dig:dug:dug do:did:done draw:drew:drawn drink:drank:drunk drive:drove:driven
+    eat:ate:eaten fall:fell:fallen feed:fed:fed feel:felt:felt fight:fought:fought find:found:found
+    fly:flew:flown forget:forgot:forgotten forgive:forgave:forgiven freeze:froze:frozen get:got:got
+    give:gave:given go:went:gone grow:grew:grown have:had:had hear:heard:heard hide:hid:hidden hit:hit:hit
+    hold:held:held hurt:hurt:hurt keep:kept:kept know:knew:known lead:led:led leave:left:left lend:lent:lent
+    let:let:let lose:lost:lost make:made:made mean:meant:meant meet:met:met pay:paid:paid put:put:put
+    quit:quit:quit read:read:read ride:rode:ridden ring:rang:rung rise:rose:risen run:ran:run say:said:said
+    see:saw:seen seek:sought:sought sell:sold:sold send:sent:sent set:set:set shake:shook:shaken
+    shoot:shot:shot show:showed:shown shut:shut:shut sing:sang:sung sink:sank:sunk sit:sat:sat
+    sleep:slept:slept speak:spoke:spoken spend:spent:spent spread:spread:spread stand:stood:stood
+    steal:stole:stolen stick:stuck:stuck sweep:swept:swept swim:swam:swum take:took:taken teach:taught:taught
+    tear:tore:torn tell:told:told think:thought:thought throw:threw:thrown understand:understood:understood
+    wake:woke:woken wear:wore:worn win:won:won write:wrote:written""".split()
+]
+IRREGULAR_PASTS = {base: past for base, past, _ in _IRREGULAR_VERBS}
+_IRREGULAR_PARTICIPLES = {base: participle for base, _, participle in _IRREGULAR_VERBS}
+_IRREGULAR_BASES = {form: base for base, *others in _IRREGULAR_VERBS for form in others} | _pairs(
+    "am:be is:be are:be were:be being:be has:have does:do going:go doing:do gotten:get"
 )
-_IRREGULAR_PARTICIPLES = _pairs(
-    """be:been have:had do:done make:made take:taken give:given go:gone come:come become:become lead:led
-    bring:brought think:thought find:found feel:felt tell:told say:said see:seen know:known keep:kept
-    lose:lost meet:met pay:paid spend:spent teach:taught choose:chosen leave:left build:built buy:bought
-    bear:born break:broken write:written show:shown grow:grown send:sent sell:sold hold:held eat:eaten
-    fall:fallen sing:sung win:won let:let put:put set:set cut:cut hit:hit run:run read:read"""
+_OTHER_PASTS = _pairs(
+    "am:was is:was are:were can:could will:would can't:couldn't won't:wouldn't don't:didn't doesn't:didn't"
 )
 _VOWEL_SOUND = re.compile(r"(?!eu|one\b|once|uni(?![nm]|d[el])|u[bkrst][aeiou])[aeiou]|hour|hono|honest|heir")
 
@@ -77,8 +91,34 @@ def with_ending(verb: str, ending: str) -> str | None:
     return _commonest(stem + ending for stem in stems)
 
 
+def _base(verb: str) -> str:
+    return verb if verb in IRREGULAR_PASTS or verb.endswith("eed") else base_form(verb) or verb
+
+
+def past(verb: str) -> str | None:
+    """Of any form of a verb, as are the next two."""
+    return _OTHER_PASTS.get(verb) or IRREGULAR_PASTS.get(base := _base(verb)) or with_ending(base, "ed")
+
+
 def participle(verb: str) -> str | None:
-    return _IRREGULAR_PARTICIPLES.get(verb) or with_ending(verb, "ed")
+    return _IRREGULAR_PARTICIPLES.get(base := _base(verb)) or with_ending(base, "ed")
+
+
+def ing_form(verb: str) -> str | None:
+    return "being" if (base := _base(verb)) == "be" else with_ending(base, "ing")
+
+
+def present(verb: str) -> str | None:
+    """The form for "he", of a past form or one in -ing."""
+    return None if (base := _base(verb)) in (verb, "be") else third_person(base)
+
+
+def adverb(adjective: str) -> str | None:
+    return _commonest(
+        re.sub(*rule, adjective)
+        for rule in (("$", "ly"), ("y$", "ily"), ("le$", "ly"), ("ic$", "ically"))
+        if re.search(rule[0], adjective)
+    )
 
 
 def base_form(verb: str) -> str | None:

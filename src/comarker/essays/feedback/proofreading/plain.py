@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from comarker.essays.feedback.proofreading.mistakes import Mistake
 
-WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _QUOTES = str.maketrans("‘’´`“”", "''''\"\"")
 _INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u2060\ufeff\ud800-\udfff"
 _GAP = re.compile(rf"[\s{_INVISIBLE}]+")
@@ -29,8 +28,16 @@ class Plain:
             done = gap.end()
         return cls("".join([*pieces, typed[done:]]).translate(_QUOTES), [*places, *range(done, len(typed))])
 
+    @classmethod
+    def untouched(cls, typed: str) -> "Plain":
+        return cls(typed, list(range(len(typed))))
+
+    def typed_span(self, start: int, end: int) -> tuple[int, int]:
+        return self.places[start], self.places[end - 1] + 1
+
     def as_typed(self, mistake: Mistake) -> Mistake:
-        return replace(mistake, start=self.places[mistake.start], end=self.places[mistake.end - 1] + 1)
+        start, end = self.typed_span(mistake.start, mistake.end)
+        return replace(mistake, start=start, end=end)
 
 
 def _filling(gap: str, following: str) -> str:

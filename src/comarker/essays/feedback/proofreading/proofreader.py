@@ -1,52 +1,115 @@
-"""Proofreading whole texts, with whatever their language and encoder allow."""
+"""Proofreading a class, with whatever its language and encoder allow."""
 
-import pickle
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib.metadata import version
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
+from comarker.essays.checks.layout import body
 from comarker.essays.feedback.proofreading.chinese import chinese_mistakes
-from comarker.essays.feedback.proofreading.edits import fitted_on, network_mistakes
-from comarker.essays.feedback.proofreading.mistakes import Mistake, worth_marking
+from comarker.essays.feedback.proofreading.context import Context
+from comarker.essays.feedback.proofreading.draft import Draft, doubts_of
+from comarker.essays.feedback.proofreading.english import english_mistakes
+from comarker.essays.feedback.proofreading.lexicon import is_offensive
+from comarker.essays.feedback.proofreading.mistakes import Kind, Mistake, worth_marking
 from comarker.essays.feedback.proofreading.plain import Plain
-from comarker.essays.feedback.proofreading.rules import rule_mistakes
-from comarker.runtime.cache import Seal
-from comarker.runtime.executor import Executor
+from comarker.runtime.progress import tracked
 from comarker.text.encoder import Encoder, TextEncoder
-from comarker.text.languages import CHINESE, ENGLISH, Language
+from comarker.text.languages import CHINESE, ENGLISH, Language, Span
+from comarker.text.pieces import shared_pieces
+from comarker.text.tagger import Tagger, Tags
 from comarker.wording import Message
 
-METHOD_VERSION = 2
-"""Part of every cache key. Raise it when the rules, the messages or the network's weights change."""
-
-
-def english_mistakes(typed: str, encoder: Encoder | None) -> list[Mistake]:
-    plain = Plain.of(typed)
-    found = [*rule_mistakes(plain.text), *(network_mistakes(plain.text, encoder) if encoder else ())]
-    return worth_marking(typed, map(plain.as_typed, found))
-
-
-_CHECKERS: Mapping[str, Callable[[str, Encoder | None], list[Mistake]]] = {
+_CHECKS: Mapping[str, Callable[[Draft], Iterable[Mistake]]] = {
     ENGLISH.code: english_mistakes,
-    CHINESE.code: lambda text, _: chinese_mistakes(text),
+    CHINESE.code: chinese_mistakes,
 }
+_OF_TYPING = ("capital", "spacing", "punctuation")
+"""A student can get these wrong while copying the task's words."""
 
 
-@cache
-def _versions() -> str:
-    return f"{METHOD_VERSION} {version('harper-py')} {version('wordfreq')}"
+@dataclass(frozen=True)
+class Proof:
+    """Of one text. Places are in the text as it was typed."""
+
+    mistakes: list[Mistake]
+    """In reading order, and never overlapping."""
+    doubts: list[tuple[int, int, float]] | None
+    """Each word that may be wrong, marked or not, with the probability that it is. None without a tagger."""
 
 
 def proofread(
-    texts: Sequence[str], language: Language, encoder: TextEncoder | None, executor: Executor
-) -> list[list[Mistake]]:
-    """Each text's mistakes, in reading order and never overlapping. They depend on that text alone."""
-    known = fitted_on(encoder)
-    method = f"{_versions()} {language.code} {known.fingerprint if known else 'rules'}"
-    # A suggestion gives away a student's word, so each record is sealed.
-    seals = [Seal(b"mistakes", method.encode(), text.encode(errors="surrogatepass")) for text in texts]
-    check = _CHECKERS[language.code]
-    found = executor.each(
-        lambda text: pickle.dumps(check(text, known)), texts, seals, Message("Proofreading")
+    texts: Sequence[str],
+    language: Language,
+    encoder: TextEncoder | None,
+    *,
+    given: Sequence[str] = (),
+    names: Sequence[str] = (),
+    unread: Sequence[Sequence[Span]] = (),
+) -> list[Proof]:
+    """`given` is what the class was given to read: the prompt, the source, the points.
+
+    `names` has each text's writer, and `unread` the spans of each that may not be what the writer wrote.
+    """
+    plain = [Plain.of(text) if language is ENGLISH else Plain.untouched(text) for text in texts]
+    names, unread = names or [""] * len(texts), unread or [()] * len(texts)
+    # These are the texts that scoring reads, unless a passage was cut, so their tags are in the cache.
+    bodies = [language.prepare(body(text, name)) for text, name in zip(texts, names, strict=True)]
+    bodies = [text.encode(errors="replace").decode() for text in bodies]
+    tagger = encoder.tagger if isinstance(encoder, Encoder) else None
+    tags = (
+        encoder.encode_and_tag(bodies)[1] if tagger and isinstance(encoder, Encoder) else [None] * len(texts)
     )
-    return list(map(pickle.loads, found))
+    context = Context([Plain.of(text).text for text in given], [each.text for each in plain], names)
+    essays = tracked(
+        zip(texts, plain, bodies, tags, unread, strict=True), Message("Proofreading"), len(texts)
+    )
+    return [_proof(*essay, _CHECKS[language.code], tagger, context) for essay in essays]
+
+
+@lru_cache(maxsize=20_000)
+def kinds_found_alone(text: str, language: Language) -> tuple[Kind, ...]:
+    """The kind of each mistake in prepared text that is found with no encoder, no task and no class."""
+    proof = _proof(text, Plain.untouched(text), text, None, (), _CHECKS[language.code], None, Context())
+    return tuple(mistake.kind for mistake in proof.mistakes)
+
+
+def _proof(
+    typed: str,
+    plain: Plain,
+    scored: str,
+    tags: Tags | None,
+    unread: Sequence[Span],
+    check: Callable[[Draft], Iterable[Mistake]],
+    tagger: Tagger | None,
+    context: Context,
+) -> Proof:
+    places = shared_pieces(scored, plain.text)
+    draft = Draft(plain.text, context, tagger, doubts_of(tags, tagger, places) if tags and tagger else {})
+    beside_gaps = set(_beside_gaps(draft, plain, unread))
+    draft = replace(draft, doubts={n: doubt for n, doubt in draft.doubts.items() if n not in beside_gaps})
+    starts, in_body = [start for start, _ in draft.spans], set(places.values())
+
+    def stands(mistake: Mistake) -> bool:
+        place = bisect_right(starts, mistake.start + (plain.text[mistake.start] == " ")) - 1
+        start, end = plain.typed_span(mistake.start, mistake.end)
+        covered = range(place, bisect_right(starts, mistake.end - 1))
+        quoted = mistake.kind not in _OF_TYPING and all(context.quotes(draft.words, n) for n in covered)
+        return place in in_body and not quoted and not any(a < end and start < b for a, b in unread)
+
+    found = (replace(m, suggestion=None) if is_offensive(m.suggestion or "") else m for m in check(draft))
+    doubts = [(*plain.typed_span(*draft.spans[place]), draft.doubt(place)) for place in sorted(draft.doubts)]
+    return Proof(worth_marking(typed, map(plain.as_typed, filter(stands, found))), doubts if tagger else None)
+
+
+def _beside_gaps(draft: Draft, plain: Plain, unread: Sequence[Span]) -> Iterator[int]:
+    """The pieces whose neighbours the tagger did not see as they were written.
+
+    It reads a title or a greeting as running on into the next line, and a doubtful word of a scan as it was guessed.
+    """
+    for place, (start, end) in enumerate(draft.spans):
+        first, last = plain.typed_span(start, end)
+        if draft.text[end : end + 1] in ("\n", "\r") and draft.pieces[place] not in ".!?。！？":
+            yield from (place, place + 1)
+        if any(a < last and first < b for a, b in unread):
+            yield from (place - 1, place, place + 1)

@@ -1,97 +1,160 @@
-"""The mistakes in English that rules and a dictionary find, with no encoder."""
+"""The mistakes in English that need no encoder and no choice of spelling."""
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-import harper
-
-from comarker.essays.feedback.proofreading.linter import SPELLING_RULE, lints_by_rule
-from comarker.essays.feedback.proofreading.mistakes import Kind, Mistake
-from comarker.essays.feedback.proofreading.spelling import misspellings
-from comarker.text.languages import ENGLISH
+from comarker.essays.feedback.proofreading import forms
+from comarker.essays.feedback.proofreading.lexicon import lexicon
+from comarker.essays.feedback.proofreading.mistakes import Kind, Mistake, cased_like
+from comarker.essays.feedback.proofreading.plain import stands_alone
 from comarker.wording import Message
 
-_GRAMMAR: tuple[Kind, str] = ("grammar", Message("Check the grammar here."))
-_SPELLING: tuple[Kind, str] = ("spelling", Message("Check the spelling."))
-_WORDING: tuple[Kind, str] = ("grammar", Message("This is not quite the right word or phrase."))
 
-# Harper's own messages are written for adults. Its kinds that are not here are matters of taste.
-_BY_KIND: dict[str, tuple[Kind, str]] = {
-    "Agreement": ("grammar", Message("These words do not agree with each other.")),
-    "BoundaryError": ("spelling", Message("Check whether this is one word or two.")),
-    "Capitalization": ("punctuation", Message("Check the capital letters.")),
-    "Eggcorn": _WORDING,
-    "Grammar": _GRAMMAR,
-    "Malapropism": _WORDING,
-    "Miscellaneous": _WORDING,
-    "Nonstandard": _WORDING,
-    "Punctuation": ("punctuation", Message("Check the punctuation.")),
-    "Repetition": ("grammar", Message("A word is repeated.")),
-    "Spelling": _SPELLING,
-    "Typo": _SPELLING,
-    "Usage": _WORDING,
-    "WordChoice": _WORDING,
+class Rule(NamedTuple):
+    kind: Kind
+    pattern: str
+    """Its first group is what is marked."""
+    cure: Callable[[re.Match[str]], str]
+    message: str = ""
+
+
+_UNCOUNTED = "advice|equipment|evidence|feedback|furniture|homework|information|knowledge|luggage|software"
+_REGULARISED = {
+    stem + "ed": base
+    for base in forms.IRREGULAR_PASTS
+    for stem in (base.removesuffix("e"), base + base[-1])
+    if len(base) > 2
 }
-_BY_RULE: dict[str, tuple[Kind, str]] = {
-    "AdjectiveDoubleDegree": (
-        "grammar",
+_BEFORE_PARTICIPLE = re.compile(
+    r"(?:\b(?:has|have|had|is|are|was|were|be|been|get|got)|'ve) (?:\w+ly |not |never )?$"
+)
+_COMPARATIVES = "better|worse|easier|harder|bigger|smaller|faster|happier|stronger|healthier|smarter|safer"
+_CONTRACTIONS = {
+    word.lower().replace("'", ""): word
+    for word in """I'm I've you're you've you'll they're they've they'll that's there's what's can't don't doesn't didn't
+    isn't aren't wasn't weren't hasn't haven't couldn't shouldn't wouldn't""".split()
+}
+_CLAUSE = r"(?:^|[.!?,] |\n|\b(?:because|but|when|if|so) )"
+
+
+def _irregular(found: re.Match[str]) -> str:
+    base, before = _REGULARISED.get(found[1]), found.string[max(0, found.start() - 25) : found.start()]
+    if not base or (found[1] in lexicon() and base not in ("cost", "put")):
+        return found[1]
+    return (forms.participle if _BEFORE_PARTICIPLE.search(before) else forms.past)(base) or found[1]
+
+
+def _article(found: re.Match[str]) -> str:
+    is_noun_phrase = found[2] in lexicon() and not re.fullmatch(
+        "and|or|i[fnst]|are|a[nst]?|o[fn]|h(?:erb|istor).*", found[2]
+    )
+    return cased_like(found[1], forms.indefinite_article(found[2])) if is_noun_phrase else found[1]
+
+
+WORD_RULES = (
+    Rule(
+        "number",
+        rf"(?i)\b((?:{_UNCOUNTED})s)\b",
+        lambda found: found[1][:-1],
+        Message("This noun cannot be counted, so it has no plural."),
+    ),
+    Rule(
+        "number",
+        r"\b((child|wife|knife|life|thief|wolf|shelf|half|tooth|woman)s)\b",
+        lambda f: forms.plural(f[2]) or f[1],
+    ),
+    Rule("spacing", r"(?i)\b(alot)\b", lambda found: f"{found[1][0]} {found[1][1:]}"),
+    Rule("verb_form", r"\b([a-z]{3,10}ed)\b", _irregular),
+    Rule("verb_form", r"\b(?:could|should|would) (of)\b(?! course)", lambda _: "have"),
+    Rule(
+        "punctuation",
+        rf"(?i)\b({'|'.join(_CONTRACTIONS)})\b",
+        lambda found: cased_like(found[1], _CONTRACTIONS[found[1].lower()]),
+        Message("This word needs an apostrophe."),
+    ),
+    Rule(
+        "capital",
+        r"(?<![(-])\b(i(?:'(?:m|d|ve|ll))?)(?=[ ,])",
+        lambda found: found[1].capitalize(),
+        Message('The word "I" is always a capital letter.'),
+    ),
+    Rule(
+        "word_form",
+        rf"\b(more (?:{_COMPARATIVES}))\b(?= ?[.,!?]| (?:to|than|for|and|if|when|because)\b)",
+        lambda found: found[1].split()[1],
         Message('Use "more" or "most", or the ending -er or -est, but not both.'),
     ),
-    "AnA": ("article", Message('Use "an" before a vowel sound and "a" before any other sound.')),
-    "Cant": ("punctuation", Message("This word needs an apostrophe.")),
-    "CapitalizePersonalPronouns": ("punctuation", Message('The word "I" is always a capital letter.')),
-    "CommaFixes": ("punctuation", Message("A comma has a space after it and none before it.")),
-    "DiscourseMarkers": ("punctuation", Message("Put a comma after these opening words.")),
-    "ItsContraction": ("punctuation", Message('When it means "it is" or "it has", write "it\'s".')),
-    "MassNouns": ("number", Message("This noun cannot be counted, so it has no plural.")),
-    "PronounVerbAgreement": ("grammar", Message("The verb must agree with its subject.")),
-    "SentenceCapitalization": ("punctuation", Message("Start a sentence with a capital letter.")),
-    "TheirToThere": ("spelling", Message('"Their" means "belonging to them". Here you need "there".')),
-    "ThenThan": ("spelling", Message('"Than" compares things, and "then" tells when.')),
-    "ThereToTheir": ("spelling", Message('For "belonging to them", write "their".')),
-}
-_NO_SENTENCE_END = re.compile(r"""(?:\betc\.|\bvs\.|\.\w\.|\.\.|[?!]["')]+) $""")
-_FALSE_ALARMS: dict[str, Callable[[str, str], object]] = {
-    "MassNouns": lambda before, written: " " in written,  # "a passion"
-    "RepeatedWords": lambda before, written: written.split()[0] in ("had", "that", "very", "many", "really"),
-    "SentenceCapitalization": lambda before, written: _NO_SENTENCE_END.search(before),
-}
-_CRAMPED_STOP = re.compile(r"(?<=[a-z]{2})[.!?](?=[A-Z][a-z]|[AI] )")
-_TAG = re.compile(r"@|\w_\w")
+    Rule(
+        "extra",
+        r"\b((the|a|an|to|of|and|for|with|are|will|be|I|we|they) \2)\b(?!['-])",
+        lambda found: found[2],
+        Message("A word is repeated."),
+    ),
+)
+"""These know better than the nearest spelling does: "teached" is not "reached"."""
+
+LAST_RULES = (
+    Rule(
+        "article",
+        r"(?:\b(?=a)|^|(?<=[.!?] )|(?<=\n))([Aa]n?) (?=([a-z]{2,})\b)",
+        _article,
+        Message('Use "an" before a vowel sound and "a" before any other sound.'),
+    ),
+    Rule(
+        "spelling",
+        r"\b([Tt]heir) (?:is|are|was|were)\b",
+        lambda found: cased_like(found[1], "there"),
+        Message('"Their" means "belonging to them". Here you need "there".'),
+    ),
+    Rule(
+        "spelling",
+        r"\b([Tt]here) own\b",
+        lambda found: cased_like(found[1], "their"),
+        Message('For "belonging to them", write "their".'),
+    ),
+    Rule(
+        "spelling",
+        r"\brather (then)\b",
+        lambda _: "than",
+        Message('"Than" compares things, and "then" tells when.'),
+    ),
+    Rule(
+        "agreement",
+        rf"(?i){_CLAUSE}(?:he|she|it) (have|do|don't|are)\b",
+        lambda f: cased_like(f[1], forms.AGREEING[f[1].lower()]),
+    ),
+    Rule(
+        "agreement",
+        rf"(?i){_CLAUSE}(?:we|they|you) (has|does|doesn't|is|was)\b",
+        lambda found: cased_like(found[1], forms.other_persons(found[1].lower()) or found[1]),
+    ),
+    Rule(
+        "capital",
+        r"(?:^|(?<=[a-z]{2}[.!?] )(?<!etc\. )(?<!\bvs\. )(?<!\bal\. )|(?<=[.!?]\n\n))([a-z]+(?:'[a-z]+)?)(?=[ ,])",
+        lambda found: found[1].capitalize(),
+        Message("Start a sentence with a capital letter."),
+    ),
+)
+"""The tagger may know a better cure for what these find."""
+
+_COMMA = Message("A comma has a space after it and none before it.")
+SPACE_RULES = (
+    Rule("spacing", r"(?<=[A-Za-z])( ,)(?= )", lambda _: ",", _COMMA),
+    Rule("spacing", r"(?<=[A-Za-z])( ?,)(?=[A-Za-z])", lambda _: ", ", _COMMA),
+    Rule("spacing", r"(?<=[a-z])( [.!?])(?= [A-Z]|\n|$)", lambda found: found[1].strip()),
+    Rule(
+        "spacing",
+        r"(?<=[a-z]{2})( ?[.!?])(?=[A-Z][a-z]|[AI] )",
+        lambda found: f"{found[1].strip()} ",
+        Message("Leave a space after a sentence."),
+    ),
+)
 
 
-def rule_mistakes(text: str) -> Iterator[Mistake]:
-    """The mistakes in plain text. They may overlap, and the more trusted come first."""
-    lints = lints_by_rule(text)
-    unknown = [(lint.span.start, lint.span.end) for lint in lints.pop(SPELLING_RULE)]
-    # A rule for one word knows better than the nearest spelling does: "teached" is not "reached".
-    for rule in sorted(lints, key=lambda rule: (rule not in _BY_RULE, rule)):
-        yield from filter(None, (_mistake(text, rule, lint) for lint in lints[rule]))
-    yield from misspellings(text, unknown)
-    for stop in _CRAMPED_STOP.finditer(text):
-        yield Mistake(*stop.span(), "punctuation", Message("Leave a space after a sentence."), f"{stop[0]} ")
-
-
-def _mistake(text: str, rule: str, lint: harper.Lint) -> Mistake | None:
-    start, end, written = lint.span.start, lint.span.end, lint.problem_text
-    described = _BY_RULE.get(rule) or _BY_KIND.get(lint.lint_kind)
-    if (
-        not described
-        or not lint.suggestions
-        or "\n" in written
-        or _TAG.search(text, max(0, start - 1), end + 2)
-    ):
-        return None
-    if rule in _FALSE_ALARMS and _FALSE_ALARMS[rule](text[max(0, start - 8) : start], written):
-        return None
-    suggestion = lint.suggestions[0].replacement_text
-    if rule == "RegularIrregulars":  # it offers "ran" and "run" in a random order
-        forms = sorted(offer.replacement_text for offer in lint.suggestions)
-        suggestion = max(forms, key=lambda form: ENGLISH.zipf.get(form.lower(), 0))
-    if lint.suggestions[0].kind == harper.SuggestionKind.INSERT_AFTER:
-        suggestion = written + suggestion
-    if written.isspace():  # a mark on a space alone cannot be seen
-        suggestion, end = suggestion + text[end : end + 1], min(end + 1, len(text))
-    if suggestion.replace(" ", "") == written.replace(" ", "") and written[:1].isalpha():
-        described = _BY_KIND["BoundaryError"]
-    return Mistake(start, end, *described, suggestion)
+def rule_mistakes(text: str, rules: tuple[Rule, ...]) -> Iterator[Mistake]:
+    for rule in rules:
+        for found in re.finditer(rule.pattern, text):
+            cure = rule.cure(found)
+            if cure != found[1] and (rule.kind == "spacing" or stands_alone(text, *found.span(1))):
+                yield Mistake(*found.span(1), rule.kind, rule.message, cure)

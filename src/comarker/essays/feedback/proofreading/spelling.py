@@ -1,115 +1,116 @@
-"""Which of the words that the dictionary lacks are misspelt, and what was meant."""
+"""Which of the words that the dictionary lacks are misspelt."""
 
-import re
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from comarker.essays.feedback.proofreading.linter import is_word
+from comarker.essays.feedback.proofreading import speller
+from comarker.essays.feedback.proofreading.choosing import chances, fitted_chooser
+from comarker.essays.feedback.proofreading.draft import Draft
+from comarker.essays.feedback.proofreading.lexicon import lexicon
 from comarker.essays.feedback.proofreading.mistakes import Mistake, cased_like
-from comarker.essays.feedback.proofreading.plain import WORD, opens_sentence, stands_alone
-from comarker.text.languages import ENGLISH, Span
+from comarker.essays.feedback.proofreading.plain import opens_sentence, stands_alone
+from comarker.essays.feedback.proofreading.speller import frequency
+from comarker.text.languages import ENGLISH
+from comarker.text.pieces import WORD
 from comarker.wording import Message
 
-# Set by reading the marks on ELLIPSE's training essays. Frequencies are on the Zipf scale.
-RAREST_SUGGESTION = 2.5
+# Set on the held-out ELLIPSE essays. Frequencies are on the Zipf scale.
+SURE, LIKELY = 0.8, 0.35
+"""How likely a spelling must be, to be suggested, and to show that the word is a misspelling."""
 ESTABLISHED = 3.6
 """A word this frequent is meant, though the dictionary lacks it: "etc", "tv"."""
-MIN_GAIN = 1.0
-"""How much more frequent than a word its correction must be, or both may be rare terms."""
-EDIT_COST, SLIP_COST, VOWEL_COST, SPACE_COST = 3.0, 1.5, 2.2, 4.0
-LONG_WORD, LONG_NAME = 7, 9
-"""From this many letters, a word may be two edits from what was meant; more if it has a capital."""
+IN_USE, MIN_GAIN = 2.0, 1.2
+"""A word this frequent may be a term, unless a word like it is so much more frequent."""
 LIKELY_NAME = 2.7
 """A capitalised word this frequent is more often a name than a slip."""
-
-_DOUBLED, _VOWEL = re.compile(r"(.)(?=\1)"), re.compile("[aeiou]")
-
-
-def misspellings(text: str, unknown: Iterable[Span]) -> Iterator[Mistake]:
-    names = {w[0] for w in WORD.finditer(text) if w[0][0].isupper() and not opens_sentence(text, w.start())}
-    for start, end in unknown:
-        written = text[start:end]
-        if written in names or written[1:] != written[1:].lower() or not stands_alone(text, start, end):
-            continue
-        if len(written) < 2 or not (written.isascii() and WORD.fullmatch(written)) or is_word(written):
-            continue
-        meant = _meant(written.lower())
-        if not meant or (written[0].isupper() and _may_be_name(written.lower(), meant)):
-            continue
-        if meant.lower() == written.lower():
-            yield Mistake(start, end, "punctuation", Message("This word needs a capital letter."), meant)
-        elif meant.lower().replace("'", "") == written.lower():
-            message = Message("This word needs an apostrophe.")
-            yield Mistake(start, end, "punctuation", message, cased_like(written, meant))
-        else:
-            yield Mistake(start, end, "spelling", Message("Check the spelling."), cased_like(written, meant))
+SUSPECT = 0.5
+"""The tagger's doubt that makes a strange word an error, though no word like it is known."""
 
 
-def _frequency(word: str) -> float:
-    return ENGLISH.zipf.get(word.lower(), 0)
+def likeliest(draft: Draft, place: int) -> tuple[str, float]:
+    """What a misspelt piece stands for, as the dictionary writes it, and the probability of that."""
+    others = speller.candidates(draft.words[place], draft.context)
+    if not others:
+        return draft.words[place], 0
+    found = chances(speller.measures(draft.words, place, others, draft.context), fitted_chooser("en"))
+    best = others[found.argmax()].split()
+    return " ".join(lexicon().suggestible(word) or draft.context.written(word) for word in best), found.max()
 
 
-def _may_be_name(word: str, meant: str) -> bool:
-    """At the start of a sentence, where a capital says nothing."""
-    if _letters(word) == _letters(meant):
-        return False
-    common = meant.islower() and " " not in meant and _frequency(meant) > ESTABLISHED
-    far = len(word) < LONG_NAME and OSA.distance(word, meant) > 1
-    return not common or far or len(word) < 5 or _frequency(word) > LIKELY_NAME
+def _respelt(start: int, written: str, meant: str | None) -> Mistake:
+    span, suggestion = (start, start + len(written)), meant and cased_like(written, meant)
+    if meant and meant.replace("'", "").lower() == written.lower():
+        return Mistake(*span, "punctuation", Message("This word needs an apostrophe."), suggestion)
+    spaced = meant and meant.replace(" ", "").lower() == written.lower()
+    return Mistake(*span, "spacing" if spaced else "spelling", "", suggestion)
 
 
-@cache
-def _vocabulary() -> list[str]:
-    words = (word for word, frequency in ENGLISH.zipf.items() if frequency >= RAREST_SUGGESTION)
-    return [word for word in words if word.isascii() and WORD.fullmatch(word)]
+def confused_word(draft: Draft, place: int) -> Mistake:
+    """For a word of the dictionary that the tagger takes for a misspelling: "quite" for "quiet"."""
+    word, (meant, chance) = draft.words[place], likeliest(draft, place)
+    if ENGLISH.stem(word) == ENGLISH.stem(meant.lower()):  # an ending or an apostrophe is wrong
+        return Mistake(*draft.spans[place], "grammar", "", None)
+    sure = chance >= SURE and speller.sound(word) == speller.sound(meant.lower())
+    return _respelt(draft.spans[place][0], draft.pieces[place], meant if sure else None)
 
 
-def _letters(word: str) -> list[str]:
-    return sorted(filter(str.isalpha, word.lower()))
-
-
-def _cost(word: str, other: str) -> float:
-    """Swapped letters, doubled ones and a lost apostrophe are the commonest slips, then wrong vowels."""
-    if _letters(word) == _letters(other) or _DOUBLED.sub("", word) == _DOUBLED.sub("", other):
-        per_edit = SLIP_COST
-    else:
-        per_edit = VOWEL_COST if _VOWEL.sub("", word) == _VOWEL.sub("", other) else EDIT_COST
-    possessive = other.endswith("'s")  # seldom meant, when the plural is as near
-    return per_edit * OSA.distance(word, other) + (word[0] != other[0]) + possessive / 2
-
-
-@lru_cache(maxsize=50_000)
-def _meant(word: str) -> str | None:
-    """The likeliest word behind a misspelling: frequent, and few edits away."""
-    frequency = _frequency(word)
-    if (
-        frequency >= RAREST_SUGGESTION
-        and is_word(word.capitalize())
-        and (frequency >= ESTABLISHED or len(word) > 5)
-    ):
-        return word.capitalize()
-    reach = 2 if len(word) >= LONG_WORD or frequency < RAREST_SUGGESTION else 1
-    near = process.extract(word, _vocabulary(), scorer=OSA.distance, score_cutoff=reach, limit=None)
-    scores = {
-        other: _frequency(other) - _cost(word, other)
-        for other, _, _ in near
-        if other != word
-        and (other.replace("'", "") == word or frequency < min(ESTABLISHED, _frequency(other) - MIN_GAIN))
+def misspellings(draft: Draft) -> Iterator[Mistake]:
+    text, known = draft.text, lexicon()
+    strange = [
+        (place, written, *draft.spans[place])
+        for place, written in enumerate(draft.pieces)
+        if len(written) > 1 and written not in known and written.isascii() and WORD.fullmatch(written)
+    ]
+    names = {
+        written
+        for _, written, start, _ in strange
+        if written[0].isupper() and not opens_sentence(text, start)
     }
-    for first, second in ((word[:cut], word[cut:]) for cut in range(1, len(word) - 1)):
-        rarer = min(_frequency(first), _frequency(second))
-        if (
-            rarer > max(frequency + MIN_GAIN, ESTABLISHED + 1)
-            and len(second) > 2
-            and (first[1:] or first == "a")
+    shouted = sum(map(str.isupper, draft.pieces)) > len(draft.pieces) / 2
+    for place, written, start, end in strange:
+        word = written.lower()
+        bare = word.removesuffix("'s")
+        if bare in draft.context.given or bare in draft.context.names or not stands_alone(text, start, end):
+            continue
+        if written.isupper() and shouted:
+            if word.capitalize() not in known and (mistake := _misspelt(draft, place, may_be_name=True)):
+                yield mistake
+        elif written.islower() and (name := known.suggestible(word)) and _lacks_capital(draft, place, name):
+            yield Mistake(start, end, "capital", Message("This word needs a capital letter."), name)
+        elif written[1:].islower() and (
+            mistake := _misspelt(draft, place, written[0].isupper(), written in names)
         ):
-            scores[f"{first} {second}"] = rarer - SPACE_COST
-    for other in sorted(scores, key=lambda other: (-scores[other], other)):
-        if other.startswith("i'"):
-            return other.capitalize()
-        if is_word(other):
-            return other
-    return None
+            yield mistake
+
+
+def _lacks_capital(draft: Draft, place: int, name: str) -> bool:
+    """ "english" does, but "mach" is more likely "much"."""
+    common = name.istitle() and frequency(name) >= ESTABLISHED
+    return common and (len(name) > 5 or likeliest(draft, place)[1] < LIKELY)
+
+
+def _misspelt(draft: Draft, place: int, may_be_name: bool, is_named: bool = False) -> Mistake | None:
+    """`is_named` says that it has a capital where no sentence starts."""
+    word, (meant, chance) = draft.words[place], likeliest(draft, place)
+    own, other, suspect = frequency(word), meant.lower(), draft.doubt(place) >= SUSPECT
+    same_letters = other != word and sorted(word) == sorted(filter(str.isalpha, other))
+    close = OSA.distance(word, other) <= 1 + (len(word) > 8) or speller.sound(word) == speller.sound(other)
+    explained = close and frequency(meant) >= own + MIN_GAIN and chance >= (SURE if may_be_name else LIKELY)
+    if same_letters and chance >= SURE and not is_named:
+        wrong = True
+    elif may_be_name:
+        wrong = explained and own < LIKELY_NAME and (len(word) > 6 and suspect if is_named else len(word) > 4)
+    elif own >= IN_USE or draft.context.is_shared(word) or word.capitalize() in lexicon():
+        wrong = (
+            explained
+            and own < ESTABLISHED
+            and (suspect or chance >= SURE or frequency(meant) >= own + 2 * MIN_GAIN)
+        )
+    else:
+        wrong = suspect or chance >= LIKELY or not (own or draft.tagger)
+    return (
+        _respelt(draft.spans[place][0], draft.pieces[place], meant if chance >= SURE else None)
+        if wrong
+        else None
+    )

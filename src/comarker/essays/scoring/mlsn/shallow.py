@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from comarker.essays.feedback.proofreading import proofread
+from comarker.essays.feedback.proofreading.proofreader import kinds_found_alone
 from comarker.essays.scoring.features import Texts
 
 LONG_WORD = 6
@@ -14,13 +14,13 @@ def shallow_features(texts: Texts) -> np.ndarray:
     language = texts.language
     openers = language.word_classes["subordinators"] | language.word_classes["relatives"]
     rows = []
-    for text, mistakes in zip(texts, proofread(texts, language, None, texts.executor), strict=True):
+    for text in texts:
         sentences = [*filter(None, map(language.words, language.sentences(text)))] or [[""]]
         words = [word for sentence in sentences for word in sentence]
         letters, lengths = np.array([len(word) for word in words]), np.array([*map(len, sentences)])
         rows.append(
             [
-                sum(mistake.kind in COUNTED_ERRORS for mistake in mistakes),
+                sum(kind in COUNTED_ERRORS for kind in kinds_found_alone(text, language)),
                 len(words),
                 letters.sum(),
                 letters.mean(),

@@ -17,7 +17,7 @@ from comarker.essays.scoring import gp
 from comarker.essays.scoring.features import Features
 from comarker.essays.scoring.kernels import KERNELS, ScaledFeatures, Scaler, kernels_between
 from comarker.essays.scoring.prior import Prior
-from comarker.essays.scoring.standard.past import PastTask
+from comarker.essays.scoring.standard.past import ERRORS, PastTask
 from comarker.essays.scoring.surface import feature_names
 from comarker.records import Scale
 
@@ -62,11 +62,11 @@ class TaughtPrior(Prior):
 
 def _features(task: PastTask, fingerprint: str, width: int) -> Features:
     """A feature that the task lacks is NaN."""
-    columns = [task.names.index(name) if name in task.names else -1 for name in feature_names()]
+    columns = [task.names.index(name) if name in task.names else -1 for name in (*feature_names(), ERRORS)]
     surface = np.column_stack([task.surface, np.full(len(task.surface), np.nan)])[:, columns]
     fits = task.fingerprint == fingerprint and task.vectors.shape[1] == width
     vectors = task.vectors.astype(np.float32) if fits else np.full((len(surface), width), np.nan, np.float32)
-    return Features.dense(surface, vectors)
+    return Features.dense(surface[:, :-1], vectors, surface[:, -1])
 
 
 def _mean(rows: Sequence[np.ndarray], otherwise: float) -> np.ndarray:
@@ -81,6 +81,7 @@ class History:
         self, tasks: Sequence[tuple[PastTask, str]], prior: Prior, plain: Prior, fingerprint: str, width: int
     ) -> None:
         self.prior, self.tasks = prior, len(tasks)
+        plain = replace(plain, error_model=prior.error_model)
         stored = [_features(task, fingerprint, width) for task, _ in tasks]
         qualities = [
             (prior if np.isfinite(f.vectors).all() else plain).qualities(
@@ -159,6 +160,7 @@ class History:
         return TaughtPrior(
             *(prior.weights, prior.offsets, mix, prior.task_variance, float(prior.level + level), usual),
             *(scaler, self._support, standard, alpha, prior.mix),
+            error_model=prior.error_model,
         )
 
     def held_out(self, given: int) -> tuple[np.ndarray, np.ndarray]:

@@ -24,6 +24,8 @@ KIND = "standard"
 MAX_TASKS, MAX_MARKS = 40, 40
 """For each language, the newest tasks are kept, each with at most so many marked essays."""
 MAX_HASHES = 200
+ERRORS = "tagged_errors"
+"""The name under which `Features.errors` is kept among the surface features, where there was a tagger."""
 
 
 def text_hashes(texts: Iterable[str]) -> np.ndarray:
@@ -65,14 +67,17 @@ class PastTask:
         rows = rows[evenly(len(rows), MAX_MARKS)]
         if not len(rows):
             return None
+        surface, names = features.surface, feature_names()
+        if np.isfinite(features.errors).all():
+            surface, names = np.column_stack([surface, features.errors]), (*names, ERRORS)
         surface, vectors = (
             np.vstack([part[rows], part.mean(axis=0), part.std(axis=0)])
-            for part in (features.surface, features.vectors)
+            for part in (surface, features.vectors)
         )
         shares = {name: (marks[name][rows] - scale.low) / scale.span for name, scale in scales.items()}
         stored = surface.astype(np.float32), vectors.astype(np.float16)
         sample = np.unique(hashes)[:MAX_HASHES]
-        return cls(language, fingerprint, scales, shares, feature_names(), *stored, hashes[rows], sample)
+        return cls(language, fingerprint, scales, shares, names, *stored, hashes[rows], sample)
 
     def without(self, hashes: np.ndarray) -> "PastTask | None":
         """What is left of it beside a run on these essays: nothing if the run is of this task."""
@@ -113,7 +118,9 @@ class PastTask:
     def to_bytes(self) -> bytes:
         settings, arrays = self.parts()
         described = np.frombuffer(json.dumps(settings).encode(), np.uint8)
-        return safetensors.numpy.save({**arrays, "settings": described})
+        return safetensors.numpy.save(
+            {**{n: np.ascontiguousarray(a) for n, a in arrays.items()}, "settings": described}
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "PastTask":

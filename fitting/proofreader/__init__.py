@@ -1,0 +1,1 @@
+"""Fitting the error taggers, the spelling chooser and the tables that they use."""
