@@ -121,6 +121,14 @@ def test_a_damaged_file_is_begun_again(small):
     assert kept(Cache()) == [0]
 
 
+def test_numbers_that_were_damaged_inside_a_sound_file_are_worked_out_again(small):
+    label, file = Label(b"essay"), store.cache_file()
+    Cache().put(label, b"the right vector")
+    file.write_bytes(file.read_bytes().replace(b"right", b"wrong"))
+    assert Executor().each(str.encode, ["the right vector"], [label], "") == [b"the right vector"]
+    assert Cache().get(label) == b"the right vector"
+
+
 @pytest.mark.parametrize("damaged", [False, True])
 def test_the_cache_is_shown_and_cleared(damaged, small, cli, monkeypatch):
     monkeypatch.setenv("COMARKER_CACHE_GB", "1")

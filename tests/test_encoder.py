@@ -108,7 +108,9 @@ def test_other_weights_under_a_defaults_name_are_replaced_or_refused(tiny, tmp_p
     right, name = encoder_store.install(tiny).fingerprint, "test/default"
     served = {"folder": make_encoder(tmp_path / "other", seed=5)}
     monkeypatch.setattr(
-        encoder_store, "_download", lambda _: [Path(served["folder"], f) for f in encoder_store.SOURCE_FILES]
+        encoder_store.hub,
+        "download",
+        lambda *_: [Path(served["folder"], f) for f in encoder_store.SOURCE_FILES],
     )
     assert cli("encoders", "export", "other.zip", name).status == 0
     monkeypatch.setitem(encoder_store.PINS, name, encoder_store.Pin("0" * 40, right))

@@ -45,3 +45,16 @@ def cause_of(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno:
         return _SYSTEM_CAUSES.get(error.errno) or error.strerror or str(error)
     return error.args[0] if error.args and isinstance(error.args[0], str) else str(error)
+
+
+def unloadable(error: ImportError) -> ComarkerError:
+    """On Windows this is nearly always for want of the Visual C++ runtime, which ONNX Runtime does not bring."""
+    remedy = Message("Install Comarker again.")
+    if (cause := " ".join(str(error).split()).rstrip(".。")).startswith("DLL load failed"):
+        remedy = Message(
+            "Install Microsoft's Visual C++ runtime from {address}, or start Comarker with Comarker.bat, which brings its own.",
+            address="https://aka.ms/vs/17/release/vc_redist.x64.exe",
+        )
+    return ComarkerError(
+        Message("A library that Comarker needs does not load: {cause}. {remedy}", cause=cause, remedy=remedy)
+    )

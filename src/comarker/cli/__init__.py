@@ -21,7 +21,7 @@ from comarker.cli import (
     train,
 )
 from comarker.cli.terminal import ProgressBar, tell
-from comarker.errors import ComarkerError, cause_of
+from comarker.errors import ComarkerError, cause_of, unloadable
 from comarker.runtime.progress import watched_by
 from comarker.wording import Message, system_language, translated
 
@@ -71,7 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with ProgressBar() as bar, watched_by(bar.show):
             _run(arguments)
-    except (ComarkerError, OSError) as error:
+    except (ComarkerError, OSError, ImportError) as raised:
+        error = unloadable(raised) if isinstance(raised, ImportError) else raised
         line = error.line if isinstance(error, ComarkerError) else cause_of(error)
         if isinstance(error, OSError) and error.filename:
             line = Message("{path}: {cause}.", path=error.filename, cause=line)

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -18,11 +18,13 @@ from comarker.errors import ComarkerError
 from comarker.runtime.progress import tracked
 from comarker.runtime.storage import encoders_folder, replacing
 from comarker.runtime.worker import Supply
+from comarker.text import hub
 from comarker.wording import Message, either, listed
 
 GRAPH, TOKENIZER, CARD = "model.onnx", "tokenizer.json", "encoder.json"
+STAMPS = "stamps.json"
+"""The size, time and checksum of the graph and the tokenizer as they were installed. Version 0.1 did not write it."""
 SOURCE_FILES = ("config.json", TOKENIZER, "model.safetensors")
-HUB_TIMEOUT_SECONDS = 8
 MAX_FILE_BYTES = 2 << 30  # the most that an ONNX file can hold
 INFERENCE_ENCODER = "cross-encoder/nli-MiniLM2-L6-H768"
 """Of two English sentences: whether the second contradicts the first, follows from it, or neither."""
@@ -87,9 +89,24 @@ def _parse_card(data: bytes) -> EncoderCard:
     return EncoderCard(**{**fields, "layers": tuple(fields["layers"])})
 
 
+def _stamp(file: Path, noted: Sequence[int] = ()) -> list[int]:
+    """The file is read only if it has been written or copied since it was `noted`."""
+    seen = [(status := file.stat()).st_size, status.st_mtime_ns]
+    return [*noted] if noted[:2] == seen else [*seen, zlib.crc32(file.read_bytes())]
+
+
+def _card_in(folder: Path) -> EncoderCard | None:
+    """None if there is none, or if a file is lost or changed. The encoder is then built again."""
+    with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        stamps = json.loads((folder / STAMPS).read_bytes()) if (folder / STAMPS).exists() else {}
+        there = all((folder / file).is_file() for file in (GRAPH, TOKENIZER))
+        if there and all(_stamp(folder / file, noted)[2] == noted[2] for file, noted in stamps.items()):
+            return _parse_card((folder / CARD).read_bytes())
+    return None
+
+
 def _card_for(name: str) -> EncoderCard | None:
-    file = _folder_for(name) / CARD
-    return _parse_card(file.read_bytes()) if file.exists() else None
+    return _card_in(_folder_for(name))
 
 
 def _is_as_pinned(name: str, fingerprint: str) -> bool:
@@ -113,37 +130,45 @@ def _check_as_pinned(name: str, fingerprint: str, place: Path) -> None:
 
 
 def installed() -> list[EncoderCard]:
-    cards = (_parse_card(path.read_bytes()) for path in encoders_folder().glob(f"[!.]*/{CARD}"))
+    cards = filter(None, (_card_in(path.parent) for path in encoders_folder().glob(f"[!.]*/{CARD}")))
     return sorted(
         (card for card in cards if _is_as_pinned(card.name, card.fingerprint)), key=lambda card: card.name
     )
 
 
 def install(name: str) -> EncoderCard:
-    """The encoder with this hub name or in this folder, downloaded and built if it is not yet here."""
-    folder = Path(name).resolve() if Path(name).is_dir() else None
-    card = _card_for(str(folder or name))
-    if card and not folder and _is_as_pinned(name, card.fingerprint):
+    """The encoder with this hub name or in this folder, downloaded and built if it is not here and whole."""
+    if Path(name).is_dir():
+        folder = Path(name).resolve()
+        return _from_folder(folder, _card_for(str(folder)))
+    if (card := _card_for(name)) and _is_as_pinned(name, card.fingerprint):
         return card
-    sources = [folder / file for file in SOURCE_FILES] if folder else _download(name)
+    revision = PINS[name].revision if name in PINS else None
+    if sources := hub.cached(name, SOURCE_FILES, revision):
+        with suppress(ComarkerError):  # the hub client's copy may be damaged too
+            return _from_hub(name, sources)
+    return _from_hub(name, hub.download(name, SOURCE_FILES, revision))
+
+
+def _from_hub(name: str, sources: Sequence[Path]) -> EncoderCard:
+    fingerprint = _fingerprint(sources)
+    _check_as_pinned(name, fingerprint, sources[0].parents[2])  # the hub client's folder for the model
+    return _build(name, sources, fingerprint)
+
+
+def _from_folder(folder: Path, built: EncoderCard | None) -> EncoderCard:
+    sources = [folder / file for file in SOURCE_FILES]
     for source in sources:
         if not source.is_file():
             lack = Message(
                 "{name} has no {file}. An encoder needs {files}.",
-                name=name,
+                name=folder,
                 file=source.name,
                 files=listed(SOURCE_FILES),
             )
             raise ComarkerError(lack, setting="encoder")
     fingerprint = _fingerprint(sources)
-    _check_as_pinned(
-        name, fingerprint, folder or sources[0].parents[2]
-    )  # the hub client's folder for the model
-    return (
-        card
-        if card and card.fingerprint == fingerprint
-        else _build(str(folder or name), sources, fingerprint)
-    )
+    return built if built and built.fingerprint == fingerprint else _build(str(folder), sources, fingerprint)
 
 
 def _fingerprint(sources: Sequence[Path]) -> str:
@@ -152,32 +177,6 @@ def _fingerprint(sources: Sequence[Path]) -> str:
         with source.open("rb") as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()[:32]
-
-
-def _download(name: str) -> list[Path]:
-    import huggingface_hub as hub
-
-    revision = PINS[name].revision if name in PINS else None
-    try:
-        cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in SOURCE_FILES]
-        if all(isinstance(path, str) for path in cached):
-            return [Path(str(path)) for path in cached]
-        # A download retries for minutes. One plain request first tells us at once if it cannot work.
-        hub.get_hf_file_metadata(
-            hub.hf_hub_url(name, SOURCE_FILES[-1], revision=revision), timeout=HUB_TIMEOUT_SECONDS
-        )
-        return [Path(hub.hf_hub_download(name, file, revision=revision)) for file in SOURCE_FILES]
-    except Exception as error:  # the client raises its HTTP library's errors, which vary with its version
-        raise ComarkerError(
-            Message(
-                "The encoder {name} could not be downloaded ({error}).", name=name, error=type(error).__name__
-            ),
-            Message(
-                "Check its name and the network, set HF_ENDPOINT to a mirror, bring it from another computer with "
-                "`comarker encoders import`, or use --fast, which needs no encoder."
-            ),
-            "encoder",
-        ) from error
 
 
 def _layers(config: dict) -> tuple[int, ...]:
@@ -222,8 +221,10 @@ def _installing(card: EncoderCard) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=".", dir=encoders_folder()) as scratch:
         yield Path(scratch)
         Path(scratch, CARD).write_text(json.dumps(asdict(card)), encoding="utf-8")
+        stamps = {file: _stamp(Path(scratch, file)) for file in (GRAPH, TOKENIZER)}
+        Path(scratch, STAMPS).write_text(json.dumps(stamps), encoding="utf-8")
         card.folder.mkdir(exist_ok=True)
-        for file in (GRAPH, TOKENIZER, CARD):
+        for file in (GRAPH, TOKENIZER, STAMPS, CARD):
             with Path(scratch, file).open("r+b") as written:
                 os.fsync(written.fileno())
             Path(scratch, file).replace(card.folder / file)

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import time
+import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -53,11 +54,14 @@ def _delete_file() -> None:
 def _database() -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(cache_file(), timeout=60)) as database, database:
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            columns = {name for (name,) in database.execute("SELECT name FROM pragma_table_info('vectors')")}
+            if not columns:
                 database.execute("PRAGMA auto_vacuum = FULL")  # so that the file shrinks when rows go
                 database.execute(
-                    "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, value BLOB NOT NULL)"
+                    "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, value BLOB NOT NULL, crc INTEGER)"
                 )
+            elif "crc" not in columns:  # as version 0.1 made it
+                database.execute("ALTER TABLE vectors ADD COLUMN crc INTEGER")
             yield database
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
@@ -102,8 +106,7 @@ class Cache:
             with _database() as database:
                 database.execute("BEGIN")  # one lock for all of the reads
                 for label in labels:
-                    rows = database.execute(f"SELECT value {_ROWS_OF_RECORD} ORDER BY key", _span(label.key))
-                    if (record := b"".join(value for (value,) in rows)) and (data := label.open(record)):
+                    if (record := _whole_record(database, label.key)) and (data := label.open(record)):
                         found[label.key] = data
         return found
 
@@ -135,8 +138,9 @@ class Cache:
             record, room = memoryview(label.close(data)), room - 2 * len(data) - 200
             for part, start in enumerate(range(0, len(record), ROW_BYTES)):
                 key, row = label.key + bytes([part] if part else []), row + 1
-                insert = "INSERT OR REPLACE INTO vectors (rowid, key, value) VALUES (?, ?, ?)"
-                database.execute(insert, (row, key, record[start : start + ROW_BYTES]))
+                insert = "INSERT OR REPLACE INTO vectors (rowid, key, value, crc) VALUES (?, ?, ?, ?)"
+                value = record[start : start + ROW_BYTES]
+                database.execute(insert, (row, key, value, zlib.crc32(value)))
 
     def _room_for(self, size: int, most: int, database: sqlite3.Connection) -> int:
         oldest = "DELETE FROM vectors WHERE rowid = (SELECT min(rowid) FROM vectors) AND rowid < ?"
@@ -183,6 +187,13 @@ class Cache:
                 database.execute("VACUUM")
         except sqlite3.Error:
             _delete_file()
+
+
+def _whole_record(database: sqlite3.Connection, key: bytes) -> bytes:
+    """Empty if it is damaged. SQLite notices damage to its own structure, but not to a value."""
+    rows = database.execute(f"SELECT value, crc {_ROWS_OF_RECORD} ORDER BY key", _span(key)).fetchall()
+    whole = all(isinstance(value, bytes) and crc in (None, zlib.crc32(value)) for value, crc in rows)
+    return b"".join(value for value, _ in rows) if whole else b""
 
 
 def _span(key: bytes) -> tuple[bytes, bytes]:
