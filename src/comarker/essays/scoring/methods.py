@@ -11,6 +11,8 @@ from comarker.essays.scoring.features import CHUNK, MEASURING, Texts
 from comarker.essays.scoring.standard.agreement import MARKS_WITH_STANDARD, Agreement
 from comarker.records import Scale
 from comarker.runtime.chunks import cut
+from comarker.runtime.executor import Executor
+from comarker.text.encoder import TextEncoder
 
 FIRST_MARKS, FURTHER_MARKS = 20, 10
 MAX_UNMARKED_FITTED = 3000
@@ -65,12 +67,22 @@ def rows_to_fit(marked: np.ndarray) -> np.ndarray:
     return np.delete(np.arange(len(marked)), np.flatnonzero(~marked)[MAX_UNMARKED_FITTED:])
 
 
-def _predict(methods: Sequence[Method], essays: Texts) -> list[Estimates]:
+def _chunk(essays: Texts, rows: Sequence[int]) -> Texts:
+    """Without the encoder and the executor. A worker gets those once, with the work, and a chunk cannot carry them."""
+    part = essays.apart(slice(rows[0], rows[-1] + 1))
+    del part.encoder, part.executor
+    return part
+
+
+def _predict(methods: Sequence[Method], encoder: TextEncoder | None, essays: Texts) -> list[Estimates]:
+    essays.encoder, essays.executor = encoder, Executor()
     return [method.predict(essays) for method in methods]
 
 
 def predict_in_chunks(methods: Sequence[Method], essays: Texts) -> list[Estimates]:
     """Each method's estimates. A chunk is measured once for them all, and its features are not kept."""
-    parts = (essays.apart(slice(rows[0], rows[-1] + 1)) for rows in cut(range(len(essays)), CHUNK))
-    chunks = list(essays.executor.map(partial(_predict, methods), parts, MEASURING, len(essays)))
+    parts = (_chunk(essays, rows) for rows in cut(range(len(essays)), CHUNK))
+    chunks = list(
+        essays.executor.map(partial(_predict, methods, essays.encoder), parts, MEASURING, len(essays))
+    )
     return [Estimates.joined([chunk[number] for chunk in chunks]) for number in range(len(methods))]
