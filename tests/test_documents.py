@@ -107,8 +107,7 @@ def test_chinese_lines_join_without_a_space():
 
 
 FAULTS = {
-    "photo.JPG": (b"\xff\xd8", "typed text is needed"),
-    "scan.pdf": (pdf(PHOTO + line("Scanned with an app", 400)), "scan"),
+    "photo.JPG": (b"\xff\xd8", "it is "),
     "pasted.docx": (docx("<w:p/>"), "only pictures"),
     "locked.pdf": (pdf(line("Hello", 100), password=True), "password"),
     "sealed.docx": (xls([]), "password"),
@@ -134,8 +133,10 @@ def test_each_unreadable_file_is_a_flagged_row_and_the_rest_are_scored(cli, text
         assert cause in row["reason"], name
 
 
-def test_a_scan_alone_is_refused(cli):
-    cli("score", saved("a.pdf", pdf(PHOTO)), "--scale", "0-15", "--fast").refused("a.pdf", "typed text")
+def test_without_the_extra_a_scan_alone_is_refused(cli, monkeypatch):
+    monkeypatch.setattr("comarker.formats.scans.pages.find_spec", lambda name: None)
+    scan = saved("a.pdf", pdf(PHOTO + line("Scanned with an app", 400)))
+    cli("score", scan, "--scale", "0-15", "--fast").refused("a.pdf", ".[scans]")
 
 
 def test_an_overlong_row_is_flagged_among_others():

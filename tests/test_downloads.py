@@ -79,7 +79,7 @@ def test_a_student_with_several_files_is_scored_on_the_longest_and_goes_to_revie
     path = saved("a.zip", {f"A_1_assignsubmission_file/{name}": data for name, data in files.items()})
     (row,) = cli("score", path, "--scale", "0-15", "--fast").rows
     assert row["score"] and (row["flags"], row["review"]) == ("several_files", "yes")
-    assert "Scored essay.docx" in row["reason"] and "cover.txt, page.jpg (it is a photo" in row["reason"]
+    assert "Scored essay.docx" in row["reason"] and "cover.txt, page.jpg (it is " in row["reason"]
 
 
 def test_the_students_own_name_is_not_a_pdfs_title():

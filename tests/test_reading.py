@@ -61,7 +61,7 @@ def test_a_folder_skips_clutter_and_reports_what_it_cannot_read():
         Path("class", name).write_bytes(b"Hello.\r\n")
     first, second = read_essays("class")
     assert (first.id, first.text, second.id) == ("a", "Hello.", "photo")
-    assert "typed text" in second.unreadable
+    assert second.unreadable and not second.text
 
 
 def test_rows_without_ids_keep_theirs_when_sorted():

@@ -97,7 +97,7 @@ def test_a_chinese_class_in_chinese_with_a_photo_among_it(user):
     marks = {row["学号"]: row["分数"] for row in read_csv(EXAMPLES / "class-zh" / "marks.csv")[:3]}
     here = user.new_class([EXAMPLES / "class-zh" / "essays.csv", ("025.jpg", b"\xff\xd8")], scale="0-50")
     user.mark(here, marks)
-    assert "这是照片或图片" in user.open(f"{here}/review?language=zh").text
+    assert "无法读取" in user.open(f"{here}/review?language=zh").text
     assert "班级报告" in user.get(f"{here}/downloads/report.html").text
 
 

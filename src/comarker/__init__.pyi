@@ -47,6 +47,7 @@ from .records import Question as Question
 from .records import Result as Result
 from .records import Rubric as Rubric
 from .records import Scale as Scale
+from .records import Scan as Scan
 from .records import Trait as Trait
 from .records.health import Fault as Fault
 from .records.health import Health as Health

@@ -19,7 +19,7 @@ Essays = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="Word, PDF, odt, rtf, HTML, Markdown or text; folders, zips or LMS downloads of them; or tables.",
+        help="Word, PDF, odt, rtf, HTML, Markdown, text or photos; folders, zips or LMS downloads of them; or tables.",
     ),
 ]
 Banks = Annotated[
@@ -36,6 +36,9 @@ Out = Annotated[
     typer.Option(
         "--output", "-o", metavar="OUT", help="A .csv, .xlsx or .jsonl file. Default: standard output."
     ),
+]
+Pages = Annotated[
+    int | None, typer.Option(metavar="N", help="Split a class's scanned pages into essays of N pages each.")
 ]
 ModelOut = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
 
@@ -149,6 +152,7 @@ def essay_options(
     language: Language = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face model's name, or a folder.")] = None,
     fast: Fast = False,
+    pages: Pages = None,
 ) -> Options:
     given = {
         "prompt": prompt,
@@ -157,7 +161,7 @@ def essay_options(
         "language": language,
         "encoder": encoder,
     }
-    return {name: value for name, value in given.items() if value} | {"fast": fast}
+    return {name: value for name, value in given.items() if value} | {"fast": fast, "pages": pages}
 
 
 def with_options(*groups: Callable[..., Options]) -> Callable[[Command], Command]:

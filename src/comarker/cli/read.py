@@ -1,3 +1,6 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 import comarker
@@ -6,6 +9,7 @@ from comarker.cli.options import (
     Essays,
     Options,
     Out,
+    Pages,
     column_options,
     question_column_options,
     with_options,
@@ -20,17 +24,36 @@ app = typer.Typer(no_args_is_help=True, help="Show what is read from your files,
 
 @app.command()
 @with_options(column_options)
-def essays(inputs: Essays, options: Options, output: Out = None) -> None:
+def essays(
+    inputs: Essays,
+    options: Options,
+    output: Out = None,
+    pages: Pages = None,
+    class_list: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Match the names on scanned pages to these students.")
+    ] = None,
+) -> None:
     """List each essay's id, text, mark, cohort and prompt.
 
     comarker read essays essays/ -o essays.csv
+
+    For essays on paper it writes transcripts, which you can correct and then score.
+
+    comarker read essays class.pdf --pages 2 --class-list 7b.xlsx -o transcripts.xlsx
     """
     from comarker.jobs.read import essay_table, read_and_save
 
-    gathered = read_and_save(inputs, options["columns"], output, system_language())
+    gathered = read_and_save(inputs, options["columns"], output, system_language(), pages, class_list)
     if output is None:
         show_table(essay_table(gathered.essays))
     tell(*gathered.notices, Message("Read {essays}.", essays=counted(len(gathered.essays), "essay")))
+    if output and any(essay.scan for essay in gathered.essays):
+        tell(
+            Message(
+                "In the table, [word?] is a doubtful word: correct it and take the brackets away. Where the proposed "
+                "student is right, write yes under `confirmed`. Then score the table."
+            )
+        )
     tell_written(output)
 
 

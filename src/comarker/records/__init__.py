@@ -6,6 +6,7 @@ from comarker.records.questions import Problem, Question
 from comarker.records.results import Result
 from comarker.records.rubric import MARK, Rubric, Trait
 from comarker.records.scale import Scale
+from comarker.records.scans import Scan
 
 __all__ = [
     "MARK",
@@ -18,5 +19,6 @@ __all__ = [
     "Result",
     "Rubric",
     "Scale",
+    "Scan",
     "Trait",
 ]

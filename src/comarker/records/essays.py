@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from comarker.records.scans import MOST_DOUBT, Scan
+
 
 @dataclass(frozen=True)
 class HandedIn:
@@ -11,6 +13,7 @@ class HandedIn:
     name: str
     text: str
     unreadable: str = ""
+    scan: Scan | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,17 @@ class Essay:
     """The maximum of `mark`, if it is a grade from a gradebook."""
     platform: str = field(default="", compare=False, repr=False)
     """`moodle`, `canvas` or `brightspace`, if `id` is that platform's own number, which means nothing elsewhere."""
+    scan: Scan | None = field(default=None, repr=False)
+    """If it was on paper. `text` is then its transcript."""
+
+    @property
+    def hard_to_read(self) -> bool:
+        return bool(self.scan and (self.scan.hard or self.scan.share(self.text) > MOST_DOUBT))
+
+    @property
+    def work(self) -> str:
+        """What a mark is given for: the text, or else the pages, however they are transcribed."""
+        return " ".join(self.scan.pages) if self.scan and self.scan.pages else self.text
 
 
 @dataclass(frozen=True)

@@ -153,6 +153,16 @@ def _as_text(sections: Sequence[Section], corrections: Sequence[Correction], cau
     return joined((joined([heading, *lines], "\n") for heading, lines in parts if lines), "\n\n")
 
 
+def _essay_heading(student: Student) -> str:
+    """Empty if the essay is not to be shown. A scrawl's transcript is not what the student wrote."""
+    essay = student.essay
+    if essay.hard_to_read or not essay.text.strip():
+        return ""
+    if essay.scan:
+        return Message("Your essay, as a computer read it from your handwriting")
+    return Message("Your essay")
+
+
 def page_of(student: Student, language: str, with_scores: bool = True) -> Page:
     def said(text: str) -> str:
         return str(translated(text, language))
@@ -175,7 +185,7 @@ def page_of(student: Student, language: str, with_scores: bool = True) -> Page:
         student.name,
         student.grade,
         [Section(said(s.heading), [*map(in_language, s.lines)]) for s in sections if s.lines],
-        said(Message("Your essay")) if student.essay.text.strip() else "",
+        said(_essay_heading(student)),
         corrections,
         said(joined([caution, SPACE_LEGEND]) if spaced else caution) if corrections else "",
         said(_as_text(sections, corrections, caution)),

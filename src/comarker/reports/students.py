@@ -39,6 +39,8 @@ class Piece(NamedTuple):
     """The numbers, from 1, of the required points that it makes or may make."""
     opens: tuple[int, ...]
     """Those of them whose sentence starts here."""
+    doubtful: bool
+    """Whether it was read from paper, and may be misread."""
 
 
 @dataclass(frozen=True)
@@ -140,14 +142,17 @@ class Student:
 
     @property
     def pieces(self) -> Iterator[Piece]:
-        """The passages, cut again wherever a point's sentence starts or ends. No mistake is cut."""
+        """The passages, cut again wherever a point's sentence or a doubtful word starts or ends. No mistake is cut."""
         spans = {number: found.span for number, (_, found) in enumerate(self.points, 1) if found.span}
-        edges, done, opened = sorted({edge for span in spans.values() for edge in span}), 0, set[int]()
+        doubtful = self.essay.scan.doubtful if self.essay.scan else ()
+        edges = sorted({edge for span in (*spans.values(), *doubtful) for edge in span})
+        done, opened = 0, set[int]()
         for text, correction in self.passages:
             cuts = [edge for edge in edges if done < edge < done + len(text) and not correction]
             for start, end in pairwise([done, *cuts, done + len(text)]):
                 points = tuple(number for number, (a, b) in spans.items() if a < end and start < b)
-                yield Piece(self.essay.text[start:end], correction, points, tuple(sorted({*points} - opened)))
+                opens, unsure = tuple(sorted({*points} - opened)), any(a <= start < b for a, b in doubtful)
+                yield Piece(self.essay.text[start:end], correction, points, opens, unsure)
                 opened.update(points)
             done += len(text)
 

@@ -20,6 +20,7 @@ from comarker.web.routes import (
     api_bank,
     api_essays,
     api_moderation,
+    api_scans,
     api_standards,
     banks,
     classes,
@@ -28,6 +29,7 @@ from comarker.web.routes import (
     intake,
     marking,
     moderation,
+    paper,
     points,
     standard,
     task,
@@ -120,10 +122,24 @@ def create_app(app: AppState, port: int) -> FastAPI:
     site.state.app = app
     site.add_middleware(Guard, secret=app.secret, port=port)
     site.include_router(router, include_in_schema=False)
-    for pages in (classes, intake, task, points, marking, feedback, downloads, standard, banks, moderation):
+    for pages in (
+        classes,
+        intake,
+        paper,
+        task,
+        points,
+        marking,
+        feedback,
+        downloads,
+        standard,
+        banks,
+        moderation,
+    ):
         site.include_router(pages.router, include_in_schema=False)
     site.include_router(
-        api.versioned(api_essays.router, api_standards.router, api_bank.router, api_moderation.router)
+        api.versioned(
+            api_essays.router, api_scans.router, api_standards.router, api_bank.router, api_moderation.router
+        )
     )
     expected = (
         Unfinished,

@@ -29,7 +29,7 @@ def assignment_of(app: AppState, task: Item, standard: Standard | None = None) -
 
 
 def hashes_of(assignment: Assignment) -> dict[str, str]:
-    return {essay.id: short_hash(essay.text) for essay in assignment.essays}
+    return {essay.id: short_hash(essay.work) for essay in assignment.essays}
 
 
 @dataclass(frozen=True)

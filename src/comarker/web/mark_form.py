@@ -80,10 +80,10 @@ def _entry(form: MarkForm, last: Entry, rubric: Rubric) -> Entry:
 
 def save(tables: Tables, item: str, essay: str, form: MarkForm) -> None:
     """It needs no scores, so a mark is saved at once even while the class is being prepared again."""
-    text = next((stored.text for stored in essays.essays(tables, item) if stored.id == essay), None)
-    if text is None:
+    work = next((stored.work for stored in essays.essays(tables, item) if stored.id == essay), None)
+    if work is None:
         raise Missing
-    if form.text_hash != short_hash(text):
+    if form.text_hash != short_hash(work):
         raise Refused(409, Message("Not saved: this essay was replaced meanwhile. This is the new one."), -1)
     rubric = tables.item(item).rubric
     if form.rubric_hash != rubric_hash(rubric):

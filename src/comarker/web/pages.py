@@ -16,6 +16,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import safe_name
 from comarker.reports.pages import environment
 from comarker.runtime.executor import Executor
+from comarker.web.pictures import PaperView
 from comarker.web.state import AppState
 from comarker.web.store.core import Item, Missing
 from comarker.web.uploads import MAX_UPLOAD_BYTES
@@ -76,6 +77,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         "explained": lambda error, *at_hand: explained(error, request.app.state.app, at_hand),
         "faulty": getattr(values.get("error"), "setting", ""),
         "assets": (),
+        "paper": PaperView(request.app.state.app, item),
         "local_time": local_time,
         "max_upload": MAX_UPLOAD_BYTES,
         "posted": request.method != "GET",

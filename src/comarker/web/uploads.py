@@ -16,6 +16,7 @@ from comarker.errors import ComarkerError
 from comarker.formats.archives import is_clutter, safe_name
 from comarker.formats.tables.columns import Role
 from comarker.formats.tables.reading import MAX_TABLE_BYTES, TABLE_SUFFIXES, read_tables
+from comarker.web import pictures
 from comarker.web.state import AppState
 from comarker.web.store.core import Item
 from comarker.wording import Message
@@ -62,7 +63,7 @@ def receive(app: AppState, item: Item, files: Sequence[UploadFile], **changes: o
         (scratch / name).rename(app.folder_of(item) / name)
     with app.store.tables() as tables:
         earlier = tables.item(item.id)
-        item = tables.update(item.id, upload=name, **changes)
+        item = tables.update(item.id, upload=name, paper={}, **changes)
     discard(app, earlier)
     return item
 
@@ -70,6 +71,7 @@ def receive(app: AppState, item: Item, files: Sequence[UploadFile], **changes: o
 def discard(app: AppState, item: Item) -> None:
     if item.upload:
         shutil.rmtree(app.folder_of(item) / item.upload, ignore_errors=True)
+        pictures.drop_unused(app, item)
 
 
 def uploaded(app: AppState, item: Item) -> list[Path]:

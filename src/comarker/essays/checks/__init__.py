@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from comarker.essays.checks.gibberish import WordOrder, builtin_word_order
+from comarker.essays.checks.handwriting import to_screen, without_blame
 from comarker.essays.checks.screening import Screen, Screened
 from comarker.essays.checks.topic.background import Background, builtin_background
 from comarker.essays.checks.topic.check import TopicCheck, TopicModels, builtin_topic_models
@@ -50,4 +51,5 @@ def screen(
         models.background,
         partial(Encoder, MULTILINGUAL_ENCODER, executor) if with_encoder else None,
     )
-    return Screen(language, models.word_order, check, references)(essays, executor)
+    found = Screen(language, models.word_order, check, references)([*map(to_screen, essays)], executor)
+    return [*map(without_blame, essays, found)]

@@ -7,12 +7,14 @@ import statistics
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL import Image
 
 from comarker.formats.documents.ligatures import UNKNOWN, with_ligatures
 from comarker.formats.documents.pdf_columns import NARROWEST, Line, in_columns, run_together
@@ -22,6 +24,7 @@ from comarker.wording import Message
 
 MAX_PAGES = 200
 MAX_CHARACTERS = 1_000_000
+PAGES_SAMPLED = 5
 SCAN_BYTES = 100
 """A scanning app adds a few words of its own to the pictures."""
 # In points from the page's edge. Word and WPS start a header at 36 to 43, and LibreOffice a body at 57.
@@ -38,8 +41,8 @@ _PDFIUM = threading.Lock()
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")
 """PDFium gives U+0002, and no line break, for a hyphen that ends a line."""
 _INNER_SPACE = re.compile(r"(?<=\S)\s++(?=\S)")
-_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p\.|第)?\s*\d{1,3}\s*页?\W*(?:(?:of|共)?\s*\d{1,3}\s*页?)?\W*")
-_SENTENCE_END = re.compile(r"""[.!?:。！？：…]["'”’)）」』]*$""")
+PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p\.|第)?\s*\d{1,3}\s*页?\W*(?:(?:of|共)?\s*\d{1,3}\s*页?)?\W*")
+SENTENCE_END = re.compile(r"""[.!?:。！？：…]["'”’)）」』]*$""")
 _WIDE = re.compile(f"[{HAN}\u3000-\u303f\uff00-\uff65]")
 
 
@@ -51,16 +54,60 @@ class _Page:
     has_picture: bool
 
 
-def pdf_text(data: bytes) -> str:
-    """One line a paragraph, without headers, footers and page numbers. Raises ValueError with the cause."""
+@contextmanager
+def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
     try:
         with _PDFIUM, pdfium.PdfDocument(data) as document:
-            pages = list(_pages(document))
+            yield document
     except pdfium.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise ValueError(
             Message("it has a password") if locked else Message("it is damaged, or is not a PDF")
         ) from error
+
+
+def page_count(data: bytes) -> int:
+    with _opened(data) as document:
+        return len(document)
+
+
+def page_picture(data: bytes, index: int, longest_side: int, most_pixels: int) -> Image.Image:
+    with _opened(data) as document:
+        page = document[index]
+        if any(math.prod(picture.get_px_size()) > most_pixels for picture in _pictures(page)):
+            raise ValueError(
+                Message("it is over the limit of {limit} million pixels", limit=most_pixels // 10**6)
+            )
+        return (
+            page.render(longest_side / max(*page.get_size(), 1), rev_byteorder=True).to_pil().convert("RGB")
+        )
+
+
+def _pictures(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
+    return list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def is_scanned(data: bytes) -> bool:
+    """Whether its first pages are pictures, with next to no text on show. A scanner's own reading is hidden."""
+    if b"/Image" not in data:
+        return False
+    with _opened(data) as document:
+        pages = list(islice(document, PAGES_SAMPLED))
+        shown = (
+            sum(
+                len(text.extract().encode())
+                for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], textpage=page.get_textpage())
+                if raw.FPDFTextObj_GetTextRenderMode(text) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            )
+            for page in pages
+        )
+        return 2 * sum(map(bool, map(_pictures, pages))) > len(pages) and all(n < SCAN_BYTES for n in shown)
+
+
+def pdf_text(data: bytes) -> str:
+    """One line a paragraph, without headers, footers and page numbers. Raises ValueError with the cause."""
+    with _opened(data) as document:
+        pages = list(_pages(document))
     text = with_ligatures(_paragraphs(in_columns(_bodies(pages))))
     if len(text.encode()) < SCAN_BYTES and any(page.has_picture for page in pages):
         raise ValueError(Message("it is a scan or a photo; typed text is needed"))
@@ -79,9 +126,8 @@ def _pages(document: pdfium.PdfDocument) -> Iterator[_Page]:
         characters += text.count_chars()
         if characters > MAX_CHARACTERS:
             raise ValueError(Message("it is far over the limit of characters for one essay"))
-        pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
         lines = _lines(text, left, top, _unseen(page))
-        yield _Page(lines, right - left, top - bottom, any(True for _ in pictures))
+        yield _Page(lines, right - left, top - bottom, bool(_pictures(page)))
         page.close()
 
 
@@ -210,7 +256,7 @@ def _bodies(pages: Sequence[_Page]) -> list[list[Line]]:
 
     def furniture(page: _Page, inward: list[tuple[float, Line]]) -> Iterator[Line]:
         """`inward` has each line with its distance from one edge, nearest first."""
-        if inward and _PAGE_NUMBER.fullmatch(inward[0][1].text):
+        if inward and PAGE_NUMBER.fullmatch(inward[0][1].text):
             yield inward[0][1]
         near = [line for distance, line in inward[:HEADER_LINES] if distance < HEADER_WITHIN]
         yield from (line for line in near if (tagged and line.artifact) or pages_with[pattern(line)] > 1)
@@ -218,7 +264,7 @@ def _bodies(pages: Sequence[_Page]) -> list[list[Line]]:
         if any(abs(a.top - b.top) < a.height / 2 for a, b in pairwise(wide)):
             return  # the ends of columns
         for line, (distance, _), (following, _) in zip(near, inward, inward[1:], strict=False):
-            prose = len(line.text.encode()) > HEADER_BYTES or _SENTENCE_END.search(line.text)
+            prose = len(line.text.encode()) > HEADER_BYTES or SENTENCE_END.search(line.text)
             if prose or line.height > 1.1 * height:
                 return
             if following - distance > 1.5 * line.height:
@@ -251,7 +297,7 @@ def _paragraphs(lines: Sequence[Line]) -> str:
         first_word = 2 if _WIDE.match(following.text) else len(following.text.split()[0]) + 1
         would_fit = room > first_word / len(following.text) * (following.right - following.left) + line.height
         indented = following.left - (following.column or across)[0] - (line.left - left) > 0.8 * line.height
-        if _SENTENCE_END.search(line.text):
+        if SENTENCE_END.search(line.text):
             return would_fit or indented
         # A title, or a missing full stop, unless the next line plainly goes on.
         return would_fit and (room > 0.3 * (right - left) or indented) and not following.text[0].islower()

@@ -19,7 +19,7 @@ MAX_MARKUP_BYTES = 20 * 2**20
 """Of a text, RTF or HTML file, or one XML part of a docx or odt. Parsing takes many times this in memory."""
 MAX_ESSAY_CHARACTERS = 100_000
 
-_PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+PHOTOS = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".tif", ".tiff", ".webp")
 _ONLY_PICTURES = Message("it holds only pictures; typed text is needed")
 
 
@@ -136,7 +136,7 @@ _BY_START: dict[bytes, Callable[[bytes], str]] = {
 def document_text(name: str, size: int, read: Callable[[], bytes]) -> str:
     """Raises ValueError with the cause. `read` is called only for a file that could be an essay."""
     suffix = PurePath(name).suffix.lower()
-    if suffix in _PICTURES:
+    if suffix in (*PHOTOS, ".gif"):
         raise ValueError(Message("it is a photo or a picture; typed text is needed"))
     if suffix not in _READERS:
         raise ValueError(

@@ -233,7 +233,7 @@ def result_sheet(
             "".join(_seal(shown.get(h) or cell_text(row[h])) for h in headers)
             for headers in ((*_SEALED, *sorted(derived)), counted)
         )
-        digest = marked_hashes.get(essay.id) or short_hash(essay.text)
+        digest = marked_hashes.get(essay.id) or short_hash(essay.work)
         added_cells = {header: note for header, note in added_cells.items() if header not in as_notes}
         rows.append({**row, "check": f"#{digest}:{cell_text(row['score'])}:{seals}", **added_cells})
     unused = {"name"} if not any(row["name"] for row in rows) else set()

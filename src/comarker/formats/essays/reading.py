@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +11,16 @@ from comarker.errors import ComarkerError, cause_of
 from comarker.formats.documents.batches import READING, document_texts, is_slow
 from comarker.formats.documents.reading import too_long
 from comarker.formats.documents.webpages import editor_text, has_tags
-from comarker.formats.essays.folders import files_in
+from comarker.formats.essays.folders import Found, files_in
 from comarker.formats.essays.headers import NO_COLUMN, Columns, marks_notice
 from comarker.formats.essays.tables import Gathered, read_essay_table
-from comarker.formats.lms.downloads import NOT_ESSAYS
+from comarker.formats.lms.downloads import NOT_ESSAYS, Owner
 from comarker.formats.lms.gradebooks import Gradebook, number
 from comarker.formats.lms.names import group_key
 from comarker.formats.lms.submissions import Submission, one_each, owners, read_submission
+from comarker.formats.scans.pages import NEEDS_EXTRA, can_read_scans, is_scan
+from comarker.formats.scans.reading import read_scans
+from comarker.formats.scans.splitting import Paper
 from comarker.formats.tables.reading import TABLE_SUFFIXES
 from comarker.records import Essay
 from comarker.runtime.executor import Executor
@@ -40,7 +43,7 @@ def text_hash(text: str) -> str:
 
 
 def read_essay_files(
-    inputs: Iterable[Path], chosen: Columns, apart_from: Collection[Path], executor: Executor
+    inputs: Iterable[Path], chosen: Columns, apart_from: Collection[Path], executor: Executor, paper: Paper
 ) -> Gathered:
     """The essays that the inputs hold. Files `apart_from` are passed over inside folders."""
     given, passed_over = list(inputs), {path.resolve() for path in apart_from}
@@ -63,11 +66,7 @@ def read_essay_files(
             Message("Each student's own folder or zip was read as one essay: {count:,} in all.", count=count)
         )
     worksheets = [sheet for path in tables for sheet in read_essay_table(path, chosen, gathered)]
-    texts = document_texts([file for _, file, _ in handed if is_slow(file)], executor)
-    submissions = [
-        read_submission(file, owner, texts.get(file, ""))
-        for _, file, owner in tracked(handed, READING, len(handed))
-    ]
+    submissions = _submissions({file: owner for _, file, owner in handed}, paper, executor, gathered)
     for worksheet in worksheets:
         submissions += _typed_in(worksheet, submissions, alone=len(given) == 1)
     essays = one_each(submissions)
@@ -75,6 +74,28 @@ def read_essay_files(
         essays = _with_grades(essays, worksheet, chosen, gathered)
     gathered.essays += essays
     return gathered
+
+
+def _submissions(
+    handed: Mapping[Found, Owner | None], paper: Paper, executor: Executor, gathered: Gathered
+) -> list[Submission]:
+    """Without the extra, a scan is read as a document: its scanner may have read it."""
+    scans = {file: owner for file, owner in handed.items() if is_scan(file)}
+    readable = bool(scans) and can_read_scans()
+    if paper.pages and not scans:
+        cause = Message("There are no photos or scanned pages to split into essays.")
+        raise ComarkerError(cause, Message("Leave out {option}.", option="--pages"), "pages")
+    documents = [file for file in handed if not (readable and file in scans)]
+    texts, submissions = document_texts([*filter(is_slow, documents)], executor), []
+    for file in tracked(documents, READING, len(documents)):
+        one = read_submission(file, handed[file], texts.get(file, ""))
+        lacking = file in scans and one.essay.unreadable
+        submissions.append(replace(one, essay=replace(one.essay, unreadable=NEEDS_EXTRA)) if lacking else one)
+    if readable:
+        from_paper, notices = read_scans(scans, paper, executor)
+        gathered.notices += notices
+        submissions += from_paper
+    return submissions
 
 
 def _typed_in(worksheet: Gradebook, others: Sequence[Submission], alone: bool) -> list[Submission]:
@@ -162,4 +183,6 @@ def identified(essays: Sequence[Essay]) -> list[Essay]:
                 else Message("Two essays have the id {id!r}. Give each its own.", id=essay.id),
                 setting="columns.id",
             )
-    return [replace(e, text="", unreadable=cause) if (cause := too_long(e.text)) else e for e in named]
+    return [
+        replace(e, text="", unreadable=cause, scan=None) if (cause := too_long(e.text)) else e for e in named
+    ]

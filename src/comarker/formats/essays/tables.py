@@ -26,6 +26,7 @@ from comarker.formats.lms.gradebooks.book import passed_over
 from comarker.formats.lms.gradebooks.class_list import by_machine
 from comarker.formats.lms.names import full_name, plain_id
 from comarker.formats.lms.submissions import same_work
+from comarker.formats.scans.transcripts import from_table
 from comarker.formats.tables import columns
 from comarker.formats.tables.columns import header_key
 from comarker.formats.tables.reading import Table, read_tables
@@ -152,7 +153,7 @@ def _add(table: Table, chosen: Columns, gathered: Gathered) -> None:
         )
         for row, mark in zip(rows, marks, strict=True)
     ]
-    essays, machines = _without_machine_grades(essays, table, found.get("mark"))
+    essays, machines = _without_machine_grades([*map(from_table, essays)], table, found.get("mark"))
     gathered.essays += _last_attempts(essays, is_form(table))
     gathered.notices += [*left_out, *notices, *passed_over(table.place, machines)]
     only_zeros = notices and not any(marks)
@@ -195,5 +196,5 @@ def _last_attempts(essays: Sequence[Essay], form: bool) -> Iterator[Essay]:
             count=len(attempts),
             places=joined((essay.place for essay in earlier[:5]), "; "),
         )
-        files = tuple(HandedIn(essay.place, essay.text) for essay in (last, *earlier))
+        files = tuple(HandedIn(essay.place, essay.text, scan=essay.scan) for essay in (last, *earlier))
         yield replace(last, remarks=(Finding("several_files", reason),), files=files)

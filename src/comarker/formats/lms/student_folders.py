@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
+from comarker.formats.documents.reading import PHOTOS
 from comarker.formats.essays.folders import Found
 from comarker.formats.lms.downloads import NOT_ESSAYS, Owner
 from comarker.formats.lms.names import group_key, id_and_name, plain_id
@@ -50,9 +51,7 @@ def _is_somebody(label: str) -> bool:
 
 def _works(files: Sequence[Found]) -> set[str]:
     """What its documents are called, drafts apart. Each page of a photographed essay is a file."""
-    stems = (
-        PurePath(file.name).stem for file in files if file.suffix not in (".jpg", ".jpeg", ".png", ".heic")
-    )
+    stems = (PurePath(file.name).stem for file in files if file.suffix not in PHOTOS)
     return {plain_id(VERSION.sub("", stem) or stem) for stem in stems}
 
 

@@ -72,12 +72,15 @@ def read_submission(file: Found, owner: Owner | None, known_text: str = "") -> S
     elif file.suffix == ".pdf" and name_letters(name):
         # On a single page, a header can look just like a title.
         text = "\n".join(line for line in text.split("\n") if name_letters(line) != name_letters(name))
-    essay = Essay(id_, text, name=name, place=file.place, unreadable=cause)
+    return handed_in(Essay(id_, text, name=name, place=file.place, unreadable=cause), file, owner)
+
+
+def handed_in(essay: Essay, file: Found, owner: Owner | None) -> Submission:
     if owner:
-        essay, typed = replace(essay, platform=owner.platform), kind in ("text", "onlinetext")
-        student = (str(PurePath(*owner.folder, id_)),) if owner.folder else (id_,)
+        essay, typed = replace(essay, platform=owner.platform), owner.kind in ("text", "onlinetext")
+        student = (str(PurePath(*owner.folder, essay.id)),) if owner.folder else (essay.id,)
         return Submission(student, essay, owner.file, typed, owner.when)
-    return Submission((*file.parts[:-1], "", id_), essay, file.name)
+    return Submission((*file.parts[:-1], "", essay.id), essay, file.name)
 
 
 def one_each(submissions: Sequence[Submission]) -> list[Essay]:
@@ -106,6 +109,12 @@ def _with_versions_joined(submissions: Sequence[Submission]) -> list[Submission]
     ]
 
 
+def _rank(one: Submission) -> tuple[int, bool, str]:
+    """A scrawl's length says little, so it must be far the longest to come before typed text."""
+    essay = one.essay
+    return -len(essay.text) // (4 if essay.hard_to_read else 1), not essay.unreadable, one.file
+
+
 def _chosen(handed: Sequence[Submission]) -> Essay:
     """The longest text, with a remark that names it if there were others."""
     # Moodle has typed work in the zip and then the worksheet, and has it even if nothing was typed.
@@ -113,7 +122,7 @@ def _chosen(handed: Sequence[Submission]) -> Essay:
     for one in handed:
         if not one.typed or one.essay.text or one.essay.unreadable:
             distinct.setdefault(("" if one.typed else one.file, "".join(one.essay.text.split())), one)
-    ranked = sorted(distinct.values(), key=lambda s: (-len(s.essay.text), not s.essay.unreadable, s.file))
+    ranked = sorted(distinct.values(), key=_rank)
     best, *others = ranked or handed[:1]
     essay = replace(best.essay, name=best.essay.name or max(one.essay.name for one in handed))
     if not others:
@@ -126,6 +135,7 @@ def _chosen(handed: Sequence[Submission]) -> Essay:
             else one.file,
             one.essay.text,
             one.essay.unreadable,
+            one.essay.scan,
         )
         for one in ranked
     )

@@ -100,7 +100,7 @@ class MarkSheet:
                     setting="marks",
                 )
             self._add_mark(essay.id, row.mark, row.place)
-            if essay.id in self.marks and row.mark and row.seen_hash not in ("", short_hash(essay.text)):
+            if essay.id in self.marks and row.mark and row.seen_hash not in ("", short_hash(essay.work)):
                 self.marked_hashes[essay.id] = row.seen_hash
             self.notes[essay.id] |= {h: note for h, note in row.notes.items() if header_key(h) not in _OURS}
         self._add_headers(sheet)
@@ -194,7 +194,7 @@ class MarkSheet:
     def _matched(self, sheet: Sheet) -> Iterator[tuple[SheetRow, Essay | None]]:
         by_hash, by_name = defaultdict(list), defaultdict(list)
         for essay in self.essays:
-            by_hash[short_hash(essay.text)].append(essay)
+            by_hash[short_hash(essay.work)].append(essay)
             by_name[header_key(essay.name)].append(essay)
         rows_with = Counter(row.seen_hash for row in sheet.rows)
         rows_named = Counter(header_key(row.name) for row in sheet.rows)

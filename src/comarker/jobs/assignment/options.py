@@ -12,6 +12,7 @@ from comarker.essays.scoring.points import parse_points
 from comarker.essays.scoring.saved import ScoringModel
 from comarker.essays.scoring.standard import Standard
 from comarker.formats.essays.reading import NO_COLUMN, Columns
+from comarker.formats.scans.splitting import Paper
 from comarker.jobs.assignment.marks import MarkReader, Marks, MarkSource, column_named
 from comarker.jobs.assignment.pipeline import Assignment, described
 from comarker.jobs.assignment.settings import Settings, refuse_beside_model
@@ -32,6 +33,7 @@ class ClassOptions(TypedDict, total=False):
     encoder: str | TextEncoder | None
     fast: bool
     columns: Columns
+    pages: int | None
     jobs: int | None
     cluster: str | None
 
@@ -80,7 +82,8 @@ def read_class(
         options.get("fast", False),
     )
     beside = [*references, *prompt_file]
-    gathered = gather(source, options.get("columns") or Columns(), [*beside, *other_files], executor)
+    columns, paper = options.get("columns") or Columns(), Paper(options.get("pages"))
+    gathered = gather(source, columns, [*beside, *other_files], executor, paper)
     return ClassFiles(gathered.essays, settings, [*gathered.files, *beside], gathered.notices)
 
 

@@ -21,6 +21,7 @@ from comarker.essays.scoring.methods import (
     predict_in_chunks,
     rows_to_fit,
 )
+from comarker.essays.scoring.misreading import allowing_for
 from comarker.essays.scoring.results import Prediction
 from comarker.essays.scoring.saved import network_class
 from comarker.essays.scoring.scorer import GpScorer
@@ -93,6 +94,7 @@ class Predictor:
         order, predictions = np.argsort(np.append(sample, rest)), []
         for method, others, given in zip(fitted, self._estimated(fitted, rest), marks, strict=True):
             estimates = method.estimates_ and Estimates.joined([method.estimates_, others])[order]
+            estimates = estimates and self._allowing(estimates, method, np.flatnonzero(np.isfinite(given)))
             outliers = frozenset(sample[method.outliers_].tolist())
             to_mark = self._to_mark(method, sample, given, unwanted)
             prediction = Prediction(
@@ -114,7 +116,18 @@ class Predictor:
     def _by_model(self) -> list[Estimates]:
         assert self._class.settings.model
         scorers = [self._class.settings.model.scorers[trait.name] for trait in self._class.rubric.traits]
-        return self._estimated(scorers, np.arange(self._class.with_text))
+        found = self._estimated(scorers, np.arange(self._class.with_text))
+        return [self._allowing(own, method, np.arange(0)) for own, method in zip(found, scorers, strict=True)]
+
+    @cached_property
+    def _doubts(self) -> np.ndarray:
+        essays = (self._class.essays[place] for place in self._class.order[: self._class.with_text])
+        return np.array([essay.scan.share(essay.text) if essay.scan else 0 for essay in essays], float)
+
+    def _allowing(self, estimates: Estimates, method: Method, marked: np.ndarray) -> Estimates:
+        """For the words of essays on paper that may be misread."""
+        doubts = self._doubts
+        return allowing_for(doubts, doubts[marked], estimates, method.scale) if doubts.any() else estimates
 
     @cached_property
     def _new_to_model(self) -> list[Task]:

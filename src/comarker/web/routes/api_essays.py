@@ -25,6 +25,7 @@ from comarker.web.models import open_model
 from comarker.web.pages import TheApp, language_of
 from comarker.web.routes.api import Body, Fast, Id, Text, uncached
 from comarker.web.routes.api_feedback import EditsIn, FeedbackOut
+from comarker.web.routes.api_scans import ScanIn
 from comarker.web.routes.api_standards import stored_file
 from comarker.web.rubric_form import criterion_of
 from comarker.web.state import AppState
@@ -41,9 +42,12 @@ class EssayIn(Body):
     text: Text
     cohort: Text = ""
     prompt: Text = ""
+    scan: ScanIn | None = None
+    """If `text` was read from paper, as `/scans` answers it."""
 
     def record(self) -> Essay:
-        return Essay(self.id, self.text, cohort=self.cohort, prompt=self.prompt)
+        scan = self.scan.record(self.id, self.text) if self.scan else None
+        return Essay(self.id, self.text, cohort=self.cohort, prompt=self.prompt, scan=scan)
 
 
 class MarkedEssayIn(EssayIn, EditsIn):

@@ -1,6 +1,5 @@
 """Making a class and adding to it: the upload, its columns, and whose each essay is."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Annotated
@@ -19,7 +18,14 @@ from comarker.web import uploads
 from comarker.web.pages import ForItem, ItemRequest, TheApp
 from comarker.web.routes import roster as roster_pages
 from comarker.web.routes.intake_preview import Outlook, lines
-from comarker.web.routes.intake_reading import Reading, fitting_columns, read_upload
+from comarker.web.routes.intake_reading import (
+    Reading,
+    change_upload,
+    check_current,
+    fingerprint,
+    fitting_columns,
+    read_upload,
+)
 from comarker.web.store import essays, marks
 from comarker.web.store.core import Item, Tables
 from comarker.web.store.essays_changes import (
@@ -56,17 +62,6 @@ def upload(request: ForItem, files: Files) -> Response:
     return request.go("read")
 
 
-def _fingerprint(item: Item) -> str:
-    """Of all that decides what a preview shows, so that a form is never applied to another."""
-    basis = (item.upload, sorted(item.columns.items()), item.edition, item.scale)
-    return hashlib.sha256(repr(basis).encode()).hexdigest()[:16]
-
-
-def _check_current(tables: Tables, item: Item, fingerprint: str) -> None:
-    if _fingerprint(tables.item(item.id)) != fingerprint:
-        raise OutOfDate
-
-
 class ChosenColumns(BaseModel):
     id: str = ""
     name: str = ""
@@ -87,9 +82,7 @@ def choose_columns(request: ForItem, form: Annotated[ChosenColumns, Form()]) -> 
         kept = ("header_row", *(role for role, header in chosen.items() if header == NO_COLUMN))
         chosen = {role: chosen[role] for role in kept}
     try:
-        with request.app.store.tables() as tables:
-            _check_current(tables, item, form.fingerprint)
-            tables.update(item.id, columns=chosen)
+        change_upload(request, form.fingerprint, columns=chosen)
     except OutOfDate:
         return _out_of_date(request)
     return request.go("read")
@@ -100,7 +93,7 @@ def _out_of_date(request: ItemRequest) -> Response:
 
 
 def _rows(request: ItemRequest, reading: Reading, roster: Roster) -> list[Row]:
-    return request.result("rows", _fingerprint(request.item), lambda: propose(reading.essays, roster))
+    return request.result("rows", fingerprint(request.item), lambda: propose(reading.essays, roster))
 
 
 def _abandon(request: ItemRequest, reading: Reading) -> Response:
@@ -114,13 +107,16 @@ def _abandon(request: ItemRequest, reading: Reading) -> Response:
 
 
 @router.get("/{id}/read")
-def preview(request: ForItem, outdated: bool = False) -> Response:
+def preview(request: ForItem, outdated: bool = False, unchecked: bool = False) -> Response:
     item = request.item
     if not item.upload:
         return request.go("roster", outdated=1) if outdated else request.go("task")
     reading, sheet = read_upload(request), None
     if reading.failed and not item.scale and not item.columns.get("header_row"):
         return _abandon(request, reading)
+    if reading.loose and not (item.paper.get("confirmed") or unchecked or outdated):
+        one_page = sum(len(essay.scan.pages) for essay in reading.loose if essay.scan) == 1
+        return request.go("names" if one_page or "starts" in item.paper else "split")
     with request.app.store.tables() as tables:
         roster, standing = essays.roster(tables, item.id), marks.current(tables, item.id)
     error, outlook = reading.error, None
@@ -138,7 +134,7 @@ def preview(request: ForItem, outdated: bool = False) -> Response:
         lines=lines(_rows(request, reading, roster), outlook),
         criteria_headers=sheet.headers if sheet else [],
         names={id_: display_name(student.essay) for id_, student in roster.items()},
-        fingerprint=_fingerprint(item),
+        fingerprint=fingerprint(item),
         no_column=NO_COLUMN,
     )
 
@@ -160,11 +156,11 @@ def _chosen(rows: Sequence[Row], sent: Sequence[str], roster: Roster) -> list[Ro
 def _admit(
     tables: Tables, item: Item, rows: Sequence[Row], sent: Sequence[str], sheet: SheetMarks, rubric: Rubric
 ) -> None:
-    _check_current(tables, item, _fingerprint(item))
+    check_current(tables, item, fingerprint(item))
     change = ClassChange(tables, item.id, item.edition, rubric)
     change.admit(_chosen(rows, sent, change.roster), sheet)
     essays.keep_columns(tables, item.id, item.columns)
-    tables.update(item.id, upload="", columns={})
+    tables.update(item.id, upload="", columns={}, paper={})
 
 
 class Admission(BaseModel):
@@ -175,7 +171,7 @@ class Admission(BaseModel):
 @router.post("/{id}/read")
 def add_late(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
     item = request.item
-    if not (item.scale and item.upload and form.fingerprint == _fingerprint(item)):
+    if not (item.scale and item.upload and form.fingerprint == fingerprint(item)):
         return _out_of_date(request)
     if (reading := read_upload(request)).error:
         raise reading.error
@@ -196,10 +192,10 @@ def add_late(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
 def cancel(request: ForItem, form: Annotated[Admission, Form()]) -> Response:
     try:
         with request.app.store.tables() as tables:
-            _check_current(tables, request.item, form.fingerprint)
+            check_current(tables, request.item, form.fingerprint)
             if not request.item.scale:
                 return request.go("read")
-            tables.update(request.item.id, upload="", columns={})
+            tables.update(request.item.id, upload="", columns={}, paper={})
     except OutOfDate:
         return _out_of_date(request)
     uploads.discard(request.app, request.item)

@@ -54,7 +54,7 @@ class Outlook:
         elif action == "join":
             yield Message("Already in the class.")
         given, offered = in_words(entry, self.rubric), in_words(brought, self.rubric)
-        if entry and entry.marks and entry.text_hash != short_hash(after.essay.text):
+        if entry and entry.marks and entry.text_hash != short_hash(after.essay.work):
             yield Message("The mark {mark} stands, and goes to Review for you to confirm.", mark=given)
         counts = carries_marks(row, after, self.sheet) and brought_in(entry, brought)
         if offered not in ("", given) and not counts:

@@ -1,20 +1,29 @@
 """What a class's waiting upload holds, under the columns that were chosen for it."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from comarker.errors import ComarkerError
 from comarker.formats.essays.headers import NO_COLUMN, Columns
+from comarker.formats.scans.splitting import Paper
+from comarker.formats.scans.transcripts import as_students
 from comarker.formats.tables import columns
 from comarker.jobs.assignment.admission.sheet_marks import SheetMarks, sheet_marks
 from comarker.jobs.read import gather, in_id_order
 from comarker.records import Essay, Rubric
-from comarker.web import uploads
+from comarker.web import pictures, uploads
 from comarker.web.pages import ItemRequest, without_folders
 from comarker.web.state import AppState
+from comarker.web.store import essays as stored
+from comarker.web.store.core import Item, Tables
+from comarker.web.store.essays_changes import OutOfDate
 
 ROLES = (columns.ID, columns.NAME, columns.TEXT, columns.MARK, columns.COHORT, columns.PROMPT)
+MAX_SCANNED_PAGES = 480
+"""A form takes 1,000 fields, and each essay's student needs two."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +38,14 @@ class Reading:
     error: ComarkerError | None = None
     doubted: str = ""
     """A column that may not be marks. The essays are read without it, and `error` is the question."""
+    loose: list[Essay] = field(default_factory=list)
+    """Those on paper that nothing gives to a student, as they were read and in the order of the pile."""
 
     @property
     def failed(self) -> bool:
         """There is no text, and no choice of columns could give any."""
         choosable = self.headers or (self.error and self.error.setting == "columns.header_row")
-        return not (choosable or any(essay.text for essay in self.essays))
+        return not (choosable or any(essay.work for essay in self.essays))
 
     def on(self, rubric: Rubric) -> "tuple[Reading, SheetMarks]":
         """With its marks. A column that is named for a criterion, such as Task, is then no prompt or cohort."""
@@ -81,6 +92,15 @@ def _as_shown(essay: Essay, app: AppState) -> Essay:
     )
 
 
+def _paper(request: ItemRequest) -> Paper:
+    """A late essay, alone, cannot show what is printed on every page. The class's did."""
+    app, item = request.app, request.item
+    with app.store.tables() as tables:
+        printed = {line for scan in stored.scans(tables, item.id) for line in scan.printed}
+    keep = partial(pictures.keep, app, item)
+    return Paper(None, item.paper.get("starts"), True, sorted(printed), MAX_SCANNED_PAGES, keep)
+
+
 def _read(request: ItemRequest, chosen: Mapping[str, str]) -> Reading:
     files = uploads.uploaded(request.app, request.item)
     headers = _headers(files, chosen)
@@ -88,18 +108,52 @@ def _read(request: ItemRequest, chosen: Mapping[str, str]) -> Reading:
     wanted = Columns(id_, text, mark, cohort, prompt, name=name, header_row=_header_row(chosen))
     try:
         with uploads.ONE_READER:
-            gathered = gather(files, wanted, (), request.executor)
+            gathered = gather(files, wanted, (), request.executor, _paper(request))
     except ComarkerError as error:
         values = getattr(error.message, "values", {})
         if error.setting != "columns.mark" or "doubt" not in values:
             return Reading(headers, error=error)
         rest = _read(request, {**chosen, "mark": NO_COLUMN})
         return rest if rest.error else replace(rest, error=error, doubted=values["header"])
-    essays = in_id_order(_as_shown(essay, request.app) for essay in gathered.essays)
-    return Reading(headers, essays, gathered.notices, gathered.headers, gathered.header_row)
+    essays = [_as_shown(essay, request.app) for essay in gathered.essays]
+    loose = [essay for essay in essays if essay.scan and essay.scan.loose]
+    return Reading(
+        headers, in_id_order(essays), gathered.notices, gathered.headers, gathered.header_row, loose=loose
+    )
+
+
+def as_read(request: ItemRequest) -> Reading:
+    item = request.item
+    chosen = item.columns | {"mark": NO_COLUMN} if item.criteria else item.columns
+    inputs = item.upload, chosen, item.paper.get("starts")
+    return request.result("reading", inputs, lambda: _read(request, chosen))
 
 
 def read_upload(request: ItemRequest) -> Reading:
-    item = request.item
-    chosen = item.columns | {"mark": NO_COLUMN} if item.criteria else item.columns
-    return request.result("reading", (item.upload, chosen), lambda: _read(request, chosen))
+    """With the students that the teacher has confirmed for the essays on paper."""
+    reading, paper = as_read(request), request.item.paper
+    if not paper.get("confirmed"):
+        return reading
+    whose = {essay.id: paper["students"].get(essay.work, ("", "")) for essay in reading.loose}
+    essays = (
+        as_students(essay, *whose[essay.id]) if essay.id in whose else essay for essay in reading.essays
+    )
+    return replace(reading, essays=in_id_order(essays))
+
+
+def fingerprint(item: Item) -> str:
+    """Of all that decides what a preview shows, so that a form is never applied to another."""
+    basis = (item.upload, sorted(item.columns.items()), item.edition, item.scale, item.paper)
+    return hashlib.sha256(repr(basis).encode()).hexdigest()[:16]
+
+
+def check_current(tables: Tables, item: Item, seen: str) -> None:
+    if fingerprint(tables.item(item.id)) != seen:
+        raise OutOfDate
+
+
+def change_upload(request: ItemRequest, seen: str, **changes: object) -> None:
+    """How it is read. Raises OutOfDate unless `seen` is still its fingerprint."""
+    with request.app.store.tables() as tables:
+        check_current(tables, request.item, seen)
+        tables.update(request.item.id, **changes)

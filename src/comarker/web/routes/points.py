@@ -55,7 +55,7 @@ def propose(request: ForItem, form: Annotated[Sources, Form()]) -> Response:
 @router.post("/point")
 def correct(request: ForItem, essay: str, form: Annotated[Correction, Form()]) -> Response:
     student = ClassView(request).student(essay)
-    if form.text_hash != short_hash(student.essay.text) or form.point not in student.required.points:
+    if form.text_hash != short_hash(student.essay.work) or form.point not in student.required.points:
         raise ComarkerError(
             Message(
                 "Not saved: this essay or the list of points has changed meanwhile. Open the essay again."
@@ -63,7 +63,7 @@ def correct(request: ForItem, essay: str, form: Annotated[Correction, Form()]) -
         )
     made = {"yes": True, "no": False, "undo": None}[form.made]
     with request.app.store.tables() as tables:
-        points.correct(tables, request.item.id, student.essay.text, form.point, made)
+        points.correct(tables, request.item.id, student.essay.work, form.point, made)
     if form.page == "review":
         return request.go("essay", essay=essay, back="review")
     return request.go(form.page, essay=essay)

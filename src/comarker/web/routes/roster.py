@@ -51,7 +51,7 @@ def _page(
         student=roster.get(essay),
         names={id_: display_name(student.essay) for id_, student in ordered.items()},
         given={id_: in_words(entry, item.rubric) for id_, entry in standing.items()},
-        marked=lambda version: essay in standing and standing[essay].text_hash == short_hash(version.text),
+        marked=lambda version: essay in standing and standing[essay].text_hash == short_hash(version.work),
     )
 
 

@@ -46,6 +46,8 @@ class Item:
     upload: str = ""
     """The folder of a bank's files, or of the essays that have yet to join a class."""
     columns: dict[str, str] = field(default_factory=dict)
+    paper: dict[str, Any] = field(default_factory=dict)
+    """What the teacher has said of the waiting upload's loose pages. `routes/paper.py` writes it."""
     fast: bool = False
     scale: str = ""
     """Empty until a class is set up. With criteria, it only describes them."""

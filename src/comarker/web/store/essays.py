@@ -7,7 +7,7 @@ from typing import Any
 
 from comarker.formats.essays.headers import NO_COLUMN
 from comarker.jobs.assignment.admission.roster import Portfolio, Roster
-from comarker.records import Essay, Finding
+from comarker.records import Essay, Finding, Scan
 from comarker.web.store.core import Area, Tables
 from comarker.wording import Message
 
@@ -16,7 +16,7 @@ def _spelt(value: Any) -> Any:
     """JSON would flatten a Message to its English."""
     if isinstance(value, Message):
         return {"template": value.template, "values": _spelt(value.values)}
-    if isinstance(value, Essay | Portfolio):
+    if isinstance(value, Essay | Portfolio | Scan):
         return _spelt(vars(value))
     if isinstance(value, Finding):
         return _spelt([value.flag, value.reason, value.withholds])
@@ -35,8 +35,18 @@ def _message(fields: dict[str, Any]) -> Any:
     return fields
 
 
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
 def _essay(fields: dict[str, Any]) -> Essay:
-    return replace(Essay(**fields), remarks=tuple(Finding(*remark) for remark in fields["remarks"]), files=())
+    scan = (
+        Scan(**{name: _frozen(value) for name, value in fields["scan"].items()})
+        if fields.get("scan")
+        else None
+    )
+    remarks = tuple(Finding(*remark) for remark in fields["remarks"])
+    return replace(Essay(**fields), remarks=remarks, files=(), scan=scan)
 
 
 def _portfolio(record: str) -> Portfolio:
@@ -57,6 +67,16 @@ def essay_ids(tables: Tables, item: str) -> set[str]:
 def roster(tables: Tables, item: str) -> Roster:
     records = tables.run("SELECT id, record FROM portfolios WHERE item = ?", (item,))
     return {id_: _portfolio(record) for id_, record in records}
+
+
+def scans(tables: Tables, item: str) -> list[Scan]:
+    """Of every version, scored or not."""
+    return [
+        version.scan
+        for student in roster(tables, item).values()
+        for version in student.versions
+        if version.scan
+    ]
 
 
 def put(tables: Tables, item: str, students: Iterable[Portfolio]) -> None:

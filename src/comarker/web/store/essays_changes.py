@@ -30,7 +30,7 @@ def in_words(entry: Entry | None, rubric: Rubric) -> str:
 
 
 def sheet_entry(essay: Essay, sheet: SheetMarks) -> Entry:
-    return Entry(essay.id, short_hash(essay.text), sheet.marks.get(essay.id, {}), essay.id in sheet.absent)
+    return Entry(essay.id, short_hash(essay.work), sheet.marks.get(essay.id, {}), essay.id in sheet.absent)
 
 
 def brought_in(standing: Entry | None, brought: Entry) -> Entry | None:
@@ -78,7 +78,7 @@ class ClassChange:
             marks.reopen(tables, item, id_, SEVERAL)
         if (entry := self.marks.get(id_)) and student != before:
             handed_in = (
-                entry.absent and student.essay.text and entry.text_hash != short_hash(student.essay.text)
+                entry.absent and student.essay.work and entry.text_hash != short_hash(student.essay.work)
             )
             if handed_in or not self._on_the_scale(entry):
                 self._enter(Entry(id_, entry.text_hash))
@@ -113,13 +113,13 @@ class ClassChange:
 
     def _comment(self, essay: Essay, comment: str) -> None:
         """A sheet's comment never takes the place of one that is already there."""
-        key = self.item.id, essay.id, short_hash(essay.text)
+        key = self.item.id, essay.id, short_hash(essay.work)
         if not (edits := feedback.get(self.tables, *key)).comment:
             feedback.put(self.tables, *key, replace(edits, comment=comment))
 
     def remove(self, id_: str) -> None:
         self._put(replace(self._student(id_), removed=True))
-        if not any(student.essay.text for student in self.roster.values() if not student.removed):
+        if not any(student.essay.work for student in self.roster.values() if not student.removed):
             raise ComarkerError(Message("No essay with any text would be left. Delete the task instead."))
 
     def put_back(self, id_: str) -> None:
@@ -127,6 +127,13 @@ class ClassChange:
 
     def choose(self, id_: str, version: int) -> None:
         self._put(self._student(id_, version).choosing(version))
+
+    def correct(self, essay: Essay) -> None:
+        """Its transcript. The mark and the comment were for the pages, and stand. Struck corrections have moved."""
+        self._put(self._student(essay.id).transcribed(essay))
+        key = self.item.id, essay.id, short_hash(essay.work)
+        if (edits := feedback.get(self.tables, *key)).struck:
+            feedback.put(self.tables, *key, replace(edits, struck=()))
 
     def rename(self, id_: str, new_id: str, name: str) -> None:
         """The same student under another id or name, with the same marks."""
@@ -151,7 +158,7 @@ class ClassChange:
         if giver.removed or (name is None and receiver == id_):
             raise Missing
         text, entry = giver.versions[version], self.marks.get(id_)
-        if entry and entry.marks and entry.text_hash == short_hash(text.text):
+        if entry and entry.marks and entry.text_hash == short_hash(text.work):
             text = noting(text, in_words(entry, self.rubric))
             self._enter(Entry(id_, entry.text_hash))
         if name is None:

@@ -35,7 +35,7 @@ def corrections(said: Stored, essays: Iterable[Essay], points: Sequence[str]) ->
     return {
         essay.id: applying
         for essay in (essays if said else ())
-        if (own := said.get(text_hash(essay.text)))
+        if (own := said.get(text_hash(essay.work)))
         if (applying := {place: own[point] for place, point in enumerate(points) if point in own})
     }
 

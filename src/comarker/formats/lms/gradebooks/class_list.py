@@ -38,19 +38,19 @@ class Listed(NamedTuple):
 
 def class_list(tables: Sequence[Table], assignment: str | None) -> Listed | None:
     """The students of every visible sheet. Where some sheets have the column of grades, only theirs."""
-    listing = [table for table in tables if not table.hidden and _students(table, "")]
+    listing = [table for table in tables if not table.hidden and listed_students(table, "")]
     if not listing:
         return None
     header = _grade_header(listing, assignment)
     having = [table for table in listing if header in table.headers]
-    students = [student for table in having or listing for student in _students(table, header)]
+    students = [student for table in having or listing for student in listed_students(table, header)]
     uses = Counter(student.id for student in students)
     students = [replace(s, id=s.row.place) if uses[s.id] > 1 else s for s in students]
     maximum = next(filter(None, found.groups())) if (found := _MAXIMUM.search(header)) else ""
     return Listed(Gradebook("", listing[0].place, students, header, maximum), [] if having else listing)
 
 
-def _students(table: Table, grade: str) -> list[Student]:
+def listed_students(table: Table, grade: str) -> list[Student]:
     numbers = [h for h in table.headers if columns.ID.candidates([h]) or _OTHER_IDS.candidates([h])]
     first = id_role(table, None).candidates(table.headers)
     ids = [h for h in dict.fromkeys([*first, *numbers]) if not (is_running(table, h) or _counts_on(table, h))]
@@ -97,7 +97,7 @@ def _grade_header(tables: Sequence[Table], assignment: str | None) -> str:
         if len(named) == 1 and named[0] in others:
             return named[0]
     else:
-        rows = [(table, student.row) for table in tables for student in _students(table, "")]
+        rows = [(table, student.row) for table in tables for student in listed_students(table, "")]
         cells = {h: [row.get(h) for table, row in rows if h in table.headers] for h in others}
         waiting = [header for header in others if "" in cells[header] and not _NOT_GRADES.search(header)]
         marks = columns.MARK.candidates(waiting)

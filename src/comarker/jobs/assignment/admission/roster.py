@@ -14,14 +14,22 @@ SEVERAL = "several_files"
 
 def version_key(version: Essay) -> str:
     """The same for one text however it was saved, and for one file that gave none."""
-    return text_hash(version.text or (version.place if version.unreadable else ""))
+    return text_hash(version.work or (version.place if version.unreadable else ""))
 
 
 def versions_of(essay: Essay) -> list[Essay]:
     """Each file of an essay as it was read, the scored one first."""
     first = replace(essay, files=(), remarks=tuple(r for r in essay.remarks if r.flag != SEVERAL))
     rest = (
-        replace(first, text=file.text, place=file.name, unreadable=file.unreadable, mark="", remarks=())
+        replace(
+            first,
+            text=file.text,
+            place=file.name,
+            unreadable=file.unreadable,
+            scan=file.scan,
+            mark="",
+            remarks=(),
+        )
         for file in essay.files[1:]
     )
     return [first, *rest]
@@ -76,6 +84,15 @@ class Portfolio:
         handed_in = {version_key(v): v for v in versions if v.text or v.unreadable}
         return [version for key, version in handed_in.items() if key not in known]
 
+    def transcribed(self, essay: Essay) -> "Portfolio":
+        """With this essay's transcript for the scored version."""
+        version = replace(
+            self.versions[self.chosen], text=essay.text, unreadable=essay.unreadable, scan=essay.scan
+        )
+        return replace(
+            self, versions=(*self.versions[: self.chosen], version, *self.versions[self.chosen + 1 :])
+        )
+
     def choosing(self, number: int) -> "Portfolio":
         return replace(self, chosen=number, doubt="", removed=False)
 
@@ -85,7 +102,7 @@ class Portfolio:
         fresh = self.lacks(arrived)
         known = (noting(v, essay.mark) if version_key(v) == version_key(essay) else v for v in self.versions)
         portfolio = replace(self, versions=(*known, *fresh), removed=self.removed and not fresh)
-        if replacing and essay.text:
+        if replacing and essay.work:
             keys = list(map(version_key, portfolio.versions))
             portfolio = portfolio.choosing(keys.index(version_key(essay)))
         scored = portfolio.versions[portfolio.chosen]
