@@ -4,11 +4,6 @@ Name the parts to run: `--found`, `--semeval`, `--honest`, `--speed`. `--develop
 constants were set.
 """
 
-import os
-import resource
-import subprocess
-import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,14 +13,14 @@ import numpy as np
 
 from benchmarks import answers
 from benchmarks.answers import Question
+from benchmarks.commands import comarker, scratch_home
 from benchmarks.harness import arguments, print_header, print_row
 from benchmarks.labelled_points import CLASS_SIZE, LabelledClass, labelled_classes
 from comarker.essays.scoring.points import Coverage
 from comarker.formats.tables.writing import Output, write_table
 from comarker.jobs.assignment import Marks, ScreenedClass, Settings
-from comarker.records import MARK, Essay, Scale
+from comarker.records import MARK, Scale
 from comarker.runtime.executor import Executor
-from comarker.runtime.storage import encoders_folder
 
 MARKED, HONEST_CLASSES = 20, 2
 FLAGS = ("misses_point", "contradicts")
@@ -145,45 +140,20 @@ def _rates(rows: list[list[bool]]) -> list[float | str]:
     return [str(len(rows)), misses[unmarked].mean(), contradicts.mean()]
 
 
-def _processor_seconds(essays: list[Essay], options: list[str], folder: Path) -> float:
-    """Of the whole command, with an empty cache."""
-    with tempfile.TemporaryDirectory(dir=folder) as home:
-        Path(home, "encoders").symlink_to(encoders_folder())
-        rows = [
-            {"id": e.id, "text": e.text, "mark": e.mark if n < MARKED else ""} for n, e in enumerate(essays)
-        ]
-        write_table(Output(list(rows[0]), rows), Path(home, "in.csv"))
-        command = [
-            sys.executable,
-            "-m",
-            "comarker",
-            "score",
-            "in.csv",
-            "-o",
-            "out.csv",
-            "--jobs",
-            "1",
-            *options,
-        ]
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(
-            command, cwd=home, env=os.environ | {"COMARKER_HOME": home}, check=True, capture_output=True
-        )
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def speed(data: Path, fast: bool) -> None:
+    """The whole command on one core, with an empty cache."""
     task = next(task for task in labelled_classes(data, "development") if task.name == "ASAP 3")
+    command = ["score", "in.csv", "-o", "out.csv", "--jobs", "1", "--scale", "0-3", *["--fast"] * fast]
     print_header(["ASAP 3, processor seconds", "no points", "5 points", "ratio"])
-    with tempfile.TemporaryDirectory() as folder:
-        (points := Path(folder, "points.txt")).write_text("\n".join(task.points), encoding="utf-8")
-        for size in (CLASS_SIZE, 1700 if fast else 120):
-            essays, options = answers.asap(data)["3"].essays[:size], ["--scale", "0-3", *["--fast"] * fast]
-            times = [
-                _processor_seconds(essays, options + more, Path(folder))
-                for more in ([], ["--points", str(points)])
-            ]
-            print_row(f"{size} essays", [*times, times[1] / times[0]])
+    for size in (CLASS_SIZE, 1700 if fast else 120):
+        essays, times = answers.asap(data)["3"].essays[:size], []
+        rows = [{"id": e.id, "text": e.text, "mark": e.mark * (n < MARKED)} for n, e in enumerate(essays)]
+        for more in ([], ["--points", "points.txt"]):
+            with scratch_home():
+                Path("points.txt").write_text("\n".join(task.points), encoding="utf-8")
+                write_table(Output(list(rows[0]), rows), Path("in.csv"))
+                times.append(comarker(*command, *more).own_seconds)
+        print_row(f"{size} essays", [*times, times[1] / times[0]])
 
 
 def main() -> None:
