@@ -28,9 +28,10 @@ ON_ASAP, ON_ELLIPSE = 0, 1
 
 
 def prior_from(model: int, fast: bool) -> Prior:
-    """Only the built-in model that was fitted on the other corpus."""
-    whole = builtin_prior("en", None if fast else install(ENGLISH.essay_encoder).fingerprint)
-    return replace(whole, weights=whole.weights[:, [model]], offsets=whole.offsets[[model]], mix=np.ones(1))
+    """Only the built-in model that was fitted on the other corpus, and the tagger's error rate."""
+    whole = builtin_prior("en", None if fast else install(ENGLISH.essay_encoder).fingerprint, False)
+    one = replace(whole, weights=whole.weights[:, [model]], offsets=whole.offsets[[model]], mix=np.ones(1))
+    return one if fast else one.with_errors()
 
 
 def ellipse_tasks(data: Path, development: bool, fast: bool) -> list[ScreenedCorpus]:

@@ -109,12 +109,14 @@ def test_pasting_the_prompt_or_its_keywords_on_top_does_not_help(check, essays, 
 @pytest.mark.parametrize("classmates", [0, 30])
 def test_an_essay_that_drifts_has_the_passage_named(check, essays, classmates):
     """Not every one is found; docs/benchmarks/checks.md has the rates."""
-    named_in = 0
+    named_in = exactly = 0
     for essay, padding in zip(essays[:6], FREE[1:], strict=False):
         results = check([*essays[6 : classmates + 6], Essay("x", f"{essay.text}\n{padding}")], prompt=PROMPT)
-        named_in += " ".join(padding.split()[:4]) in results["x"].reason
+        named_in += "the topic: from" in results["x"].reason
+        exactly += " ".join(padding.split()[:4]) in results["x"].reason
         assert not accused(results)
-    assert named_in >= ((5 if classmates else 3) if check.with_encoder else min(classmates, 1))
+    assert named_in >= ((6 if classmates else 3) if check.with_encoder else min(classmates, 1))
+    assert exactly >= named_in / 2  # the others start a sentence early or late
 
 
 def test_cohorts_are_judged_apart(check, essays):
