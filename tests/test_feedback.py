@@ -20,6 +20,7 @@ import comarker
 from comarker import ComarkerError, Correction, Edits, Essay, Mistake, Rubric, Scale, Trait, WordLimit
 from comarker.essays.feedback.comments import Draft
 from comarker.essays.feedback.corrections import KIND_NAMES
+from comarker.essays.feedback.praise import good_sentence
 from comarker.essays.feedback.proofreading.mistakes import Kind
 from comarker.essays.feedback.rules import rule_for
 from comarker.essays.feedback.sentences import quoted, sentences_in
@@ -84,6 +85,16 @@ def test_finding_no_mistakes_earns_no_praise_and_capitals_are_pointed_out():
     feedback = scored(PLAIN, f"{REASON} {FAULTY}".upper()).feedback
     assert feedback["0"].strengths == feedback["1"].strengths == ()
     assert any("You wrote in capital letters" in line for line in feedback["1"].work_on)
+
+
+def test_the_sentence_that_is_praised_is_the_one_least_likely_to_hide_a_mistake():
+    first, second = sentences_in(f"{REASON} In my opinion every school should have a garden.", ENGLISH)
+
+    def praised(*chances):
+        doubts = [(s.start, s.start + 2, p) for s, p in zip((first, second), chances, strict=True)]
+        return [str(line.quotation) for line in good_sentence([first, second], doubts, ENGLISH)]
+
+    assert (praised(0, 0), praised(0.28, 0), praised(0.5, 1)) == ([REASON], [second.text], [])
 
 
 def test_counts_are_of_the_essay_as_it_is_shown():
@@ -193,12 +204,13 @@ def test_sentences_and_quotations_are_the_students_own_words(text, language, dat
 def test_a_long_chinese_sentence_is_counted_in_characters():
     long = (
         "我们学校的花园里种着许多蔬菜，同学们每天早上都去浇水，"
-        + "大家一边劳动一边观察它们怎样慢慢长大，" * 5
+        + "大家一边劳动一边观察它们怎样慢慢长大，" * 6
         + "心里很高兴。"
     )
     page = scored(f"春天来了！{long}").pages("zh")["0"].text
     assert (
-        f"以“我们学校的花园…”开头的那句话有 {len(long)} 字" in page and f"你写了 {len(long) + 5} 字" in page
+        f"以“我们学校的花园里种着许多…”开头的那句话有 {len(long)} 字" in page
+        and f"你写了 {len(long) + 5} 字" in page
     )
 
 

@@ -11,7 +11,7 @@ from comarker.essays.feedback.sentences import Sentence, opening
 from comarker.text.languages import Language
 from comarker.wording import Message, listed
 
-LONG_SENTENCE = {"en": 45, "zh": 110}
+LONG_SENTENCE = {"en": 45, "zh": 130}
 LONG_PARAGRAPH, NEEDS_LINKS = 180, 80
 """In words."""
 SHORT_SHARE = 0.6

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from statistics import median
 
@@ -21,7 +22,6 @@ from comarker.wording import Message, joined
 
 NOT_PROSE = frozenset(["empty", "unreadable", "wrong_language", "gibberish"])
 MIN_CLASS, MOST_LINES = 5, 2
-TOO_DOUBTFUL_TO_PRAISE = 0.15
 FROM_PROMPT = 0.5
 """A sentence with this share of its runs of three words in the prompt is not the student's own."""
 
@@ -80,12 +80,15 @@ class Draft:
         )
 
 
-def _is_given(sentence: Sentence, prompt: str, language: Language) -> bool:
-    def runs(text: str) -> set[tuple[str, ...]]:
-        units = language.units(language.prepare(text))
-        return set(zip(units, units[1:], units[2:], strict=False))
+@lru_cache(8)
+def _runs(text: str, language: Language) -> frozenset[tuple[str, ...]]:
+    units = language.units(language.prepare(text))
+    return frozenset(zip(units, units[1:], units[2:], strict=False))
 
-    return bool(prompt) and len(runs(sentence.text) & runs(prompt)) > FROM_PROMPT * len(runs(sentence.text))
+
+def _is_given(sentence: Sentence, prompt: str, language: Language) -> bool:
+    runs = _runs(sentence.text, language) if prompt else frozenset()
+    return len(runs & _runs(prompt, language)) > FROM_PROMPT * len(runs)
 
 
 def _draft(essay: Essay, screened: Screened, proof: Proof, language: Language, usual_length: float) -> Draft:
@@ -95,8 +98,7 @@ def _draft(essay: Essay, screened: Screened, proof: Proof, language: Language, u
     body = within(everything, screened.whole)
     earning = [] if screened.withheld else within(body, screened.text)
     quotable = [s for s in earning if not telling and not _is_given(s, essay.prompt, language)]
-    doubts = [(mistake.start, mistake.end) for mistake in proof.mistakes]
-    doubts += [(start, end) for start, end, chance in proof.doubts or () if chance >= TOO_DOUBTFUL_TO_PRAISE]
+    doubts = [*((mistake.start, mistake.end, 1.0) for mistake in proof.mistakes), *(proof.doubts or ())]
     praise = [*good_sentence(quotable, doubts, language), *good_habits(earning, language)]
     habits = advise(text, [] if telling else body, essay.prompt, language, usual_length)
     return Draft(text, language, proof.mistakes, praise[:MOST_LINES], [*islice(habits, MOST_LINES)], telling)

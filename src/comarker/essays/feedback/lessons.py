@@ -36,7 +36,7 @@ def lessons(
     for correction in corrections:
         by_kind[correction.mistake.kind].append(correction)
     # `grammar` is what is left over, and has no rule to learn. One mark without a cure may well be wrong.
-    cures = Counter(each.mistake.kind for each in corrections if each.mistake.suggestion is not None)
+    cures = Counter[str](each.mistake.kind for each in corrections if each.mistake.suggestion is not None)
     taught = [
         kind for kind, found in by_kind.items() if cures[kind] or (len(found) > 1 and kind != "grammar")
     ]

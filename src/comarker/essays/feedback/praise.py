@@ -8,14 +8,17 @@ from typing import NamedTuple
 from comarker.essays.care import count_words
 from comarker.essays.feedback.lines import Line, Quotation
 from comarker.essays.feedback.sentences import Sentence
-from comarker.text.languages import ENGLISH, Language, Span
+from comarker.text.languages import ENGLISH, Language
 from comarker.wording import Message, listed
 
 FEWEST_WORDS, BEST_WORDS = 8, 16
 MOST_WORDS = {"en": 30, "zh": 45}
+MOST_DOUBT, DOUBT_COST = 0.3, 40
+"""Set by reading the pages of 20 students of ELLIPSE and ASAP."""
 KNOWN_WORD = 2.8
 """On the Zipf scale. Popular misspellings have about 2."""
-ENOUGH_LINKS, ENOUGH_PARAGRAPHS = 3, 3
+ENOUGH_LINKS, SHOWN_LINKS = 2, 3
+ENOUGH_PARAGRAPHS, PARAGRAPH_WORDS = 3, 25
 
 
 class Move(NamedTuple):
@@ -98,17 +101,25 @@ def _presentable(sentence: str, language: Language) -> bool:
 
 
 def good_sentence(
-    sentences: Sequence[Sentence], doubts: Sequence[Span], language: Language
+    sentences: Sequence[Sentence], doubts: Sequence[tuple[int, int, float]], language: Language
 ) -> Iterator[Line]:
-    """The one that does most, of those with nothing doubtful in them. Shorter ones hide fewer mistakes."""
+    """One that does much, and is least likely to hide a mistake. `doubts` are spans, each with its chance of being one."""
     candidates = []
     for sentence in sentences:
-        if any(start < sentence.end and sentence.start < end for start, end in doubts):
+        inside = (chance for start, end, chance in doubts if start < sentence.end and sentence.start < end)
+        if (doubt := max(inside, default=0)) > MOST_DOUBT:
             continue
         for rank, move in enumerate(_MOVES):
             if re.search(getattr(move, language.code), sentence.text.lower()):
                 size = count_words(sentence.text, language) / language.units_per_word
-                candidates.append((rank + abs(size - BEST_WORDS) / 2, sentence.start, sentence.text, move))
+                candidates.append(
+                    (
+                        DOUBT_COST * doubt + rank + abs(size - BEST_WORDS) / 2,
+                        sentence.start,
+                        sentence.text,
+                        move,
+                    )
+                )
                 break
     for _, start, text, move in sorted(candidates):
         if _presentable(text, language):
@@ -123,8 +134,10 @@ def links_in(sentences: Sequence[Sentence], language: Language) -> list[str]:
 
 def good_habits(sentences: Sequence[Sentence], language: Language) -> Iterator[Line]:
     if len(links := links_in(sentences, language)) >= ENOUGH_LINKS:
-        words = listed(Message("“{sentence}”", sentence=link) for link in links[:ENOUGH_LINKS])
+        words = listed(Message("“{sentence}”", sentence=link) for link in links[:SHOWN_LINKS])
         yield Line("links", Message("You connect your ideas with words such as {words}.", words=words))
-    sizes = Counter(sentence.paragraph for sentence in sentences)
-    if sum(size > 1 for size in sizes.values()) >= max(ENOUGH_PARAGRAPHS, len(sizes) / 2):
+    sizes = Counter[int]()
+    for sentence in sentences:
+        sizes[sentence.paragraph] += language.amount(sentence.text)
+    if sum(size >= PARAGRAPH_WORDS for size in sizes.values()) >= max(ENOUGH_PARAGRAPHS, len(sizes) / 2):
         yield Line("paragraphs", Message("You arrange your ideas in paragraphs."))

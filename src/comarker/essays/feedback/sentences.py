@@ -57,7 +57,7 @@ def _context(language: Language) -> int:
 
 
 def opening(sentence: str, language: Language) -> str:
-    return sentence[: list(_UNIT.finditer(sentence))[: _context(language) + 1][-1].end()] + "…"
+    return sentence[: list(_UNIT.finditer(sentence))[: 2 * _context(language)][-1].end()] + "…"
 
 
 def quoted(text: str, start: int, end: int, language: Language) -> Quotation:
