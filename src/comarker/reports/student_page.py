@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from comarker.essays.care import WELFARE
 from comarker.essays.care.length import in_units
 from comarker.essays.feedback.advice import ADD_MORE
 from comarker.essays.feedback.comments import NOT_PROSE, in_words
 from comarker.essays.feedback.corrections import SPACE_LEGEND, Correction
 from comarker.essays.feedback.lines import Line
+from comarker.essays.feedback.sentences import quoted
 from comarker.reports.students import Student
 from comarker.wording import Message, joined, translated
 
@@ -137,7 +139,16 @@ def _task(student: Student, with_scores: bool) -> list[Line]:
     return [*_notices(student), *read, *(_scores(student) if with_scores else ())]
 
 
-def _as_text(sections: Sequence[Section], corrections: Sequence[Correction], caution: str) -> str:
+def _in_context(student: Student, correction: Correction) -> str:
+    """Without the essay beside it, a correction needs the words round it."""
+    if WELFARE in student.result.flags:
+        return correction.explained
+    mistake = correction.mistake
+    words = str(quoted(student.essay.text, mistake.start, mistake.end, student.required.language))
+    return joined([Message("“{sentence}”", sentence=words), correction.remedy])
+
+
+def _as_text(student: Student, sections: Sequence[Section], caution: str) -> str:
     def bullets(lines: Sequence[Line]) -> list[str]:
         return [
             line.text if line.key == "comment" else joined(["•", in_words(line)])
@@ -145,10 +156,11 @@ def _as_text(sections: Sequence[Section], corrections: Sequence[Correction], cau
             if line.shown
         ]
 
-    different = [*{each.label: each for each in corrections}.values()][:CORRECTIONS_IN_TEXT]
+    cured_first = sorted(student.corrections, key=lambda each: each.mistake.suggestion is None)
+    different = [*{each.label: each for each in cured_first}.values()][:CORRECTIONS_IN_TEXT]
     parts: list[tuple[str, Sequence[str]]] = [
         *((section.heading, bullets(section.lines)) for section in sections),
-        (caution, [joined(["•", each.explained]) for each in different]),
+        (caution, [joined(["•", _in_context(student, each)]) for each in different]),
     ]
     return joined((joined([heading, *lines], "\n") for heading, lines in parts if lines), "\n\n")
 
@@ -188,7 +200,7 @@ def page_of(student: Student, language: str, with_scores: bool = True) -> Page:
         said(_essay_heading(student)),
         corrections,
         said(joined([caution, SPACE_LEGEND]) if spaced else caution) if corrections else "",
-        said(_as_text(sections, corrections, caution)),
+        said(_as_text(student, sections, caution)),
     )
 
 
