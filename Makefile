@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheels
 
 # `make demo FLAGS=--fast` needs no encoder, and so no download.
 demo: .venv/installed
@@ -15,6 +15,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+wheels: .venv/installed
+	$(BIN)/python tools/check_wheels.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
