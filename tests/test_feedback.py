@@ -182,7 +182,7 @@ def test_the_lessons_are_the_commonest_kinds_that_the_teacher_let_stand():
     def titles(edits, *strikes):
         return [line.title for line in draft.finished(edits, strikes).advice]
 
-    assert titles(Edits()) == ["A, an and the (4 places)", "Spelling (3 places)", "Tense (2 places)"]
+    assert titles(Edits()) == ["Article (4 places)", "Spelling (3 places)", "Tense (2 places)"]
     assert titles(Edits(struck=[12]), "c → z") == ["Tense (2 places)", "Spelling (2 places)"]
     assert titles(Edits(), "C") == titles(Edits(), "c → z") != titles(Edits(), "c → y")
 

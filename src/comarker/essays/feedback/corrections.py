@@ -13,7 +13,7 @@ KIND_NAMES = {
     "spacing": Message("Spaces"),
     "punctuation": Message("Punctuation"),
     "capital": Message("Capital letters"),
-    "article": Message("A, an and the"),
+    "article": Message("Article"),
     "number": Message("Singular or plural"),
     "agreement": Message("Subject and verb"),
     "tense": Message("Tense"),
