@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from huggingface_hub import close_session, constants, file_download
+from served import serving
 
 from comarker import ComarkerError
 from comarker.errors import unloadable
@@ -131,6 +132,13 @@ def test_a_damaged_encoder_is_built_again_without_the_network(mirror, file, left
     assert np.array_equal(vector(), right) and not mirror.asked
 
 
+def test_an_encoder_with_no_checksums_is_built_again_when_it_does_not_load(mirror):
+    right, folder = vector(), encoder_store.install(NAME).folder
+    (folder / encoder_store.STAMPS).unlink()
+    (folder / encoder_store.GRAPH).write_bytes(b"cut short")
+    assert np.array_equal(vector(), right)
+
+
 def test_a_damaged_download_is_fetched_again(mirror):
     right = vector()
     (encoder_store.install(NAME).folder / encoder_store.GRAPH).unlink()
@@ -140,7 +148,12 @@ def test_a_damaged_download_is_fetched_again(mirror):
 
 def test_a_library_that_does_not_load_gives_one_line(cli, tiny, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    card = encoder_store.install(tiny)
+    monkeypatch.setattr(encoder_store, "install", lambda _: card)
     Path("one.txt").write_text("An essay that no other test has, about digging the garden in the spring.")
     cli("score", "one.txt", "--scale", "0-15", "--encoder", tiny).refused("onnxruntime", "Install Comarker")
+    with serving("data") as user:
+        page = user.set_task(user.upload("classes", [Path("one.txt")]), fast="")
+    assert page.status == 400 and "Install Comarker again" in page.text
     on_windows = ImportError("DLL load failed while importing onnxruntime_pybind11_state: not found.")
     assert "Visual C++ runtime" in unloadable(on_windows).message

@@ -4,13 +4,14 @@ import math
 import pickle
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from comarker.errors import ComarkerError
+from comarker.errors import ComarkerError, cause_of
 from comarker.runtime.cache import Label, Seal
 from comarker.runtime.executor import Executor
 from comarker.text import encoder_store
@@ -78,27 +79,36 @@ class Encoder:
     def _loaded(self) -> tuple[Tokenizer, Any]:
         import onnxruntime
 
+        changed = ComarkerError(
+            Message("The encoder {name} changed while it was in use. Start again.", name=self.name),
+            setting="encoder",
+        )
         if not self.card.is_installed() and encoder_store.install(self.name) != self.card:
-            changed = Message("The encoder {name} changed while it was in use. Start again.", name=self.name)
-            raise ComarkerError(changed, setting="encoder")
+            raise changed
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # The graph is already as it should run; the optimiser would fuse it into slower operators.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        folder = self.card.folder
+
+        def load() -> tuple[Tokenizer, Any]:
+            tokenizer = Tokenizer.from_file(str(self.card.folder / encoder_store.TOKENIZER))
+            tokenizer.no_truncation()
+            tokenizer.no_padding()
+            graph = str(self.card.folder / encoder_store.GRAPH)
+            return tokenizer, onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+        with suppress(Exception):  # both libraries raise direct subclasses of Exception
+            return load()
+        if encoder_store.install(self.name, afresh=True) != self.card:
+            raise changed
         try:
-            tokenizer = Tokenizer.from_file(str(folder / encoder_store.TOKENIZER))
-            graph = str(folder / encoder_store.GRAPH)
-            session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # both libraries raise direct subclasses of Exception
-            damaged = Message(
-                "The encoder {name} is damaged. Delete {folder} and retry.", name=self.name, folder=folder
+            return load()
+        except Exception as error:
+            cause = Message(
+                "The encoder {name} does not load: {cause}", name=self.name, cause=cause_of(error)
             )
-            raise ComarkerError(damaged, setting="encoder") from error
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
-        return tokenizer, session
+            raise ComarkerError(cause, setting="encoder") from error
 
     def tokens(self, text: str) -> Encoding:
         """The text's token ids between the special tokens, with each one's offsets in characters."""

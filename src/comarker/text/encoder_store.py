@@ -136,12 +136,12 @@ def installed() -> list[EncoderCard]:
     )
 
 
-def install(name: str) -> EncoderCard:
+def install(name: str, afresh: bool = False) -> EncoderCard:
     """The encoder with this hub name or in this folder, downloaded and built if it is not here and whole."""
     if Path(name).is_dir():
         folder = Path(name).resolve()
-        return _from_folder(folder, _card_for(str(folder)))
-    if (card := _card_for(name)) and _is_as_pinned(name, card.fingerprint):
+        return _from_folder(folder, None if afresh else _card_for(str(folder)))
+    if not afresh and (card := _card_for(name)) and _is_as_pinned(name, card.fingerprint):
         return card
     revision = PINS[name].revision if name in PINS else None
     if sources := hub.cached(name, SOURCE_FILES, revision):

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from comarker import reports
-from comarker.errors import ComarkerError, cause_of
+from comarker.errors import ComarkerError, cause_of, unloadable
 from comarker.formats.archives import MAX_ENTRIES
 from comarker.formats.documents.reading import MAX_MARKUP_BYTES
 from comarker.web.background import Superseded, Unfinished
@@ -101,6 +101,8 @@ def _explain(request: Request, error: Exception) -> Response:
             return refusal(request, getattr(error, "status_code", 422), failed, garbled)
         case ComarkerError():
             return refusal(request, 400, failed, error)
+        case ImportError():
+            return refusal(request, 400, failed, unloadable(error))
         case OSError():
             disk = Message("A file could not be read or written: {cause}.", cause=cause_of(error))
             return refusal(request, 400, failed, disk)
@@ -148,6 +150,7 @@ def create_app(app: AppState, port: int) -> FastAPI:
         HTTPException,
         RequestValidationError,
         ComarkerError,
+        ImportError,
         OSError,
     )
     for kind in (*expected, Exception):

@@ -28,7 +28,9 @@ LANGUAGES = ("en", "zh")
 _REMEDIES = {
     "columns": Message("You can choose the column under Columns."),
     "scale": Message("You can change the scale under Settings."),
-    "encoder": Message("Fast mode, under Settings, needs no language model."),
+    "encoder": Message(
+        "Fast mode, under Settings, needs no language model. For mirrors and proxies, see docs/install.md."
+    ),
 }
 """What a teacher can do in the app about an error's `setting`, in place of its hint for the command line."""
 
