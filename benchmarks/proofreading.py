@@ -129,6 +129,15 @@ def matching(marked: Marked, kind: str | None, of_all: bool = False) -> str:
     return _share(hits + [False] * (len(pairs) - len(hits)) * of_all)
 
 
+def matching_mechanics(marked: Marked) -> str:
+    """An annotator who also changes the word, or its ending, files a misspelling under another type."""
+    only = [
+        (Annotated(e.text, [error for error in e.errors if error.type == "Mec"]), marks)
+        for e, marks in marked
+    ]
+    return matching(only, "spelling")
+
+
 def print_tables(columns: dict[str, Marked]) -> None:
     last = list(columns.values())[-1]
     kinds = [None, *(kind for kind, _ in Counter(m.kind for _, marks in last for m in marks).most_common())]
@@ -138,6 +147,9 @@ def print_tables(columns: dict[str, Marked]) -> None:
             print_row(kind or "All", [figure(marked, kind) for marked in columns.values()])
     print_row(
         "spelling, also where no error is noted", [matching(m, "spelling", True) for m in columns.values()]
+    )
+    print_row(
+        "spelling, where the error is noted as one of mechanics", map(matching_mechanics, columns.values())
     )
     print_header(["Errors that a mark overlaps", *columns])
     types = Counter(error.type for essay, _ in last for error in essay.errors)

@@ -52,6 +52,7 @@ def marks(text, encoder=None, language=ENGLISH, classmates=(), **options):
         ("She teached us to swim.", ("teached", "taught", "verb_form")),
         ("She has writed a book.", ("writed", "written", "verb_form")),
         ("We have many homeworks.", ("homeworks", "homework", "number")),
+        ("They hurt them selves.", ("them selves", "themselves", "spacing")),
         ("They is late.", ("is", "are", "agreement")),
     ],
 )
@@ -121,6 +122,7 @@ def test_spans_that_were_hard_to_read_are_left_alone(encoder):
         "“Are you coming with us today?” she asked, and we didn’t know what to say to her.",
         "We bought pens, paper, etc. and then we walked all the way home in the rain.",
         "Technology\nTechnology is useful, and a line may be\nwrapped in the middle of a sentence.",
+        "It is good for your self esteem.",
         "The caf\u0065\u0301 has a beauti\u00adful garden.",
         "",
     ],
@@ -145,6 +147,30 @@ def test_right_english_names_and_addresses_are_left_alone(text):
 )
 def test_the_tagger_finds_what_rules_cannot(text, mark, encoder):
     assert set(marks(text, encoder)) == {mark}
+
+
+def test_a_wrong_preposition_is_named_and_no_other_is_guessed(encoder):
+    found = marks("I am agree with you because I am interested on music.", encoder)
+    assert {("on", None, "preposition"), ("on", "in", "preposition")} & set(found)
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        ("I have choose this topic because I like it.", "chosen"),
+        ("I do not know what I going to do next year.", "am going"),
+    ],
+)
+def test_a_cure_fits_the_word_before_it(encoder, text, cure):
+    assert [suggestion for _, suggestion, _ in marks(text, encoder)] == [cure]
+
+
+def test_a_faulty_phrase_with_no_known_cure_gets_one_mark(encoder):
+    text = (
+        "I have the idea for think in some because is more for do the thing of the life in all the peoples."
+    )
+    bare = [m for m in proofread([text], ENGLISH, encoder)[0].mistakes if m.suggestion is None]
+    assert any(" " in text[m.start : m.end] for m in bare)
 
 
 def test_the_encoder_leaves_good_text_alone(encoder):

@@ -15,7 +15,7 @@ from fitting.proofreader.examples import Correction, Example
 
 FONT = "NotoSansCJK-Regular.ttc"
 LOOK_ALIKES, GLYPH = 8, 32
-ERROR_RATE, SCHOOL_ESSAYS, EXAM_ESSAYS, HELD_OUT_ESSAYS = 0.03, 120, 100, 40
+ERROR_RATE, SCHOOL_ESSAYS, EXAM_ESSAYS, HELD_OUT_ESSAYS = 0.03, 120, 220, 40
 
 
 def simplified() -> list[str]:

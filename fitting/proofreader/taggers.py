@@ -93,7 +93,9 @@ def _embeddings(encoder: Encoder, names: Sequence[str]) -> np.ndarray:
 def chinese_tagger(data: Path) -> Tagger:
     encoder, names = Encoder(CHINESE.essay_encoder, Executor()), [edits.UNKNOWN, *characters.common()]
     learners, natives = _encoded(chinese_sources(data), encoder, ["character"], names)
-    graph = network.fit([[*learners, *natives]] * 7, 1, len(names), _embeddings(encoder, names))
+    graph = network.fit(
+        [[*learners, *natives[n % 2 :: 2]] for n in range(9)], 1, len(names), _embeddings(encoder, names)
+    )
     return Tagger(graph, ["character"], names, 30, {})
 
 

@@ -17,14 +17,14 @@ _OFFENSIVE = re.compile(
     | homo | honky | hooker | horny | idiot | incest | jap | jizz | kike | masturbat\w+ | moron | naked | nazi | negro | nipple
     | nude | orgasm | orgy | paki | pedo | penis | pimp | piss | poof | poop? | prick | prostitute | pubic | puss(?:y|ies)
     | queer | rap(?:e|ed|ing|ist) | retard | scum | semen | sexy? | shag | sissy | slag | spastic | sperm | spic(?!e) | squaw
-    | stupid | suck | tit(?:ty|ties)? | tranny | turd | twat | vagina | wetback | wog | wop
+    | ain't | gonna | gotta | wanna | kinda | stupid | suck | tit(?:ty|ties)? | tranny | turd | twat | vagina | wetback | wog | wop
     )(?:s|es|ed|ing|'s)?\b | [屎尿屁屌屄肏妓娼婊贱奸淫嫖骚]""",
     re.VERBOSE | re.IGNORECASE,
 )
 
 
 def is_offensive(text: str) -> bool:
-    """Or so embarrassing, if it is not what the student meant, that no suggestion is better."""
+    """Or slang, or so embarrassing, if the student did not mean it, that no suggestion is better."""
     return bool(_OFFENSIVE.search(text))
 
 

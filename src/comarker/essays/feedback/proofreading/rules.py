@@ -35,6 +35,8 @@ _CONTRACTIONS = {
     for word in """I'm I've you're you've you'll they're they've they'll that's there's what's can't don't doesn't didn't
     isn't aren't wasn't weren't hasn't haven't couldn't shouldn't wouldn't""".split()
 }
+_NO_COMPOUND = r"(?!-| (?:este|confid|control|respect|image|worth|disc|aware|type|part|language))"
+"""As in "your self esteem" and "every body type"."""
 _CLAUSE = r"(?:^|[.!?,] |\n|\b(?:because|but|when|if|so) )"
 
 
@@ -65,6 +67,16 @@ WORD_RULES = (
         lambda f: forms.plural(f[2]) or f[1],
     ),
     Rule("spacing", r"(?i)\b(alot)\b", lambda found: f"{found[1][0]} {found[1][1:]}"),
+    Rule(
+        "spacing",
+        rf"\b((?:[Mm]y|[Yy]our|him|her|it) self|(?:them|our|your) selves|[Ss]ome (?:thing|what|how|body)|[Ee]very (?:thing|where|body)|any (?:thing|where|body))\b{_NO_COMPOUND}",
+        lambda found: found[1].replace(" ", ""),
+    ),
+    Rule(
+        "pronoun",
+        rf"\b((?:them|their|there) ?self|(?:their|there) ?selves)\b{_NO_COMPOUND}",
+        lambda _: "themselves",
+    ),
     Rule("verb_form", r"\b([a-z]{3,10}ed)\b", _irregular),
     Rule("verb_form", r"\b(?:could|should|would) (of)\b(?! course)", lambda _: "have"),
     Rule(

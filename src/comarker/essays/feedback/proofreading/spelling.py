@@ -18,6 +18,8 @@ from comarker.wording import Message
 # Set on the held-out ELLIPSE essays. Frequencies are on the Zipf scale.
 SURE, LIKELY = 0.8, 0.35
 """How likely a spelling must be, to be suggested, and to show that the word is a misspelling."""
+SURE_OF_WORD = 0.9
+"""The same, in place of a word that the dictionary has."""
 ESTABLISHED = 3.6
 """A word this frequent is meant, though the dictionary lacks it: "etc", "tv"."""
 IN_USE, MIN_GAIN = 2.0, 1.2
@@ -49,10 +51,12 @@ def _respelt(start: int, written: str, meant: str | None) -> Mistake:
 def confused_word(draft: Draft, place: int) -> Mistake:
     """For a word of the dictionary that the tagger takes for a misspelling: "quite" for "quiet"."""
     word, (meant, chance) = draft.words[place], likeliest(draft, place)
-    if ENGLISH.stem(word) == ENGLISH.stem(meant.lower()):  # an ending or an apostrophe is wrong
-        return Mistake(*draft.spans[place], "grammar", "", None)
-    sure = chance >= SURE and speller.sound(word) == speller.sound(meant.lower())
-    return _respelt(draft.spans[place][0], draft.pieces[place], meant if sure else None)
+    span, other = draft.spans[place], meant.lower()
+    if ENGLISH.stem(word) == ENGLISH.stem(other) or word.endswith("'s"):
+        return Mistake(*span, "punctuation" if word.endswith("'s") else "grammar", "", None)
+    if chance >= SURE_OF_WORD and speller.sound(word) == speller.sound(other) and draft.doubt(place) >= SURE:
+        return _respelt(span[0], draft.pieces[place], meant)
+    return Mistake(*span, "word_choice", "", None)
 
 
 def misspellings(draft: Draft) -> Iterator[Mistake]:
