@@ -16,7 +16,7 @@ from comarker.text.characters import HAN
 from comarker.text.languages import CHINESE
 
 # Set with `benchmarks.wrong_characters --development`. Frequencies are on the Zipf scale.
-THRESHOLD = 0.6
+THRESHOLD = 0.45
 """How likely it must be that another character was meant."""
 SURE = 0.7
 """How likely one character must be, to be suggested."""

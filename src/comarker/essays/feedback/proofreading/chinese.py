@@ -10,6 +10,7 @@ from comarker.essays.feedback.proofreading.characters import (
 )
 from comarker.essays.feedback.proofreading.draft import Draft
 from comarker.essays.feedback.proofreading.mistakes import Mistake
+from comarker.essays.feedback.proofreading.miswritten import miswritten_words
 from comarker.text.characters import HAN
 
 _FULL_WIDTH = dict(zip(",.;:?!", "，。；：？！", strict=True))
@@ -27,7 +28,7 @@ _PAIRED = re.compile(f'[{"".join([*_CLOSING, *_OPENING])}"()]')
 
 def chinese_mistakes(draft: Draft) -> list[Mistake]:
     characters = [*miswritten_idioms(draft), *wrong_characters(draft)] if is_simplified(draft.text) else []
-    return [*characters, *_stops(draft.text), *_unpaired(draft.text)]
+    return [*miswritten_words(draft.text), *characters, *_stops(draft.text), *_unpaired(draft.text)]
 
 
 def _stops(text: str) -> Iterator[Mistake]:
