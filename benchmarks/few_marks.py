@@ -55,11 +55,11 @@ def one_class(item: ScreenedCorpus, prior: Prior, pool: np.ndarray, seed: int) -
 
     for stage in STAGES:
         while np.isfinite(marks).sum() < stage:
+            queue = queue or sample.places(sample.predict(marks)[0].to_mark)
             row = queue.pop(0)
             marks[row] = truth[row]
         prediction, estimates = sample.predict(marks)
         rest = np.flatnonzero(np.isnan(marks))
-        queue = queue or sample.places(prediction.to_mark)
         figures[f"{stage} marks"] = accuracy(estimates.values)
         figures[f"inside at {stage}"], figures[f"width at {stage}"] = interval_figures(
             estimates, rest, truth[rest], corpus

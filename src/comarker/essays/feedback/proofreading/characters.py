@@ -27,6 +27,9 @@ USUAL_DOUBT, STEADYING = 0.03, 30
 LONGEST_WORD, FROM_TAGGER = 4, 4
 MAX_UNKNOWN_SHARE = 0.08
 """A text with more characters that are not simplified ones is in traditional characters."""
+_EITHER = [set(pair) for pair in ("决绝", "钩勾", "作做", "象像", "分份", "唯惟")]
+"""Many idioms are right with either."""
+_QUOTED = re.compile("“[^“”]{1,80}”|《[^《》]{1,30}》")
 _RUN = re.compile(f"[{HAN}]+")
 
 
@@ -49,7 +52,11 @@ def _miswrites(written: str, idiom: str) -> bool:
     changed = [(one, other) for one, other in zip(written, idiom, strict=True) if one != other]
     return (
         len(changed) == 1
-        and (alike().same_sound(*changed[0]) or alike().same_look(*changed[0]))
+        and (
+            alike().same_sound(*changed[0])
+            or (alike().same_look(*changed[0]) and written not in CHINESE.zipf)
+        )
+        and set(changed[0]) not in _EITHER
         and CHINESE.zipf.get(written, 0) < CHINESE.zipf[idiom] - MIN_GAIN
         and CHINESE.segmenter.tag(idiom, False) == [(idiom, "i")]
     )
@@ -162,11 +169,13 @@ def measures(draft: Draft, place: int, others: Sequence[str]) -> np.ndarray:
 
 
 def wrong_characters(draft: Draft) -> Iterator[Mistake]:
+    """A quotation is often classical, which the tagger does not know. There it takes a known cure to make a mark."""
+    quoted = {start for found in _QUOTED.finditer(draft.text) for start in range(*found.span())}
     for place in draft.doubts:
         if draft.pieces[place] not in alike().sounds:
             continue
         others = candidates(draft, place)
         found = chances(measures(draft, place, others), fitted_chooser("zh")) if others else np.zeros(1)
-        if found.sum() >= THRESHOLD:
-            sure = found.max() >= SURE
+        sure = found.max() >= SURE
+        if sure or (found.sum() >= THRESHOLD and draft.spans[place][0] not in quoted):
             yield Mistake(*draft.spans[place], "character", "", others[found.argmax()] if sure else None)
