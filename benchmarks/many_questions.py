@@ -1,6 +1,6 @@
-"""`dedupe --fast` on 100,000 and 1,000,000 questions, and 100 new ones against a bank that was seen before.
+"""`dedupe --fast` on 100,000 questions, and 100 new ones against a bank that was seen before.
 
-With --encoder, only the second, by the default method.
+With --million, also on 1,000,000. With --encoder, only the second, by the default method.
 """
 
 import random
@@ -22,7 +22,7 @@ def copies(output: str) -> set[tuple[str, str]]:
 
 
 def main() -> None:
-    args = arguments(__doc__, "encoder")
+    args = arguments(__doc__, "encoder", "million")
     real, method = banks(args.data), [] if args.encoder else ["--fast"]
     random.Random(0).shuffle(real)
     with scratch_home():
@@ -45,15 +45,15 @@ def main() -> None:
         small = comarker("dedupe", "bank.csv", "--fast", "-o", "small.csv")
         again("`dedupe` on the bank", small.seconds)
 
-        write_rows(Path("million.csv"), QUESTION_HEADERS, question_rows(editions(real[:BANK], EDITIONS)))
-        large = comarker("dedupe", "million.csv", "--fast", "-o", "large.csv")
+        runs = [(BANK, small, copies("small.csv"))]
+        if args.million:
+            write_rows(Path("million.csv"), QUESTION_HEADERS, question_rows(editions(real[:BANK], EDITIONS)))
+            large = comarker("dedupe", "million.csv", "--fast", "-o", "large.csv")
+            runs.append((BANK * EDITIONS, large, copies("large.csv")))
         print_header(
             ["Questions", "Seconds", "Ratio", "Peak GB", "Duplicates and conflicts", "Of the real bank's"]
         )
-        for size, cost, found in (
-            (BANK, small, copies("small.csv")),
-            (BANK * EDITIONS, large, copies("large.csv")),
-        ):
+        for size, cost, found in runs:
             print_row(
                 f"{size:,}",
                 [

@@ -226,6 +226,14 @@ def test_a_picture_in_place_of_a_word_is_left_to_a_person(compare):
     assert verdict == "unsure" and reason.endswith("的 → [picture]")
 
 
+def test_sharing_a_figure_does_not_make_two_terms_synonyms(compare):
+    a, b = (
+        f"{holder}持有人对{issuer}的索赔权利，自签发日起（ ）。 | 10天 | 2年 | 6个月 | 1个月 = B"
+        for holder, issuer in (("仓单", "签发仓库"), ("海运提单", "签发人"))
+    )
+    assert compare(a, b)[0] != "duplicate"
+
+
 def test_a_hyphen_is_no_minus_sign(compare):
     town = "A town has 5256 {} and 2987 children. How many people live there? = 8243"
     assert compare(town.format("grown-ups"), town.format("grown - ups"))[0] == "duplicate"

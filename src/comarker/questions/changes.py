@@ -109,6 +109,11 @@ def _differ_in_minus_signs(a: Reading, b: Reading) -> bool:
     return old != new
 
 
+def only_a_figure_vouches(pair: Comparison) -> bool:
+    """Whether a term is replaced, and the key that they share is a figure. Many different facts have one figure."""
+    return pair.a.answer[:1].isdigit() and bool(_replacements(pair))
+
+
 def _shared_opening(a: Reading, b: Reading) -> int:
     return Prefix.similarity(a.stems, b.stems)
 

@@ -7,6 +7,7 @@ from comarker.questions.changes import (
     decisive_changes,
     lacks_a_picture,
     lone_replacement,
+    only_a_figure_vouches,
     same_terms,
     same_wording,
 )
@@ -109,7 +110,7 @@ def _within_rules(pair: Comparison, same: float) -> float:
             same = UNLIKELY if _RELATIVE.search(a.text) else min(max(same, DOUBT), EVEN)
     elif pair.same_answer and same_terms(pair):
         same = max(same, SYNONYM)
-    elif pair.answers_clash or (lone_replacement(pair) and same <= SYNONYM):
+    elif pair.answers_clash or only_a_figure_vouches(pair) or (lone_replacement(pair) and same <= SYNONYM):
         same = min(same, EVEN)
     if pair.keys == "unrelated" or (pair.forms and not pair.edits and not pair.same_answer):
         same = min(same, EVEN)
