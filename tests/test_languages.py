@@ -1,9 +1,12 @@
 import numpy as np
+import pytest
+import wordfreq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from comarker.essays.scoring.surface import surface_features
 from comarker.text.characters import single_spaced
+from comarker.text.frequencies import commonest_words
 from comarker.text.languages import CHINESE, ENGLISH, language_of
 from comarker.text.ngrams import BUCKETS, character_ngrams, sketch
 
@@ -66,3 +69,15 @@ def test_the_quick_paths_for_plain_text_find_what_the_patterns_do(text):
     assert ENGLISH.words(text) == ENGLISH._letters.findall(text.lower())
     assert ENGLISH.units(text) == [unit.lower() for unit in ENGLISH._unit.findall(text)]
     assert single_spaced(text) == " ".join(text.split())
+
+
+@pytest.mark.parametrize("language", [ENGLISH, CHINESE])
+def test_word_frequencies_are_wordfreqs_own_with_the_commonest_first(language):
+    theirs = wordfreq.get_frequency_dict(language.code)
+    assert list(language.zipf) == list(theirs)
+    assert np.allclose(list(language.zipf.values()), np.log10(list(theirs.values())) + 9)
+
+
+@pytest.mark.parametrize("code", ["en", "fr", "fil"])
+def test_the_commonest_words_are_wordfreqs_own(code):
+    assert commonest_words(code, 300) == wordfreq.top_n_list(code, 300, wordlist="small")

@@ -1,5 +1,7 @@
 """The command line. Commands import their jobs when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -22,6 +24,7 @@ from comarker.cli import (
 )
 from comarker.cli.terminal import ProgressBar, tell
 from comarker.errors import ComarkerError, cause_of, unloadable
+from comarker.runtime import RARE_COLLECTIONS
 from comarker.runtime.progress import watched_by
 from comarker.wording import Message, system_language, translated
 
@@ -68,6 +71,9 @@ def _run(arguments: Sequence[str] | None) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is the command's own
+        gc.set_threshold(RARE_COLLECTIONS)
+        atexit.register(gc.freeze)
     try:
         with ProgressBar() as bar, watched_by(bar.show):
             _run(arguments)

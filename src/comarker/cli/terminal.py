@@ -7,14 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.progress import Progress
-from rich.table import Table
-from rich.text import Text
-
 from comarker.wording import Message, system_language, translated
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from comarker.formats.tables.writing import Output
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -41,6 +38,10 @@ def show_table(output: "Output", on_terminal: Sequence[str] | None = None) -> No
         sys.stdout.buffer.write(csv_text(output).encode())
         sys.stdout.buffer.flush()
         return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     headers = [h for h in on_terminal or output.headers if any(cell_text(row.get(h)) for row in output.rows)]
     table = Table(*headers, box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for row in output.rows:
@@ -72,6 +73,9 @@ class ProgressBar:
         if done == total or (self._bar and self._bar.tasks[0].description != task):
             self.__exit__()
         if done < total and not self._bar and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
             self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._bar.add_task(task, total=total)
             self._bar.start()

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from comarker.errors import ComarkerError
 from comarker.runtime.storage import check_writable, is_report, replacing
 from comarker.wording import Message, translated
 
+if TYPE_CHECKING:
+    import jinja2
+
 
 @cache
-def environment(language: str, *packages: str) -> jinja2.Environment:
+def environment(language: str, *packages: str) -> "jinja2.Environment":
+    import jinja2  # most runs write no page
+
     templates = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (*packages, "comarker.reports")]),
         autoescape=True,

@@ -12,7 +12,7 @@ from multiprocessing import Pipe
 from typing import Any
 
 from comarker.errors import ComarkerError
-from comarker.runtime import worker
+from comarker.runtime import RARE_COLLECTIONS, worker
 from comarker.wording import Message
 
 MAX_PROCESSES = 60  # Windows cannot wait for more
@@ -60,7 +60,7 @@ def _start_worker(lifeline: Any, barrier: _Barrier) -> None:
         os._exit(1)
 
     _barrier = barrier
-    gc.set_threshold(100_000)  # chunks make many small objects and hardly any cycles
+    gc.set_threshold(RARE_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_run, daemon=True).start()
 

@@ -2,14 +2,15 @@
 
 import io
 import pickle
+import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from comarker.errors import ComarkerError
 from comarker.runtime.build import build
@@ -89,9 +90,15 @@ def drop(name: str) -> None:
     _works.pop(name, None)
 
 
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding them takes as long as a small chunk does, and only an import can add one."""
+    return ThreadpoolController()
+
+
 def apply(function: Callable[[Any], Any], chunk: bytes) -> bytes:
     # The last digits of a matrix product depend on how many threads share it.
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return pickle.dumps(function(pickle.loads(chunk)), pickle.HIGHEST_PROTOCOL)
 
 

@@ -1,7 +1,6 @@
 """Everything that differs between English and Chinese, one object for each."""
 
 import heapq
-import math
 import re
 import string
 import unicodedata
@@ -16,6 +15,7 @@ import Stemmer
 from comarker.errors import ComarkerError
 from comarker.text import wordlists
 from comarker.text.characters import HAN, tidy
+from comarker.text.frequencies import commonest_words, zipf_frequencies
 from comarker.text.memo import Memo
 from comarker.wording import Message, joined
 
@@ -65,6 +65,9 @@ class Language(ABC):
     def stem(self, word: str) -> str: ...
 
     @abstractmethod
+    def stems(self, words: Iterable[str]) -> list[str]: ...
+
+    @abstractmethod
     def word_shapes(self, text: str) -> list[tuple[str, str]]:
         """Each word, with a rough guess at its part of speech."""
 
@@ -85,7 +88,7 @@ class Language(ABC):
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that carry content."""
-        return [self.stem(word) for word in self.words(text) if word not in self.stop_words]
+        return self.stems(word for word in self.words(text) if word not in self.stop_words)
 
     def sentence_spans(self, text: str) -> list[Span]:
         """Spans that cover prepared text from end to end, one for each sentence."""
@@ -103,13 +106,8 @@ class Language(ABC):
 
     @cached_property
     def zipf(self) -> Mapping[str, float]:
-        """log10 of each known word's uses in a billion words: about 7.7 for "the", 1 for the rarest."""
-        import wordfreq
-
-        zipf: dict[str, float] = {}
-        for centibels, words in enumerate(wordfreq.get_frequency_list(self.code)):
-            zipf |= dict.fromkeys(words, math.log10(wordfreq.cB_to_freq(-centibels)) + 9)
-        return zipf
+        """log10 of each known word's uses in a billion words: about 7.7 for "the", 1 for the rarest. Commonest first."""
+        return zipf_frequencies(self.code)
 
 
 def _ascii_splitter(kept: str) -> bytes:
@@ -143,7 +141,7 @@ class English(Language):
 
     def __init__(self) -> None:
         # A stemmer cannot be shared between threads.
-        self._stems = Memo[str, str](lambda word: Stemmer.Stemmer("english").stemWord(word))
+        self._stems = Memo[str, str](lambda word: Stemmer.Stemmer("english", 0).stemWord(word))
         self._shaped = Memo[str, tuple[str, str]](
             lambda word: (word, found[0] if (found := self._ending.search(word)) else "")
         )
@@ -176,6 +174,9 @@ class English(Language):
     def stem(self, word: str) -> str:
         return self._stems[word]
 
+    def stems(self, words: Iterable[str]) -> list[str]:
+        return self._stems.each(words)
+
     def word_shapes(self, text: str) -> list[tuple[str, str]]:
         return self._shaped.each(self.words(text))
 
@@ -190,9 +191,7 @@ class English(Language):
 
 @cache
 def _commonest_words(code: str) -> frozenset[str]:
-    import wordfreq
-
-    return frozenset(wordfreq.top_n_list(code, 300, wordlist="small"))
+    return frozenset(commonest_words(code, 300))
 
 
 class Chinese(Language):
@@ -227,6 +226,9 @@ class Chinese(Language):
 
     def stem(self, word: str) -> str:
         return word
+
+    def stems(self, words: Iterable[str]) -> list[str]:
+        return list(words)
 
     def compound_parts(self, word: str) -> list[tuple[str, str]]:
         """Nearly every single character is common, so only a word of three may have one as a part."""

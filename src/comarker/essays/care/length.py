@@ -11,6 +11,7 @@ from comarker.errors import ComarkerError
 from comarker.records import Finding
 from comarker.text.characters import HAN
 from comarker.text.languages import CHINESE, Language
+from comarker.text.memo import Memo
 from comarker.wording import Message
 
 OUTSIDE_LENGTH = "outside_length"
@@ -27,6 +28,7 @@ _WORD = (
 )
 _WORDS = re.compile(_WORD)
 _SQUARES = re.compile(rf"{_WORD}|\.{{1,3}}|\S")
+_COUNTS = Memo[str, int](lambda typed: len(_WORDS.findall(typed)))
 
 
 def _counted(text: str, language: Language) -> Iterator[re.Match[str]]:
@@ -35,7 +37,7 @@ def _counted(text: str, language: Language) -> Iterator[re.Match[str]]:
 
 def count_words(text: str, language: Language) -> int:
     """A number or a hyphenated word is one word. Chinese counts 字 with punctuation, as Word and squared paper do."""
-    return sum(1 for _ in _counted(text, language))
+    return len(_SQUARES.findall(text)) if language is CHINESE else sum(_COUNTS.each(text.split()))
 
 
 def in_units(amount: int | str, language: Language) -> str:

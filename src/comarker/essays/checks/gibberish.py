@@ -148,7 +148,7 @@ def stuffed(texts: Sequence[str], language: Language, order: WordOrder) -> Itera
     texts = list(map(respelt, texts))
     worded, rarity = list(map(language.words, texts)), _rarity(language)
     users = Counter(
-        chain.from_iterable(set(map(language.stem, {*words} - language.stop_words)) for words in worded)
+        chain.from_iterable(set(language.stems({*words} - language.stop_words)) for words in worded)
     )
 
     def strange(words: Sequence[str]) -> np.ndarray:

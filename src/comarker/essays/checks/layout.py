@@ -41,6 +41,7 @@ _CITES = re.compile(
     r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)|https?:|www\.|\.(?:com|org|edu|gov)\b|\bn\.d\.|\bpp?\. ?\d|\[[A-Z/]+\]|《|出版|Press\b"
 )
 _ENTRY = re.compile(r"\[\d+\]|[A-Z][\w'-]+, (?:[A-Z]\.|[A-Z]\w+(?: [A-Z]\w*)?\.)")
+_GREETING = re.compile("Dear|DEAR|Hi|Hello|亲爱的|尊敬的|敬爱的")
 _SECOND_LETTER = re.compile(
     r"""(?: (?i:yours\ (?:sincerely|faithfully|truly)|best\ wishes|(?:kind|best|warm)\ regards)(?s:.){0,80}?
         | \b(?:Sincerely|Regards|Yours|Love|All\ the\ best|(?:Lots\ of|With)\ love)(?:\W+[A-Z]\w*){0,4}?\W+
@@ -101,5 +102,5 @@ def _reference_list(lines: Sequence[str]) -> range:
 
 def second_letter(text: str) -> int | None:
     """Where, in prepared text, a greeting follows a letter's close."""
-    found = _SECOND_LETTER.search(text)
+    found = _GREETING.search(text, 1) and _SECOND_LETTER.search(text)  # the first is far quicker
     return found.start("greeting") if found else None

@@ -6,6 +6,7 @@ This is no proofreader: a wrong guess is never shown as a correction, and it has
 import re
 from collections import defaultdict
 from functools import cache
+from itertools import takewhile
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -18,17 +19,22 @@ DOUBTFUL_BELOW, LIKELY_FROM, MIN_GAIN = 2.6, 3.3, 1.8
 TWO_EDITS_BELOW, TWO_EDITS_LETTERS = 2.0, 6
 EDIT_COST = 2
 
-_LOWER_CASE_WORD = re.compile(r"(?<![\w'])([a-z]{4,30})(?![\w'])")
+_LOWER_CASE_WORD = re.compile(r"(?<![\w'])[a-z]{4,30}(?![\w'])")
 
 
 @cache
 def _likely_words() -> dict[str, list[str]]:
     """By their first letter, which is seldom the wrong one."""
     words = defaultdict(list)
-    for word, zipf in ENGLISH.zipf.items():
-        if zipf >= LIKELY_FROM and word.isalpha():
+    for word, _ in takewhile(lambda entry: entry[1] >= LIKELY_FROM, ENGLISH.zipf.items()):
+        if word.isalpha():
             words[word[0]].append(word)
     return words
+
+
+@cache
+def _within_reach(letter: str, length: int, edits: int) -> list[str]:
+    return [word for word in _likely_words()[letter] if abs(len(word) - length) <= edits]
 
 
 def _meant(word: str) -> str:
@@ -36,9 +42,8 @@ def _meant(word: str) -> str:
     if (typed := zipf.get(word, 0)) >= DOUBTFUL_BELOW:
         return word
     reach = 2 if typed < TWO_EDITS_BELOW and len(word) >= TWO_EDITS_LETTERS else 1
-    near = process.extract(
-        word, _likely_words()[word[0]], scorer=OSA.distance, score_cutoff=reach, limit=None
-    )
+    likely = _within_reach(word[0], len(word), reach)
+    near = process.extract(word, likely, scorer=OSA.distance, score_cutoff=reach, limit=None)
     merits = [
         (zipf[other] - EDIT_COST * edits, other)
         for other, edits, _ in near
@@ -48,13 +53,15 @@ def _meant(word: str) -> str:
 
 
 _MEANT = Memo(_meant)
+_RESPELT = Memo[str, str](lambda typed: _LOWER_CASE_WORD.sub(lambda word: _MEANT[word[0]], typed))
+"""For what stands between two spaces."""
 
 
 def respelt(text: str) -> str:
     """Each misspelt English word becomes the likeliest word near it. One with a capital may be a name, and stays."""
-    parts = _LOWER_CASE_WORD.split(text)
-    parts[1::2] = _MEANT.each(parts[1::2])
-    return "".join(parts)
+    if not text.isascii() and not _LOWER_CASE_WORD.search(text):  # Chinese, which has no spaces to split at
+        return text
+    return " ".join(_RESPELT.each(text.split(" ")))
 
 
 def doubtful_share(text: str, language: Language) -> float:

@@ -5,6 +5,7 @@ Counts are logged and shares are square-rooted, which keeps each one roughly sym
 
 import math
 import re
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -60,7 +61,7 @@ def _word_facts(language: Language) -> Memo[str, bytes]:
             *map(word.endswith, _ENDINGS.values()),
             *(word in own for own in language.word_classes.values()),
         ]
-        return np.array([*by_kind, *by_use, *classes], float).tobytes()
+        return array("d", [*by_kind, *by_use, *classes]).tobytes()
 
     return Memo(facts)
 

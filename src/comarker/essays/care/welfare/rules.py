@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from comarker.text.languages import Language
+from comarker.text.memo import Memo
 
 QUOTED_WORDS = 50
 
@@ -22,12 +23,6 @@ class Rule(NamedTuple):
     pattern: str
     unless: str = ""
     """What, close by in the sentence, shows that something else is meant."""
-
-
-class _Compiled(NamedTuple):
-    cues: list[str]
-    pattern: re.Pattern[str]
-    unless: re.Pattern[str]
 
 
 class Rules(ABC):
@@ -70,26 +65,21 @@ class Rules(ABC):
         )
 
     @cached_property
-    def _compiled(self) -> list[_Compiled]:
-        return [
-            _Compiled(
-                [self.normal(cue.strip()) for cue in rule.cues.split("|")],
-                self._compile(rule.pattern.replace("@", f"(?:{rule.cues})")),
-                self._compile(rule.unless),
-            )
-            for rule in self.rules
-        ]
+    def _cues(self) -> dict[Rule, list[str]]:
+        return {rule: [self.normal(cue.strip()) for cue in rule.cues.split("|")] for rule in self.rules}
 
     @cached_property
-    def _denied(self) -> re.Pattern[str]:
-        return self._compile(f"(?:{self.denied})$")
+    def _compiled(self) -> Memo[str, re.Pattern[str]]:
+        """Compiling is slow, and a class calls on few of the patterns."""
+        return Memo(self._compile)
 
-    def _place(self, rule: _Compiled, sentence: str) -> int | None:
-        for match in rule.pattern.finditer(sentence):
+    def _place(self, rule: Rule, sentence: str) -> int | None:
+        compiled = self._compiled
+        for match in compiled[rule.pattern.replace("@", f"(?:{rule.cues})")].finditer(sentence):
             near = max(match.start() - self.reach, 0)
             if not (
-                self._denied.search(sentence, near, match.start())
-                or rule.unless.search(sentence, near, match.end() + self.reach)
+                compiled[f"(?:{self.denied})$"].search(sentence, near, match.start())
+                or compiled[rule.unless].search(sentence, near, match.end() + self.reach)
             ):
                 return match.start()
         return None
@@ -101,8 +91,8 @@ class Rules(ABC):
         sentences = self.language.sentences(self.language.prepare(text))
         normals = [normal if self.is_personal(normal) else "" for normal in map(self.normal, sentences)]
         whole, places = "\n".join(normals), dict[int, float]()
-        for rule in self._compiled:
-            cues = [cue for cue in rule.cues if cue in whole]
+        for rule, its_cues in self._cues.items():
+            cues = [cue for cue in its_cues if cue in whole]
             for row in {row for cue in cues for row, normal in enumerate(normals) if cue in normal}:
                 if row not in places and (place := self._place(rule, normals[row])) is not None:
                     places[row] = place / len(normals[row])

@@ -53,11 +53,14 @@ class CommonWords:
         columns = {language.stem(word): column for column, word in enumerate(self.words)}
         counts = np.zeros((3, len(texts), len(columns)), np.uint8)
         for row, text in enumerate(texts):
-            found = [
-                [columns[stem] for stem in columns.keys() & map(language.stem, language.words(sentence))]
-                for sentence in language.sentences(text)
+            sentences = language.sentences(text)
+            cells = [
+                place * len(columns) + columns[stem]
+                for place, sentence in enumerate(sentences)
+                for stem in columns.keys() & language.stems(language.words(sentence))
             ]
-            has = term_counts(found, len(columns)).toarray().astype(np.float32)
+            has = np.zeros((len(sentences), len(columns)), np.float32)
+            has.flat[cells] = 1
             counts[:, row] = np.minimum([has.sum(axis=0), *self._company(has, in_sample)], 255)
         return counts
 
