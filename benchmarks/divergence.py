@@ -1,18 +1,19 @@
-"""The three published off-topic methods, 10-fold by prompt. --write also saves the built-in lines."""
+"""The three published off-topic methods, 10-fold by prompt. --write also saves the built-in neighbours and lines."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
+from safetensors.numpy import save_file
 
 from benchmarks import corpora
-from benchmarks.harness import arguments, print_header, print_row, write_fitted
+from benchmarks.harness import FITTED, arguments, print_header, print_row, write_fitted
 from benchmarks.offtopic import POOLED, pooled, precision_recall_f1
 from benchmarks.tasks import Cohort, ellipse_cohorts, hsk_cohorts
 from comarker.essays.checks.topic.divergence import METHODS, CohortScores, Lexicon, fit_line, score_cohort
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
-from comarker.text.languages import ENGLISH
+from comarker.text.languages import ENGLISH, Language
 
 
 def cross_validated(
@@ -61,12 +62,22 @@ def report(title: str, cohorts: Sequence[Cohort], lexicon: Lexicon) -> list[Coho
     return scores
 
 
+def write_neighbours(language: Language) -> None:
+    lexicon = Lexicon.general(language, Encoder(language.topic_encoder, Executor()))
+    save_file(
+        {"neighbours": lexicon.neighbours.astype(np.int16)},
+        FITTED / f"neighbours_{language.code}.safetensors",
+    )
+
+
 def main() -> None:
     args = arguments(__doc__, "write")
     lines = {}
     for name, cohorts in (("ELLIPSE", ellipse_cohorts(args.data)), ("HSK", hsk_cohorts(args.data))):
         language, labels = cohorts[0].task.language, [cohort.off_topic for cohort in cohorts]
-        scores = report(name, cohorts, Lexicon.general(language, Encoder(language.topic_encoder, Executor())))
+        if args.write:
+            write_neighbours(language)
+        scores = report(name, cohorts, Lexicon.built_in(language))
         lines[language.code] = {method: asdict(fit_line(method, scores, labels)) for method in METHODS}
     corpus = [ENGLISH.prepare(text) for text in corpora.ellipse_train(args.data).texts]
     report(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import CLASS, default_encoder, write_csv
+from conftest import CLASS, write_csv
 from other_topics import FOOTBALL, FREE
 
 import comarker
@@ -14,7 +14,7 @@ from comarker.essays.checks.topic.divergence import (
     score_cohort,
     target_threshold,
 )
-from comarker.text.languages import ENGLISH
+from comarker.text.languages import CHINESE, ENGLISH
 
 WORDS = ["rose", "tulip", "daisy", "lily", "goal", "ball", "kick", "match"]
 VECTORS = {word: np.array([n < 4, n >= 4, n / 100]) for n, word in enumerate(WORDS)}
@@ -74,10 +74,19 @@ def labelled(texts):
 
 @pytest.mark.parametrize("method", ["divergence", "fixed", "estimated"])
 def test_built_in_parameters_rank_the_strays_last(cli, labelled, method):
-    default_encoder(ENGLISH.topic_encoder)
     rows = [row for row in cli("offtopic", labelled, "--method", method).rows if row["cohort"] == "A"]
     rows.sort(key=lambda row: float(row["relevance"]))
     assert {row["id"] for row in rows[:2]} == {"A10", "A11"} and rows[0]["off_topic"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "neighbour"),
+    [(ENGLISH, "teacher", "teachers"), (ENGLISH, "tomato", "tomatoes"), (CHINESE, "父亲", "爸爸")],
+)
+def test_the_built_in_neighbours_belong_to_their_words(language, word, neighbour):
+    lexicon = Lexicon.built_in(language)
+    assert len(lexicon.neighbours) == len(lexicon.words)
+    assert neighbour in [lexicon.words[n] for n in lexicon.neighbours[lexicon.words.index(word)]]
 
 
 @pytest.mark.parametrize("own", ["corpus", "vectors"])

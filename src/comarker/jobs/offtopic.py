@@ -25,7 +25,6 @@ from comarker.jobs.read import EssaySource, File, check_replaces_own_table, gath
 from comarker.modelfile import check_replaceable
 from comarker.records import Essay
 from comarker.runtime.storage import check_writable
-from comarker.text.encoder import Encoder
 from comarker.text.languages import language_named
 from comarker.text.word_vectors import read_word2vec
 from comarker.wording import Message, counted, joined
@@ -92,7 +91,7 @@ def find_off_topic(
         if saved:
             _check_fits(saved, method, class_)
         elif method != "auto":
-            saved = OffTopicModel.built_in(method, class_.language, _neighbour_source(class_))
+            saved = OffTopicModel.built_in(method, class_.language)
         verdicts = _verdicts(class_, saved)
     results = _results(class_, verdicts)
     rows = list(map(vars, results))
@@ -186,7 +185,7 @@ def train_off_topic(
                 [language.prepare(e.text) for e in background], language, word_vectors
             )
         else:
-            lexicon = Lexicon.general(language, word_vectors or _neighbour_source(class_))
+            lexicon = Lexicon.general(language, word_vectors) if word_vectors else Lexicon.built_in(language)
     cohorts = [(rows, texts) for rows, texts in _cohorts(class_) if len(rows) >= MIN_COHORT]
     scores = [score_cohort(texts, language, lexicon) for _, texts in cohorts]
     model = OffTopicModel(
@@ -230,14 +229,6 @@ def _label(essay: Essay) -> bool:
 
 def _verdict(screened: Screened) -> Verdict:
     return screened.topic or Verdict("unsure", joined(finding.reason for finding in screened.findings))
-
-
-def _neighbour_source(class_: ScreenedClass) -> Encoder:
-    if class_.settings.fast:
-        cause = Message("The published methods take word neighbours from the default encoder.")
-        hint = Message("Leave out --fast, or use `comarker train offtopic` with --corpus or --vectors.")
-        raise ComarkerError(cause, hint, "fast")
-    return Encoder(class_.language.topic_encoder, class_.executor)
 
 
 def _check_fits(model: OffTopicModel, method: str, class_: ScreenedClass) -> None:

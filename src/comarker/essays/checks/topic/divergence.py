@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, islice
 
 import numpy as np
 from scipy import sparse
 
+from comarker.builtin import builtin_arrays
 from comarker.errors import ComarkerError
 from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
@@ -28,6 +30,15 @@ def content_words(text: str, language: Language) -> list[str]:
     return [word for word in language.words(text) if word not in language.stop_words]
 
 
+def _general_vocabulary(language: Language) -> tuple[list[str], list[float]]:
+    """The commonest content words, and their IDF."""
+    zipf = language.zipf
+    usable = (w for w in zipf if w not in language.stop_words and w.isalpha() and language.amount(w))
+    ranked = (word for _, equals in groupby(usable, zipf.get) for word in sorted(equals))
+    words = list(islice(ranked, GENERAL_VOCABULARY))
+    return words, [general_idf(zipf[word]) for word in words]
+
+
 @dataclass(frozen=True)
 class Lexicon:
     """The vocabulary, with each word's IDF and the columns of its nearest neighbours (-1 for none)."""
@@ -39,14 +50,18 @@ class Lexicon:
     @classmethod
     def general(cls, language: Language, source: TextEncoder | Mapping[str, np.ndarray]) -> "Lexicon":
         """From general word frequencies, with neighbours from word vectors or from an encoder."""
-        usable = (
-            w for w in language.zipf if w not in language.stop_words and w.isalpha() and language.amount(w)
-        )
-        words = sorted(usable, key=lambda word: (-language.zipf[word], word))[:GENERAL_VOCABULARY]
+        words, idf = _general_vocabulary(language)
         vectors = (
             source if isinstance(source, Mapping) else dict(zip(words, source.encode(words), strict=True))
         )
-        return cls._with(words, [general_idf(language.zipf[word]) for word in words], vectors)
+        return cls._with(words, idf, vectors)
+
+    @classmethod
+    def built_in(cls, language: Language) -> "Lexicon":
+        """`general`, with the topic encoder's neighbours, which take far longer to find than a class does to judge."""
+        words, idf = _general_vocabulary(language)
+        neighbours = builtin_arrays(f"neighbours_{language.code}")["neighbours"]
+        return cls(words, np.array(idf), neighbours.astype(np.int32))
 
     @classmethod
     def from_corpus(

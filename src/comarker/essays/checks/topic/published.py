@@ -9,7 +9,6 @@ from comarker.builtin import builtin
 from comarker.essays.checks.topic.check import Verdict
 from comarker.essays.checks.topic.divergence import MIN_COHORT, Lexicon, Line, score_cohort
 from comarker.modelfile import check_replaceable, open_model, write_model
-from comarker.text.encoder import TextEncoder
 from comarker.text.languages import LANGUAGES, Language
 from comarker.wording import Message
 
@@ -24,9 +23,9 @@ class OffTopicModel:
     line: Line
 
     @classmethod
-    def built_in(cls, method: str, language: Language, encoder: TextEncoder) -> "OffTopicModel":
+    def built_in(cls, method: str, language: Language) -> "OffTopicModel":
         line = Line(**builtin("divergence")[language.code][method])
-        return cls(method, language, Lexicon.general(language, encoder), line)
+        return cls(method, language, Lexicon.built_in(language), line)
 
     def __call__(self, texts: Sequence[str], ids: Sequence[str]) -> list[Verdict]:
         if len(texts) < MIN_COHORT:
