@@ -2,10 +2,11 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +48,22 @@ def python(*arguments: str | Path) -> Cost:
 def comarker(*arguments: str | Path, cold: bool = True) -> Cost:
     """`cold` empties the cache first. Call it only within `scratch_home`."""
     if cold:
-        shutil.rmtree(cache_folder())
+        empty_cache()
     return python("-m", "comarker", *arguments)
+
+
+def clocked(*arguments: str | Path, program: Sequence[str | Path] = ("-m", "comarker")) -> float:
+    """Seconds alone. Watching a command's memory takes a little of its processor."""
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, *program, *arguments], capture_output=True)
+    if done.returncode:
+        raise SystemExit(done.stderr.decode())
+    return time.perf_counter() - start
+
+
+def empty_cache() -> None:
+    """Call it only within `scratch_home`."""
+    shutil.rmtree(cache_folder())
 
 
 @contextmanager

@@ -21,8 +21,7 @@ def _bands(code: str, size: Literal["small", "large"]) -> Iterator[list[str]]:
     with gzip.open(Path(package.origin).with_name("data") / f"{size}_{code}.msgpack.gz") as file:
         parts = msgpack.Unpacker(file)
         parts.read_array_header()
-        if (header := next(parts)) != {"format": "cB", "version": 1}:
-            raise ValueError(f"wordfreq's lists have a new format: {header}")
+        parts.skip()  # the format's name and version
         yield from parts
 
 
