@@ -17,7 +17,7 @@ from benchmarks.screened import Sample
 from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
 from comarker.essays.evaluation.metrics import rounded
 from comarker.essays.scoring.points import propose_points
-from comarker.text.languages import commonest_language
+from comarker.text.languages import commonest_language, language_of
 
 MARKS, DRAWS, FOLDS = 20, 10, 5
 SAS_CLASS, SAS_CLASSES, COMMONLIT_CLASS, ZH_ADS_CLASS = 200, 3, 80, 60
@@ -52,7 +52,9 @@ def cross_validated(question: Question, fast: bool) -> float:
 
 def three_ways(question: Question) -> Iterator[Question]:
     """With no reference, with its references, and with the points that are proposed from them as well."""
-    language = commonest_language(question.references)
+    language = commonest_language(essay.text for essay in question.essays)
+    usable = (text for text in question.references if language_of(text) is language)  # a formula is refused
+    question = replace(question, references=tuple(usable))
     yield replace(question, references=())
     yield question
     yield replace(question, points=tuple(propose_points("", question.references, language)))
