@@ -38,6 +38,10 @@ class Scan:
     def share(self, text: str) -> float:
         return doubtful_share(text, self.doubtful)
 
+    def doubts(self, span: Span) -> bool:
+        """Whether a doubtful word lies in this part of the text."""
+        return any(start < span[1] and span[0] < end for start, end in self.doubtful)
+
     def doubtful_in(self, text: str, derived: str) -> list[Span]:
         """Where the doubtful words of `text` stand in what was made of it by tidying it and cutting passages."""
         blocks = Levenshtein.opcodes(text, derived).as_matching_blocks() if self.doubtful else []

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from comarker.essays.care import WordLimit
+from comarker.essays.scoring.misreading import Transcript, error_rate
 from comarker.essays.scoring.surface import LENGTH_FEATURES, feature_names, surface_features
 from comarker.runtime.chunks import cut
 from comarker.runtime.executor import Executor
@@ -55,6 +56,8 @@ class Features:
 
 def _surface(text: str, language: Language, limit: WordLimit | None) -> list[float]:
     values = surface_features(text, language)
+    if isinstance(text, Transcript):
+        values |= text.faults(language)
     if limit and (within := limit.within(text, language)) != text:
         counted = surface_features(within, language)
         values |= {name: counted[name] for name in LENGTH_FEATURES}
@@ -64,7 +67,7 @@ def _surface(text: str, language: Language, limit: WordLimit | None) -> list[flo
 def _encoded(texts: Sequence[str], encoder: TextEncoder | None) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(encoder, Encoder) and encoder.tagger:
         vectors, tags = encoder.encode_and_tag(texts)
-        return vectors, np.sqrt([each.rate for each in tags])
+        return vectors, np.sqrt([*map(error_rate, texts, tags)])
     vectors = encoder.encode(texts) if encoder else np.zeros((len(texts), 0), np.float32)
     return vectors, np.full(len(texts), np.nan)
 

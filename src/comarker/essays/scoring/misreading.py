@@ -15,8 +15,11 @@ from typing import Self
 import numpy as np
 
 from comarker.essays.scoring.estimates import Estimates
+from comarker.essays.scoring.surface import surface_features
 from comarker.records import Essay, Scale
-from comarker.text.languages import Span
+from comarker.text.languages import Language, Span
+from comarker.text.pieces import pieces
+from comarker.text.tagger import Tags
 
 # Set with `benchmarks.misread_essays --development`.
 ALLOWANCE, WIDENING = 0.0, 1.5
@@ -24,6 +27,8 @@ LEAST_SPREAD = 0.08
 """As a share of the scale, for a class that is too small to show its own."""
 PRIOR_MARKS = 2
 """The prior knows only typed essays, and counts as this many marks."""
+_FAULTS = ("unknown_words", "missing_apostrophes", "lower_case_i", "lower_case_openings", "spacing_faults")
+_HARMLESS = {"en": "It", "zh": "它"}
 
 
 class Transcript(str):
@@ -34,16 +39,29 @@ class Transcript(str):
     @classmethod
     def of(cls, text: str, essay: Essay) -> Self | str:
         """`text` was made from the essay's."""
-        if not (essay.scan and essay.scan.doubtful):
+        if not (text and essay.scan and essay.scan.doubtful):
             return text
         transcript = cls(text)
         transcript.doubtful = essay.scan.doubtful_in(essay.text, text)
         return transcript
 
-    def faultless(self, word: str) -> str:
-        """With this word in place of each doubtful one."""
+    def faults(self, language: Language) -> dict[str, float]:
+        """The surface features that count mistakes, with a harmless word in place of each doubtful one."""
         edges = [0, *(edge for span in self.doubtful for edge in span), len(self)]
-        return word.join(self[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        sure = (self[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        values = surface_features(_HARMLESS[language.code].join(sure), language)
+        return {name: values[name] for name in _FAULTS}
+
+
+def error_rate(text: str, tags: Tags) -> float:
+    """The tagger's, over the pieces that are neither doubtful nor beside one that is."""
+    if not isinstance(text, Transcript):
+        return tags.rate
+    doubtful = [any(a < end and start < b for a, b in text.doubtful) for start, end in pieces(text)]
+    sure = np.convolve(np.pad(doubtful, 1), np.ones(3), "valid") == 0
+    chances = tags.kinds.sum(axis=1, dtype=float)
+    everywhere = max(tags.rate - chances.sum() / len(sure), 0)  # from pieces too likely right to be listed
+    return everywhere + chances[sure[tags.places]].sum() / max(sure.sum(), 1)
 
 
 def allowing_for(doubts: np.ndarray, marked: np.ndarray, estimates: Estimates, scale: Scale) -> Estimates:

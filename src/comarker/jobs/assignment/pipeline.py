@@ -19,6 +19,7 @@ from comarker.essays.scoring.features import Texts
 from comarker.essays.scoring.methods import (
     rows_to_fit,
 )
+from comarker.essays.scoring.misreading import Transcript
 from comarker.essays.scoring.prior import Prior, builtin_prior
 from comarker.essays.scoring.results import Entry, Prediction, Reading, result_of
 from comarker.essays.scoring.saved import ScoringModel
@@ -79,7 +80,8 @@ class Assignment(ScreenedClass):
 
     @cached_property
     def texts(self) -> Texts:
-        return self._to_measure([self.screened[place].scored_text for place in self.order])
+        scored = (Transcript.of(self.screened[place].scored_text, self.essays[place]) for place in self.order)
+        return self._to_measure(list(scored))
 
     @cached_property
     def model_essays(self) -> Texts:

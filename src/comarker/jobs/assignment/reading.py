@@ -66,6 +66,14 @@ class Reader:
     def _contradictions(self) -> dict[int, Finding]:
         return self.coverage.contradictions()
 
+    def _length(self, row: int, words: int) -> Finding | None:
+        """Each doubtful word may be two, or none."""
+        limit, scan = self._limit, self._essays[row].scan
+        doubtful = len(scan.doubtful) if scan else 0
+        if not limit or limit.place(words - doubtful) != limit.place(words + doubtful):
+            return None
+        return limit.finding(words, self._class.language)
+
     def read(
         self, corrections: Corrections, predictions: Sequence[Prediction], marks: np.ndarray
     ) -> list[Reading]:
@@ -91,8 +99,7 @@ class Reader:
         for row, ((words, welfare), points) in enumerate(
             zip(self._skimmed, self._points(frozen(corrections)), strict=True)
         ):
-            judged = self._limit and words is not None and row < self._class.sound
-            length = self._limit.finding(words or 0, self._class.language) if self._limit and judged else None
+            length = self._length(row, words) if words is not None and row < self._class.sound else None
             findings = tuple(filter(None, [missing.get(row), self._contradictions.get(row), length]))
             readings.append(
                 Reading(words, points, welfare, findings, row in lacking or row in self._contradictions)

@@ -184,7 +184,9 @@ class Coverage:
         ]
 
     def _place(self, row: int, answer: Answer, sentence: str, corrected: bool) -> PointFinding:
-        text = self.essays[row].text
+        text, scan = self.essays[row].text, self.essays[row].scan
+        if answer == "no" and not corrected and scan and scan.doubtful:
+            return PointFinding("unsure")  # it may be in what was misread
         span = place_of(sentence, text)
         return PointFinding(answer, text[slice(*span)] if span else sentence, span, corrected)
 
@@ -206,8 +208,17 @@ class Coverage:
         return find_contradictions(self._cohorts, self.points, self.references, self.with_encoder)
 
     def contradictions(self) -> dict[int, Finding]:
+        """None rests on a sentence that may be misread."""
+
+        def is_sure(sentence: str, essay: Essay) -> bool:
+            return not (
+                essay.scan and essay.scan.doubts(place_of(sentence, essay.text) or (0, len(essay.text)))
+            )
+
         return {
-            row: its[0].finding(self.essays[row].text) for row, its in self._contradictions.by_row.items()
+            row: sure[0].finding(self.essays[row].text)
+            for row, its in self._contradictions.by_row.items()
+            if (sure := [one for one in its if is_sure(one.sentence, self.essays[row])])
         }
 
     @property
