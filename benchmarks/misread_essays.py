@@ -128,7 +128,9 @@ def trials(args, pages: Sequence[Sequence[Fate]]) -> Iterator[np.ndarray]:
     by_prompt = [np.flatnonzero(np.array(whole.prompts) == prompt) for prompt in sorted(set(whole.prompts))]
     large = [rows[:CLASS_SIZE] for rows in by_prompt if len(rows) >= CLASS_SIZE]
     settings = Settings(fast=args.fast, prior=prior_from(ON_ASAP, args.fast))
-    for number, rows in enumerate(large[not args.development :: 2][: DEVELOPMENT_CLASSES if args.development else CLASSES]):
+    for number, rows in enumerate(
+        large[not args.development :: 2][: DEVELOPMENT_CLASSES if args.development else CLASSES]
+    ):
         corpus, random = whole.part(rows), np.random.default_rng(number)
         typed = [*map(Essay, corpus.ids, corpus.texts)]
         mixed = [

@@ -28,7 +28,7 @@ def frames(text):
 
 def scrawled(text):
     return " ".join(
-        f"{{{word[0]}}}{word[1:]}" if word.isalpha() and len(word) > 3 else word for word in text.split(" ")
+        f"{{{word[0]}}}{word[1:]}" if word.isalpha() and len(word) > 2 else word for word in text.split(" ")
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from test_points import EMPTY, POINTS, classmates
 
 import comarker
 from comarker import Essay, Scan
@@ -67,18 +68,26 @@ def test_a_scrawl_is_never_called_gibberish_scored_or_corrected(essays):
     words = essays[0].text.split()
     shuffled = " ".join(np.random.default_rng(0).permutation(words))
     assert scored(essays[:6], replace(essays[0], text=shuffled))[1].flags == ("gibberish",)
-    for essay in (transcribed(essays[0], f"[{words[0]}?] {shuffled}", hard=False), from_paper(essays[0], every=1)):
+    for essay in (
+        transcribed(essays[0], f"[{words[0]}?] {shuffled}", hard=False),
+        from_paper(essays[0], every=1),
+    ):
         marking, result = scored(essays[:6], essay, feedback=True)
         assert (result.flags, result.score, result.review) == (("hard_to_read",), None, True)
         assert not marking.feedback[essay.id].mistakes
 
 
-def test_a_point_that_may_be_misread_is_unsure_and_a_length_near_the_limit_is_not_flagged(essays):
-    essay = essays[0]
-    asked = {"points": ["Explain how volcanoes erupt under the sea"], "words": f"at least {round(1.14 * len(essay.text.split()))}"}
-    typed, doubted = (scored(essays[:6], one, **asked)[1] for one in (essay, from_paper(essay, every=6)))
-    assert (typed.points, "outside_length" in typed.flags) == (("no",), True)
-    assert (doubted.points, "outside_length" in doubted.flags) == (("unsure",), False)
+def test_a_point_that_may_be_misread_is_unsure():
+    others = [Essay(id_, text) for id_, text in classmates().items()]
+    for transcript, answer in ((EMPTY, "no"), (EMPTY.replace("praise", "[praise?]"), "unsure")):
+        essay = transcribed(Essay("e", ""), transcript, hard=False)
+        assert scored([*others, essay], essay, points=POINTS)[1].points == (answer,) * 3
+
+
+def test_a_length_that_doubtful_words_could_bring_within_the_limit_is_not_flagged(essays):
+    essay, limit = essays[0], f"at least {round(1.09 * len(essays[0].text.split()))}"
+    assert "outside_length" in scored(essays[:6], essay, words=limit)[1].flags
+    assert scored(essays[:6], from_paper(essay, every=6), words=limit)[1].flags == ()
 
 
 @given(st.data())

@@ -97,7 +97,7 @@ def test_a_clear_misspelling_stands_and_is_the_students_own():
 
 
 def test_a_word_that_the_ink_hardly_bears_out_is_doubtful():
-    assert read("The {e}lephant and the Z{xq}orvish") == "The [elephant?] and the [Zxorvish?]"
+    assert read("The {b}ird and the Z{xq}orvish") == "The [bird?] and the [Zxorvish?]"
 
 
 def test_a_name_that_the_class_wrote_clearly_is_read_in_a_worse_hand():
@@ -244,6 +244,17 @@ def test_transcripts_are_corrected_confirmed_and_read_back(cli):
     cli(*command).refused("would be lost")
     write_csv("t.csv", [first | {"confirmed": "maybe"}])
     cli("read", "essays", "t.csv").refused("confirmed", "yes or no")
+
+
+@faked
+def test_a_mark_stands_when_its_transcript_is_corrected(cli):
+    scoring = "--scale", "0-15", "--fast", "-o", "scores.csv"
+    assert cli("score", class_pdf(), "--pages", 2, *scoring).status == 0
+    write_csv("scores.csv", [row | {"mark": "9"} for row in read_csv("scores.csv")])
+    comarker.read_essays("class.pdf", pages=2, output="t.csv")
+    write_csv("t.csv", [row | {"text": row["text"].replace("forget", "regret")} for row in read_csv("t.csv")])
+    assert cli("score", "t.csv", "--marks", "scores.csv", *scoring).status == 0
+    assert {(row["mark"], row["flags"]) for row in read_csv("scores.csv")} == {("9", "")}
 
 
 @faked

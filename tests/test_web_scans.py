@@ -26,7 +26,7 @@ def user():
 def pile(texts):
     """Four students. Ann has two pages and one doubtful word, and Di writes in a scrawl."""
     bodies = [textwrap.wrap(text, 55)[:8] for text in list(texts.values())[:4]]
-    bodies[0][0] = "An {e}lephant walked in. " + bodies[0][0]
+    bodies[0][0] = "A {b}ird walked in. " + bodies[0][0]
     bodies[3] = [*map(scrawled, bodies[3])]
     pages = [paper_page(f"Name: {name}", PROMPT, *body) for name, body in zip(NAMES, bodies, strict=True)]
     return as_file("7b.pdf", pages[0], paper_page("And that is the end of my story."), *pages[1:])
@@ -98,11 +98,11 @@ def test_a_scrawl_has_no_score_and_is_marked_from_its_picture(user, here):
 def test_a_corrected_transcript_keeps_its_mark_and_a_checked_scrawl_is_scored(user, here, texts):
     user.mark(here, {"7001": "9"})
     shown = user.open(f"{here}/mark?essay=7001")
-    assert [word.text for word in shown.tree.find_class("doubtful")] == ["elephant"]
+    assert [word.text for word in shown.tree.find_class("doubtful")] == ["bird"]
     after = correct(
-        user, shown, shown.tree.findtext(".//textarea[@name='transcript']").replace("[elephant?]", "eagle")
+        user, shown, shown.tree.findtext(".//textarea[@name='transcript']").replace("[bird?]", "fox")
     )
-    assert "An eagle walked" in after.text and not after.tree.find_class("doubtful")
+    assert "A fox walked" in after.text and not after.tree.find_class("doubtful")
     assert (user.sheet(here)["7001"]["mark"], user.sheet(here)["7001"]["flags"]) == ("9", "")
     stale = correct(user, shown, "From another tab.")
     assert stale.status == 409 and "From another tab." in stale.text

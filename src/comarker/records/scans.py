@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 Span = tuple[int, int]
 
-MOST_DOUBT = 0.2
+MOST_DOUBT = 1 / 6
 """With more of its letters in doubtful words, writing is hard to read. Set with `benchmarks.scans --development`."""
 
 

@@ -1,7 +1,7 @@
 """Everything that is said about each essay besides its score."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from statistics import median
@@ -20,8 +20,10 @@ from comarker.text.encoder import TextEncoder
 from comarker.text.languages import Language
 from comarker.wording import Message, joined
 
-NOT_PROSE = frozenset(["empty", "unreadable", "wrong_language", "gibberish"])
+NOT_PROSE = frozenset(["empty", "unreadable", "hard_to_read", "wrong_language", "gibberish"])
 MIN_CLASS, MOST_LINES = 5, 2
+OFTEN_MISREAD = ("punctuation", "capital", "spacing", "long_sentence", "one_paragraph")
+"""Nothing is said of these in an essay that was read from paper."""
 FROM_PROMPT = 0.5
 """A sentence with this share of its runs of three words in the prompt is not the student's own."""
 
@@ -94,13 +96,17 @@ def _is_given(sentence: Sentence, prompt: str, language: Language) -> bool:
 def _draft(essay: Essay, screened: Screened, proof: Proof, language: Language, usual_length: float) -> Draft:
     """Only what earns marks is praised."""
     text, everything = essay.text, sentences_in(essay.text, language)
+    if scan := essay.scan:
+        proof = replace(proof, mistakes=[m for m in proof.mistakes if m.kind not in OFTEN_MISREAD])
     telling = bool(welfare_finding(text, language))
     body = within(everything, screened.whole)
     earning = [] if screened.withheld else within(body, screened.text)
     quotable = [s for s in earning if not telling and not _is_given(s, essay.prompt, language)]
     doubts = [*((mistake.start, mistake.end, 1.0) for mistake in proof.mistakes), *(proof.doubts or ())]
+    doubts += [(start, end, 1) for start, end in (scan.doubtful if scan else ())]
     praise = [*good_sentence(quotable, doubts, language), *good_habits(earning, language)]
     habits = advise(text, [] if telling else body, essay.prompt, language, usual_length)
+    habits = (line for line in habits if not (scan and line.key in OFTEN_MISREAD))
     return Draft(text, language, proof.mistakes, praise[:MOST_LINES], [*islice(habits, MOST_LINES)], telling)
 
 
@@ -115,8 +121,9 @@ def draft_feedback(
     """By id. `given` is what the class had besides its prompts: the points and the model essays."""
     prose = [row for row, s in enumerate(screened) if NOT_PROSE.isdisjoint(f.flag for f in s.findings)]
     texts, names = [essays[row].text for row in prose], [essays[row].name for row in prose]
+    unread = [scan.doubtful if (scan := essays[row].scan) else () for row in prose]
     prompts = sorted({essay.prompt for essay in essays})
-    proofs = proofread(texts, language, encoder, given=[*prompts, *given], names=names)
+    proofs = proofread(texts, language, encoder, given=[*prompts, *given], names=names, unread=unread)
     compared = not limit and len(prose) >= MIN_CLASS
     usual = median(count_words(screened[row].whole, language) for row in prose) if compared else 0
     return {essay.id: Draft(essay.text, language) for essay in essays} | {

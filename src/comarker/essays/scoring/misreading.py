@@ -3,7 +3,7 @@
 What counts faults leaves doubtful words out. The encoder cannot, so each estimate also gets back what misreading
 costs on average, and a wider interval:
 
-    value += ALLOWANCE * spread * (doubt - the marked essays' mean doubt)
+    value += ALLOWANCE * spread * (sqrt(doubt) - its mean among the marked essays)
     margin = hypot(margin, WIDENING * spread * sqrt(doubt))
 
 `doubt` is the share of an essay's letters that are in doubtful words, and `spread` the class's standard deviation.
@@ -22,7 +22,7 @@ from comarker.text.pieces import pieces
 from comarker.text.tagger import Tags
 
 # Set with `benchmarks.misread_essays --development`.
-ALLOWANCE, WIDENING = 0.0, 1.5
+ALLOWANCE, WIDENING = 1.9, 2.5
 LEAST_SPREAD = 0.08
 """As a share of the scale, for a class that is too small to show its own."""
 PRIOR_MARKS = 2
@@ -67,6 +67,6 @@ def error_rate(text: str, tags: Tags) -> float:
 def allowing_for(doubts: np.ndarray, marked: np.ndarray, estimates: Estimates, scale: Scale) -> Estimates:
     """`marked` has the doubts of the essays that set the level."""
     spread = max(float(np.std(estimates.values)), LEAST_SPREAD * scale.span)
-    gain = ALLOWANCE * spread * (doubts - marked.sum() / (len(marked) + PRIOR_MARKS))
+    gain = ALLOWANCE * spread * (np.sqrt(doubts) - np.sqrt(marked).sum() / (len(marked) + PRIOR_MARKS))
     margins = np.hypot(estimates.margins, WIDENING * spread * np.sqrt(doubts))
     return Estimates(estimates.values + gain, margins, estimates.expected + gain)

@@ -19,7 +19,6 @@ from comarker.formats.lms.gradebooks import Gradebook, number
 from comarker.formats.lms.names import group_key
 from comarker.formats.lms.submissions import Submission, one_each, owners, read_submission
 from comarker.formats.scans.pages import NEEDS_EXTRA, can_read_scans, is_scan
-from comarker.formats.scans.reading import read_scans
 from comarker.formats.scans.splitting import Paper
 from comarker.formats.tables.reading import TABLE_SUFFIXES
 from comarker.records import Essay
@@ -92,6 +91,8 @@ def _submissions(
         lacking = file in scans and one.essay.unreadable
         submissions.append(replace(one, essay=replace(one.essay, unreadable=NEEDS_EXTRA)) if lacking else one)
     if readable:
+        from comarker.formats.scans.reading import read_scans
+
         from_paper, notices = read_scans(scans, paper, executor)
         gathered.notices += notices
         submissions += from_paper

@@ -25,8 +25,10 @@ UNSEEN_SPACE, FALSE_SPACE = math.log(0.01), 0.01
 BEAM, BEAM_WIDTH = 20, 11
 CLEAR = 0.95
 """A word that the ink gives this probability stands as it is written, even if it is misspelt."""
-SURE, SURELY_UNFAMILIAR = 0.15, 0.99
-"""A word is doubtful below the first, and one that could be a mistake in spelling below the second."""
+SURE, SHORT_WORD, EACH_LETTER_MORE = 0.3, 4, 0.25
+"""A short word is doubtful below `SURE`. A longer one needs less from the ink, as fewer words are like it."""
+SURELY_UNFAMILIAR = 0.99
+"""A word that would count as a mistake in spelling is doubtful below this."""
 UNSEEN_LETTER = 1e-5
 
 _SAME_IN_ENGLISH = dict(zip("‘’`´“”，。、！？；：（）—–", "''''\"\",.,!?;:()--", strict=True))
@@ -180,6 +182,12 @@ def _reconsidered(word: str, frames: Frames, lexicon: Lexicon) -> tuple[str, flo
     return max(found.items(), key=lambda one: math.log(one[1] or 1e-300) + weight * lexicon.whole[one[0]])
 
 
+def _is_doubtful(word: str, probability: float, lexicon: Lexicon) -> bool:
+    if lexicon.language is ENGLISH and not lexicon.is_familiar(word):
+        return probability < SURELY_UNFAMILIAR
+    return probability < SURE * EACH_LETTER_MORE ** (max(len(word) - SHORT_WORD, 0) * word.isalpha())
+
+
 def decode(frames: Frames, lexicon: Lexicon) -> list[Word]:
     """One paragraph."""
     language = lexicon.language
@@ -198,9 +206,7 @@ def decode(frames: Frames, lexicon: Lexicon) -> list[Word]:
         probability = _probability(text, folded[start:end])
         if language is ENGLISH and probability < CLEAR and not lexicon.is_familiar(text):
             text, probability = _reconsidered(text, folded[start:end], lexicon)
-        doubtful = probability < (
-            SURE if language is CHINESE or lexicon.is_familiar(text) else SURELY_UNFAMILIAR
-        )
+        doubtful = _is_doubtful(text, probability, lexicon)
         if language is ENGLISH:
             last = next((word.text for word in words[:-3:-1] if word.text not in "\"'"), ".")
             text = _with_capitals(text, frames[start:end], last in ".!?")

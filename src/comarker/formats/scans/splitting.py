@@ -32,8 +32,8 @@ class Paper:
 
     pages: int | None = None
     """How many each essay has, where no file's name or folder says whose a page is."""
-    starts: Collection[str] | None = None
-    """Or the keys of the pages that start an essay."""
+    continuing: Collection[str] | None = None
+    """Or the keys of the pages that go on from the one before."""
     guess: bool = False
     """With neither, whether to start an essay at each name, for a person to check. Otherwise a file is an essay."""
     printed: Collection[str] = ()
@@ -121,7 +121,7 @@ def _id(own: Sequence[Page], pages: Mapping[Found, Sequence[Page]], stems: Mappi
 
 def check_countable(pages: Mapping[Found, Sequence[Page]], paper: Paper) -> None:
     """Before any page is read. With one page missing, every later essay would have part of another."""
-    if paper.starts is not None or paper.guess:
+    if paper.continuing is not None or paper.guess:
         return
     piles = [(file.place, len(own)) for file, own in pages.items() if len(own) > 1]
     for place, count in piles:
@@ -153,8 +153,8 @@ def scripts(pages: Mapping[Found, Sequence[Page]], paper: Paper, named: Collecti
 
     def starts(place: int, before: Page, page: Page) -> bool:
         in_file = len(pages[page.file])
-        if paper.starts is not None:
-            return page.key in paper.starts
+        if paper.continuing is not None:
+            return page.key not in paper.continuing
         if paper.pages:
             return place % paper.pages == 0
         if page.file is not before.file:

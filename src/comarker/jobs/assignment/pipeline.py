@@ -156,7 +156,8 @@ class Assignment(ScreenedClass):
         """`feedback` may be the ids of the only essays whose estimates are to be explained."""
         predictions, readings, traits = self.predict(marks), self.readings(marks), {}
         coverage = {id_: readings[row].points for id_, row in self.rows.items()}
-        shared = Shared(self, marks, Requirements(self.language, self.words, self.points, coverage))
+        required = Requirements(self.language, self.words, self.points, coverage)
+        shared = Shared(self, marks, required, self._reader.coverage.notices)
         said = self.feedback(marks) if feedback else {}
         for trait, prediction in zip(self.rubric.traits, predictions, strict=True):
             given, wanted = marks.given.get(trait.name, {}), self.rows if feedback is True else feedback

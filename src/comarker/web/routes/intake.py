@@ -116,7 +116,7 @@ def preview(request: ForItem, outdated: bool = False, unchecked: bool = False) -
         return _abandon(request, reading)
     if reading.loose and not (item.paper.get("confirmed") or unchecked or outdated):
         one_page = sum(len(essay.scan.pages) for essay in reading.loose if essay.scan) == 1
-        return request.go("names" if one_page or "starts" in item.paper else "split")
+        return request.go("names" if one_page or "continuing" in item.paper else "split")
     with request.app.store.tables() as tables:
         roster, standing = essays.roster(tables, item.id), marks.current(tables, item.id)
     error, outlook = reading.error, None

@@ -98,7 +98,7 @@ def _paper(request: ItemRequest) -> Paper:
     with app.store.tables() as tables:
         printed = {line for scan in stored.scans(tables, item.id) for line in scan.printed}
     keep = partial(pictures.keep, app, item)
-    return Paper(None, item.paper.get("starts"), True, sorted(printed), MAX_SCANNED_PAGES, keep)
+    return Paper(None, item.paper.get("continuing"), True, sorted(printed), MAX_SCANNED_PAGES, keep)
 
 
 def _read(request: ItemRequest, chosen: Mapping[str, str]) -> Reading:
@@ -125,7 +125,7 @@ def _read(request: ItemRequest, chosen: Mapping[str, str]) -> Reading:
 def as_read(request: ItemRequest) -> Reading:
     item = request.item
     chosen = item.columns | {"mark": NO_COLUMN} if item.criteria else item.columns
-    inputs = item.upload, chosen, item.paper.get("starts")
+    inputs = item.upload, chosen, item.paper.get("continuing")
     return request.result("reading", inputs, lambda: _read(request, chosen))
 
 

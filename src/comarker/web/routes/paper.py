@@ -92,7 +92,8 @@ def split(request: ForItem, form: Annotated[Split, Form()]) -> Response:
             )
             return _splitting_page(request, starts, ComarkerError(cause))
     # What was confirmed for an essay whose pages are the same is offered again.
-    return _change(request, form.fingerprint, "names", starts=starts, confirmed=None)
+    continuing = [key for key in keys if key not in starts]
+    return _change(request, form.fingerprint, "names", continuing=continuing, confirmed=None)
 
 
 def _class_list(request: ItemRequest) -> list[Heading]:
