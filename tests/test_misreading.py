@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_points import EMPTY, POINTS, classmates
+from test_points import POINTS, WAYS, classmates
 
 import comarker
 from comarker import Essay, Scan
@@ -79,9 +79,10 @@ def test_a_scrawl_is_never_called_gibberish_scored_or_corrected(essays):
 
 def test_a_point_that_may_be_misread_is_unsure():
     others = [Essay(id_, text) for id_, text in classmates().items()]
-    for transcript, answer in ((EMPTY, "no"), (EMPTY.replace("praise", "[praise?]"), "unsure")):
+    partial = f"{WAYS[0][0]} {WAYS[1][0]} People have admired them for centuries."
+    for transcript, answer in ((partial, "no"), (partial.replace("admired", "[admired?]"), "unsure")):
         essay = transcribed(Essay("e", ""), transcript, hard=False)
-        assert scored([*others, essay], essay, points=POINTS)[1].points == (answer,) * 3
+        assert scored([*others, essay], essay, points=POINTS)[1].points == ("yes", "yes", answer)
 
 
 def test_a_length_that_doubtful_words_could_bring_within_the_limit_is_not_flagged(essays):
