@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import cache
 
 import docx
 from docx.document import Document
@@ -32,12 +33,24 @@ def _run(paragraph: Paragraph, text: str) -> Run:
     return paragraph.add_run(_legal(text))
 
 
-def _blank(page: Page) -> Document:
+def _saved(document: Document) -> bytes:
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@cache
+def _blank() -> bytes:
+    """Without python-docx's table styles and Word 2010's copy of them, which take most of the time of each file."""
     document = docx.Document()
+    for style in document.styles.element.xpath("w:style[@w:type='table' and not(@w:default)]"):
+        style.getparent().remove(style)
+    for id_, relation in list(document.part.rels.items()):
+        if relation.reltype.endswith("/stylesWithEffects"):
+            document.part.drop_rel(id_)
     sheet, about = document.sections[0], document.core_properties
     sheet.page_width, sheet.page_height = Mm(WIDTH), Mm(HEIGHT)
     sheet.left_margin = sheet.right_margin = sheet.top_margin = sheet.bottom_margin = Mm(MARGIN)
-    about.author, about.comments, about.title = AUTHOR, "", _legal(page.name)[:250]
+    about.author, about.comments = AUTHOR, ""
     normal = document.styles["Normal"]
     normal.font.name, normal.paragraph_format.space_after = "Calibri", Pt(6)
     # Without this, Word may draw Chinese in a Japanese font.
@@ -46,7 +59,7 @@ def _blank(page: Page) -> Document:
         language.set(qn("w:eastAsia"), "zh-CN")
     for name in ("Heading 1", "Heading 2"):
         document.styles[name].font.color.rgb = _MAIN
-    return document
+    return _saved(document)
 
 
 def _add_line(document: Document, line: Line) -> None:
@@ -76,7 +89,8 @@ def _add_essay(document: Document, student: Student, language: str) -> None:
 
 
 def word_page(student: Student, page: Page) -> bytes:
-    document = _blank(page)
+    document = docx.Document(io.BytesIO(_blank()))
+    document.core_properties.title = _legal(page.name)[:250]
     title = document.add_heading(_legal(f"{page.name}\t{page.grade}".strip()), 1).paragraph_format
     title.space_before = Pt(0)
     title.tab_stops.add_tab_stop(Mm(WIDTH - 2 * MARGIN), WD_TAB_ALIGNMENT.RIGHT)
@@ -89,5 +103,4 @@ def word_page(student: Student, page: Page) -> bytes:
         if page.caution:
             _run(document.add_paragraph(), page.caution).font.color.rgb = _SOFT
         _add_essay(document, student, page.language)
-    document.save(file := io.BytesIO())
-    return file.getvalue()
+    return _saved(document)
