@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from comarker.essays.scoring.surface import surface_features
 from comarker.text.characters import single_spaced
-from comarker.text.frequencies import commonest_words
+from comarker.text.frequencies import commonest_words, word_shares
 from comarker.text.languages import CHINESE, ENGLISH, language_of
 from comarker.text.ngrams import BUCKETS, character_ngrams, sketch
 
@@ -74,6 +74,7 @@ def test_the_quick_paths_for_plain_text_find_what_the_patterns_do(text):
 @pytest.mark.parametrize("language", [ENGLISH, CHINESE])
 def test_word_frequencies_are_wordfreqs_own_with_the_commonest_first(language):
     theirs = wordfreq.get_frequency_dict(language.code)
+    assert word_shares(language.code, "large") == theirs
     assert list(language.zipf) == list(theirs)
     assert np.allclose(list(language.zipf.values()), np.log10(list(theirs.values())) + 9)
 

@@ -2,18 +2,19 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Literal
 
-import wordfreq
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Indel
 
 from comarker.questions.normalised import FALSE, NONE_OF_THEM, TRUE, Normalised, value
 from comarker.questions.normalising import Tokens
 from comarker.text.characters import HAN
+from comarker.text.frequencies import word_shares
 from comarker.text.languages import CHINESE, ENGLISH
 from comarker.text.memo import Memo
 
@@ -61,10 +62,9 @@ Edit = tuple[list[str], list[str]]
 KeyRelation = Literal["missing", "same", "clash", "unrelated"]
 
 
-@cache
-def _frequencies(language: str) -> dict[str, float]:
+def _frequencies(language: str) -> Mapping[str, float]:
     """The short list, which loads in a tenth of the time and goes down to RAREST_ZIPF."""
-    return wordfreq.get_frequency_dict(language, "small")
+    return word_shares(language, "small")
 
 
 @lru_cache(maxsize=300_000)
@@ -144,7 +144,7 @@ def is_typo(a: str, b: str) -> bool:
         return False
     if a.replace("z", "s") == b.replace("z", "s"):
         return True
-    rarer, commoner = sorted(wordfreq.get_frequency_dict("en").get(word, 1e-8) for word in (a, b))
+    rarer, commoner = sorted(word_shares("en", "large").get(word, 1e-8) for word in (a, b))
     # Two technical terms, such as nitrate and nitrite, are both rare. A misspelling is far rarer than its word.
     return rarer < 1e-7 and (commoner > 100 * rarer or sorted(a) == sorted(b))
 

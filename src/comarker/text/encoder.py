@@ -5,7 +5,7 @@ import pickle
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -36,6 +36,15 @@ class TextEncoder(Protocol):
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """One row for each text, which depends on that text alone."""
+
+
+@lru_cache(2)
+def _tokenizer(card: encoder_store.EncoderCard) -> Tokenizer:
+    """The multilingual one takes a second to load, which a server would pay for each request."""
+    tokenizer = Tokenizer.from_file(str(card.folder / encoder_store.TOKENIZER))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
 
 
 def _one_line(text: str) -> str:
@@ -92,9 +101,7 @@ class Encoder:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
 
         def load() -> tuple[Tokenizer, Any]:
-            tokenizer = Tokenizer.from_file(str(self.card.folder / encoder_store.TOKENIZER))
-            tokenizer.no_truncation()
-            tokenizer.no_padding()
+            tokenizer = _tokenizer(self.card)
             graph = str(self.card.folder / encoder_store.GRAPH)
             return tokenizer, onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 

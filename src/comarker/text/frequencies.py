@@ -2,7 +2,8 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from importlib.util import find_spec
 from itertools import chain, filterfalse, islice
 from math import log10
@@ -14,7 +15,10 @@ import msgpack
 _DIGITS = re.compile(r"\d[\d.,]")
 
 
-def _bands(code: str, size: Literal["small", "large"]) -> Iterator[list[str]]:
+Size = Literal["small", "large"]
+
+
+def _bands(code: str, size: Size) -> Iterator[list[str]]:
     """The words whose frequency is 0 centibels, then -1, and so on. `wordfreq.read_cBpack` describes the format."""
     package = find_spec("wordfreq")
     assert package and package.origin
@@ -25,11 +29,21 @@ def _bands(code: str, size: Literal["small", "large"]) -> Iterator[list[str]]:
         yield from parts
 
 
+def _by_word(code: str, size: Size, scaled: Callable[[float], float]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for centibels, words in enumerate(_bands(code, size)):
+        found |= dict.fromkeys(words, scaled(10 ** (-centibels / 100)))
+    return found
+
+
+@cache
+def word_shares(code: str, size: Size) -> Mapping[str, float]:
+    """Each word's share of all the words that are written."""
+    return _by_word(code, size, float)
+
+
 def zipf_frequencies(code: str) -> dict[str, float]:
-    zipf: dict[str, float] = {}
-    for centibels, words in enumerate(_bands(code, "large")):
-        zipf |= dict.fromkeys(words, log10(10 ** (-centibels / 100)) + 9)
-    return zipf
+    return _by_word(code, "large", lambda share: log10(share) + 9)
 
 
 def commonest_words(code: str, count: int) -> list[str]:
