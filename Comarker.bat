@@ -3,6 +3,8 @@ rem Fetches uv and a Python of Comarker's own. launcher\launch.py then installs 
 rem This file is ASCII, and reads no program's output, so that the console's code page cannot matter.
 setlocal
 title Comarker
+set "COMARKER_CALLED_FROM=%CD%"
+set "STATUS=1"
 rem Unlike cd, pushd also enters a network folder.
 pushd "%~dp0"
 if not exist launcher\launch.py goto packed
@@ -31,7 +33,8 @@ if not defined WORKS call :fetch_python
 if not defined WORKS goto unfetched
 
 "%PYTHON%" -I launcher\launch.py "%PROGRAM%" "%UV_FOLDER%\uv.exe" %*
-if not "%errorlevel%"=="0" goto failed
+set "STATUS=%errorlevel%"
+if not "%STATUS%"=="0" goto failed
 popd
 exit /b 0
 
@@ -82,5 +85,6 @@ echo Help: docs\install.md, or in Chinese docs\zh\install.md
 
 :failed
 popd
-pause
-exit /b 1
+rem After a double-click, the window would close before it could be read.
+if "%~1"=="" pause
+exit /b %STATUS%

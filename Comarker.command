@@ -2,6 +2,7 @@
 # Fetches uv and a Python of Comarker's own. launcher/launch.py then installs this copy and opens it.
 # On a Mac, double-click this file. On Linux, run `sh Comarker.command`.
 set -u
+export COMARKER_CALLED_FROM="$PWD"
 cd "$(dirname "$0")" || exit 1
 
 fail() {

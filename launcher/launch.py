@@ -1,6 +1,6 @@
 """Installs this copy of Comarker unless it is installed and whole, then opens the app.
 
-    launch.py PROGRAM UV [the options of `comarker serve`]
+    launch.py PROGRAM UV [the options of `comarker serve` | another command]
 
 Comarker.bat and Comarker.command run this on the pinned Python, so it has only the standard library.
 Each install is a new environment in PROGRAM, which counts only once it works. Classes and encoders lie outside PROGRAM.
@@ -204,7 +204,11 @@ def launch(program: Program, options: list[str]) -> int:
             if installed.edition == wanted:  # an earlier install may need an earlier Python
                 program.tidy(installed)
         signal.signal(signal.SIGINT, lambda *_: None)  # the app answers Ctrl+C
-        return subprocess.call([program.python(installed.folder), "-I", "-m", "comarker", "serve", *options])
+        comarker = [program.python(installed.folder), "-I", "-m", "comarker"]
+        # In this folder, Windows takes the word `comarker` for Comarker.bat, before it looks along the PATH.
+        if options and (options[0] in ("--help", "--version") or not options[0].startswith("-")):
+            return subprocess.call([*comarker, *options], cwd=os.environ["COMARKER_CALLED_FROM"])
+        return subprocess.call([*comarker, "serve", *options])
 
 
 if __name__ == "__main__":

@@ -80,6 +80,10 @@ def test_the_first_start_installs_and_the_next_only_opens(computer):
     assert computer.launch().startswith("first") and not computer.installed and not computer.said
 
 
+def test_a_command_is_passed_on_as_it_is(computer):
+    assert computer.launch("score", "essays") == "first -I -m comarker score essays"
+
+
 def test_an_upgrade_replaces_the_program_and_keeps_what_was_stored(computer):
     computer.launch()
     (program,) = computer.find("program")

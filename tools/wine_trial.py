@@ -133,15 +133,7 @@ def in_terminal(line: str) -> str:
     return shown
 
 
-def main() -> None:
-    WORK.mkdir(parents=True, exist_ok=True)
-    if not (SYSTEM / "tar.exe").exists():
-        make_windows()
-    if not any(WORK.glob("uv-*.whl")):
-        make_mirror()
-    unpack_copy()
-    assert "936" in in_terminal("chcp")
-
+def try_app() -> tuple[str, dict]:
     marks = {row["id"]: row["mark"] for row in read_csv(CLASS.parent / "marks.csv")[:12]}
     with launched() as user:
         here = user.new_class(name="第一次 作文", fast="")
@@ -151,7 +143,23 @@ def main() -> None:
         assert sum(row["basis"] == "calibrated" for row in sheet.values()) > 15
         assert user.open(user.upload("banks", [BANK], fast="on") + "/pairs").status == 200
     print("The app scored a class with the encoder, and compared a bank.")
+    return here, sheet
 
+
+def try_command() -> None:
+    sentences = [s for path in sorted(CLASS.iterdir()) for s in path.read_text("utf-8").split(". ")]
+    essays = [{"学号": n, "作文": ". ".join(Random(n).sample(sentences, 6))} for n in range(ESSAYS)]
+    write_csv(COPY / "全年级 作文.csv", essays)
+    # In the copy's folder the word means Comarker.bat. Elsewhere it means the program on the PATH.
+    for jobs, (folder, back) in enumerate([(".", "."), ("docs", "..")], 1):
+        files = f'"{back}/全年级 作文.csv" -o "{back}/成绩 {jobs}.csv"'
+        in_terminal(f"cd {folder}\r\ncomarker score {files} --scale 0-15 --fast --jobs {jobs}")
+        shutil.rmtree(DATA / "Cache", ignore_errors=True)
+    assert read_csv(COPY / "成绩 1.csv") == read_csv(COPY / "成绩 2.csv")
+    print("The command is on the PATH, and two workers give what one process gives.")
+
+
+def try_mending(here: str, sheet: dict) -> None:
     for library in DATA.glob("program/env-*/Lib/site-packages/onnxruntime/capi/*.pyd"):
         library.unlink()
     with launched() as user:
@@ -159,16 +167,18 @@ def main() -> None:
         assert user.sheet(here) == sheet
     print("A damaged install mended itself, and the class is as it was.")
 
-    sentences = [s for path in sorted(CLASS.iterdir()) for s in path.read_text("utf-8").split(". ")]
-    essays = [{"学号": n, "作文": ". ".join(Random(n).sample(sentences, 6))} for n in range(ESSAYS)]
-    write_csv(COPY / "全年级 作文.csv", essays)
-    for jobs in (1, 2):
-        in_terminal(
-            f'comarker score "全年级 作文.csv" --scale 0-15 --fast --jobs {jobs} -o "成绩 {jobs}.csv"'
-        )
-        in_terminal("comarker cache clear")
-    assert read_csv(COPY / "成绩 1.csv") == read_csv(COPY / "成绩 2.csv")
-    print("The command is on the PATH, and two workers give what one process gives.")
+
+def main() -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
+    if not (SYSTEM / "tar.exe").exists():
+        make_windows()
+    if not any(WORK.glob("uv-*.whl")):
+        make_mirror()
+    unpack_copy()
+    assert "936" in in_terminal("chcp")
+    stored = try_app()
+    try_command()
+    try_mending(*stored)
 
 
 if __name__ == "__main__":
