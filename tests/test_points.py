@@ -109,6 +109,9 @@ def test_words_alone_cannot_tell_of_points_in_another_language():
     coverage = covered(classmates() | {"empty": EMPTY}, ["蜜蜂为农作物传粉"])
     assert {(found.answer, found.sentence) for (found,) in coverage.findings({})} == {("unsure", "")}
     assert not coverage.evidence({}).any() and "another language" in coverage.notices[0]
+    essays = [Essay(id_, text) for id_, text in classmates().items()]
+    marking = comarker.score(essays, scale="0-5", points=["蜜蜂为农作物传粉"], fast=True)
+    assert "points in another language cannot be looked for" in marking.summary
 
 
 def test_an_encoder_finds_chinese_points_in_english_essays():
