@@ -205,9 +205,6 @@ class Coverage:
 
     @cached_property
     def _contradictions(self) -> Found:
-        return find_contradictions(self._cohorts, self.points, self.references, self.with_encoder)
-
-    def contradictions(self) -> dict[int, Finding]:
         """None rests on a sentence that may be misread."""
 
         def is_sure(sentence: str, essay: Essay) -> bool:
@@ -215,10 +212,16 @@ class Coverage:
                 essay.scan and essay.scan.doubts(place_of(sentence, essay.text) or (0, len(essay.text)))
             )
 
+        found = find_contradictions(self._cohorts, self.points, self.references, self.with_encoder)
+        sure = {
+            row: [one for one in its if is_sure(one.sentence, self.essays[row])]
+            for row, its in found.by_row.items()
+        }
+        return Found({row: its for row, its in sure.items() if its}, found.notices)
+
+    def contradictions(self) -> dict[int, Finding]:
         return {
-            row: sure[0].finding(self.essays[row].text)
-            for row, its in self._contradictions.by_row.items()
-            if (sure := [one for one in its if is_sure(one.sentence, self.essays[row])])
+            row: its[0].finding(self.essays[row].text) for row, its in self._contradictions.by_row.items()
         }
 
     @property
