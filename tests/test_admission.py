@@ -15,6 +15,7 @@ from comarker.jobs.assignment.admission.sheet_marks import sheet_marks
 from comarker.records import MARK
 from comarker.web.store import essays, marks
 from comarker.web.store.core import Item, Tables
+from comarker.web.store.database import AREAS
 from comarker.web.store.essays_changes import ClassChange
 
 NAMES = ["Ann Lee", "Ann Lee", "Bo Chen", "李明华", "李华明", "Cat Diaz", "Dev Rao", "张伟", "张伟"]
@@ -24,7 +25,7 @@ class Term:
     def __init__(self, database, seed):
         self.random, self.tables, self.serial = random.Random(seed), Tables(database), count(1)
         database.execute("CREATE TABLE items (id TEXT, record TEXT)")
-        for name, definition in (essays.AREA.tables | marks.AREA.tables).items():
+        for name, definition in (table for area in AREAS for table in area.tables.items()):
             database.execute(f"CREATE TABLE {name} {definition}")
         self.tables.add(Item("c", "classes", "", scale="0-9999"))
         self.written = {person: [] for person in range(len(NAMES))}

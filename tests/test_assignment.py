@@ -44,7 +44,9 @@ def test_an_essay_is_screened_and_measured_once_for_all_traits(essays, twenty, m
 
 def test_a_student_reads_the_rubrics_words_for_their_score(essays, twenty):
     marking = comarker.score(essays, rubric=RUBRIC, marks={"content": twenty, "style": twenty}, fast=True)
-    assert marking.students[0].trait_grades == ["content: 9 / 15 (Clear)", "style: 9 / 15"]
+    page = marking.pages("en")[marking.results[0].id].text
+    assert "content, you got 9 / 15. That means: “Clear”" in page and page.count("That means") == 1
+    assert "style, you got 9 / 15." in page
     assert marking.results[0].score == 27
 
 

@@ -11,7 +11,7 @@ import pytest
 from conftest import CLASS, default_encoder, make_encoder
 
 from comarker import ComarkerError
-from comarker.builtin import builtin, builtin_arrays
+from comarker.builtin import builtin
 from comarker.runtime.executor import Executor
 from comarker.runtime.progress import watched_by
 from comarker.text import encoder_store
@@ -95,12 +95,9 @@ def test_every_default_is_pinned_to_the_weights_that_the_built_in_models_know():
         name for language in LANGUAGES.values() for name in (language.essay_encoder, language.topic_encoder)
     }
     assert set(encoder_store.PINS) == defaults | {encoder_store.INFERENCE_ENCODER}
-    pinned = encoder_store.PINS[ENGLISH.essay_encoder].fingerprint
-    assert (
-        builtin("priors")["fingerprint"]
-        == builtin_arrays("proofreader")["fingerprint"].tobytes().decode()
-        == pinned
-    )
+    pinned = {code: encoder_store.PINS[each.essay_encoder].fingerprint for code, each in LANGUAGES.items()}
+    assert builtin("priors")["fingerprint"] == pinned["en"]
+    assert {code: tagger["encoder"] for code, tagger in builtin("taggers").items()} == pinned
 
 
 def test_other_weights_under_a_defaults_name_are_replaced_or_refused(tiny, tmp_path, monkeypatch, cli):
