@@ -6,14 +6,13 @@ from itertools import chain
 
 import numpy as np
 
-from comarker.essays.care import WordLimit, count_words, welfare_finding
+from comarker.essays.care import WordLimit, skim
 from comarker.essays.scoring.features import CHUNK
 from comarker.essays.scoring.points import Corrections, Coverage
 from comarker.essays.scoring.results import Prediction, Reading
 from comarker.jobs.assignment.screened import ScreenedClass
 from comarker.records import Finding
 from comarker.runtime.chunks import cut
-from comarker.text.languages import Language
 from comarker.wording import Message
 
 Frozen = frozenset[tuple[str, int, bool]]
@@ -29,13 +28,6 @@ def thawed(corrections: Frozen) -> Corrections:
     for id_, point, made in sorted(corrections):
         found.setdefault(id_, {})[point] = made
     return found
-
-
-def _skim(language: Language, essays: Sequence[tuple[str, str]]) -> list[tuple[int | None, Finding | None]]:
-    return [
-        (count_words(body, language) if body else None, welfare_finding(typed, language))
-        for typed, body in essays
-    ]
 
 
 class Reader:
@@ -59,7 +51,7 @@ class Reader:
     @cached_property
     def _skimmed(self) -> list[tuple[int | None, Finding | None]]:
         texts = [(essay.text, found.whole) for essay, found in zip(self._essays, self._screened, strict=True)]
-        work, step = partial(_skim, self._class.language), Message("Reading texts")
+        work, step = partial(skim, self._class.language), Message("Reading texts")
         return list(chain.from_iterable(self._class.executor.map(work, cut(texts, CHUNK), step, len(texts))))
 
     @cached_property
