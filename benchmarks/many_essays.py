@@ -1,4 +1,4 @@
-"""`score --fast` with a saved model on 10,000 and 100,000 essays, and training on 20,000 marks."""
+"""`score --fast` with a saved model on 10,000 essays. --most adds 100,000, and training on 20,000 marks."""
 
 from collections import Counter
 from pathlib import Path
@@ -13,8 +13,9 @@ TRAIN = ("train", "scorer", "marked.csv", "--scale", "0-100", "--fast", "-o", "m
 
 
 def main() -> None:
-    real = real_essays(corpora.asap(arguments(__doc__).data))
-    rewritten = list(rewritten_essays(real, max(SIZES)))
+    args = arguments(__doc__, "most")
+    real, sizes = real_essays(corpora.asap(args.data)), SIZES if args.most else SIZES[:1]
+    rewritten = list(rewritten_essays(real, max(sizes)))
     with scratch_home():
         write_rows(Path("marked.csv"), ESSAY_HEADERS, real[:MODEL_MARKS])
         comarker(*TRAIN)
@@ -31,7 +32,7 @@ def main() -> None:
             ]
         )
         times = []
-        for size in SIZES:
+        for size in sizes:
             table = write_rows(
                 Path(f"{size}.csv"), ESSAY_HEADERS, ((*row[:3], "") for row in rewritten[:size])
             )
@@ -50,6 +51,8 @@ def main() -> None:
                     *(f"{n / size:.1%}" for n in counts),
                 ],
             )
+        if not args.most:
+            return
         write_rows(Path("marked.csv"), ESSAY_HEADERS, rewritten[:MANY_MARKS])
         cost, size = comarker(*TRAIN), Path("model.comarker").stat().st_size
         print_header(["Marks", "Seconds", "Peak GB", "Model MB"])

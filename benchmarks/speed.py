@@ -37,7 +37,7 @@ PUBLISHED = {
     "dedupe bank.csv": ("dedupe bank.csv --method siamese --model models/siamese.comarker",),
 }
 TRAINING = {
-    "mlsn": "train scorer marked.csv --scale {scale} --method mlsn",
+    "mlsn": "train scorer earlier.csv --scale {scale} --method mlsn",
     "siamese": "train matcher pairs.csv --method siamese",
 }
 
@@ -58,7 +58,7 @@ def print_ratio(name: str, first: float, second: float) -> None:
     print_row(name, [f"{first:.1f} s", f"{second:.1f} s", f"{first / second:.2f}"])
 
 
-def beside_encoding(rows: Sequence[Row], back_ends_python: str | None) -> None:
+def beside_encoding(rows: Sequence[Row], back_end: str, python: str) -> None:
     encoder = Encoder(ENGLISH.essay_encoder, Executor())
     Encoder(ENGLISH.topic_encoder, Executor())
     # sentence-transformers would cut a long essay short, so it is given the same windows.
@@ -67,12 +67,10 @@ def beside_encoding(rows: Sequence[Row], back_ends_python: str | None) -> None:
     Path("texts.json").write_text(json.dumps([tokenizer.decode(w[1:-1].tolist()) for w in windows]))
     write_class(rows)
     ours = cold(SCORE)
+    baseline = [HERE / "sentence_encoding.py", encoder.name, back_end, BUILD / "exported" / back_end]
+    printed = subprocess.check_output([python, *baseline, "texts.json"], stderr=subprocess.DEVNULL)
     print_header(["Back end", "sentence-transformers", "`score`", "Ratio"])
-    for back_end, name in BACK_ENDS.items():
-        if python := sys.executable if back_end == "torch" else back_ends_python:
-            baseline = [HERE / "sentence_encoding.py", encoder.name, back_end, BUILD / "exported" / back_end]
-            printed = subprocess.check_output([python, *baseline, "texts.json"], stderr=subprocess.DEVNULL)
-            print_ratio(name, float(printed.split()[-1]), ours)
+    print_ratio(BACK_ENDS[back_end], float(printed.split()[-1]), ours)
 
 
 def beside_ridge(name: str, rows: Sequence[Row], repeats: int) -> None:
@@ -93,19 +91,21 @@ def published(data: Path, language: str) -> None:
     for default, others in PUBLISHED.items():
         usual, *times = (cold(line.format(scale=inputs.scale)) for line in (default, *others))
         for line, seconds in zip(others, times, strict=True):
-            print_ratio(f"{language}: {line}", seconds, usual)
+            print_ratio(f"{language}: {line.replace(' --scale {scale}', '')}", seconds, usual)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=lambda name: Path(name).resolve(), help="the folder of public corpora")
-    parser.add_argument("part", choices=("encoding", "prompt", "asap", "published"))
-    parser.add_argument("--back-ends", metavar="PYTHON", help="one that has the ONNX and OpenVINO back ends")
+    parser.add_argument("part", choices=(*BACK_ENDS, "prompt", "asap", "published"))
+    parser.add_argument(
+        "--python", default=sys.executable, help="one that has that back end of sentence-transformers"
+    )
     args = parser.parse_args()
     asap = corpora.asap(args.data)
     with scratch_home():
-        if args.part == "encoding":
-            beside_encoding(real_essays(asap[:1])[:ENCODED_ESSAYS], args.back_ends)
+        if args.part in BACK_ENDS:
+            beside_encoding(real_essays(asap[:1])[:ENCODED_ESSAYS], args.part, args.python)
         elif args.part == "published":
             print_header(["Command", "Its time", "The default's", "Ratio"])
             for language in ("en", "zh"):

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks import corpora
 from benchmarks.large_inputs import QUESTION_HEADERS, Row, write_rows
 
-CLASS, EXAM = 40, 2000
+CLASS, EXAM, EARLIER = 40, 2000, 60
 MARKS = {CLASS: 20, EXAM: 200}
 MARKERS, STRAY_EVERY = 4, 10
 BANKS, PAIRS = {"en": "arc", "zh": "cmmlu"}, {"en": "qqp_dev", "zh": "lcqmc_dev"}
@@ -22,6 +22,8 @@ _PASSAGE = re.compile(r".{60,}?[。！？]", re.DOTALL)
 class Inputs:
     scale: str
     essays: Sequence[Row]
+    earlier: Sequence[Row]
+    """Others on the same task, to train a network on."""
     questions: Sequence[dict[str, str]]
     pairs: Sequence[dict[str, str]]
 
@@ -30,7 +32,7 @@ class Inputs:
         scale, essays = _essays(data, language, size)
         bank = corpora.rows(data / "questions" / "banks" / f"{BANKS[language]}.csv")
         pairs = corpora.rows(data / "questions" / "pairs" / f"{PAIRS[language]}.csv")
-        return cls(scale, essays[:size], bank[:size], pairs[:size])
+        return cls(scale, essays[:size], essays[size : size + EARLIER], bank[:size], pairs[:size])
 
     @property
     def partly_marked(self) -> list[Row]:
@@ -46,6 +48,7 @@ class Inputs:
         headers = ("id", "cohort", "text", "mark")
         write_rows(Path("unmarked.csv"), headers[:3], (row[:3] for row in self.essays))
         write_rows(Path("class.csv"), headers, self.partly_marked)
+        write_rows(Path("earlier.csv"), headers, self.earlier)
         marked = ((*row, f"marker {n % MARKERS}") for n, row in enumerate(self.essays))
         write_rows(Path("marked.csv"), (*headers, "marker"), marked)
         labelled = (
@@ -61,7 +64,7 @@ class Inputs:
 
 def _essays(data: Path, language: str, size: int) -> tuple[str, list[Row]]:
     if language == "en" and size == CLASS:
-        found = islice(corpora.rows(data / "essays" / "asap" / "essays.csv"), size)
+        found = islice(corpora.rows(data / "essays" / "asap" / "essays.csv"), size + EARLIER)
         return "2-12", [(r["essay_id"], "", corpora.unmasked(r["essay"]), r["domain1_score"]) for r in found]
     if size == CLASS:
         found = corpora.rows(data / "essays" / "hsk_scored" / "essays.csv")
