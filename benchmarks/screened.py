@@ -41,7 +41,7 @@ class Sample:
             len(self.ids),
         )
         empty = Estimates(np.full(count, prediction.scale.low), np.zeros(count))
-        return prediction, Estimates.joined([prediction.estimates, empty])[self.rows]
+        return prediction, Estimates.joined([prediction.estimates or empty, empty])[self.rows]
 
     def places(self, rows: Sequence[int]) -> list[int]:
         """From the assignment's rows to places in `ids`."""
