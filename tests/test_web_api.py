@@ -173,6 +173,7 @@ def test_the_description_has_the_api_alone_and_no_page_loads_it_from_a_cdn(api):
         "offtopic",
         "dedupe",
         "moderate",
+        "scans",
     }
     assert described["components"]["securitySchemes"]["HTTPBearer"]["scheme"] == "bearer"
     assert {api.get(api.base_url.join(path)).status_code for path in ("/docs", "/redoc")} == {404}

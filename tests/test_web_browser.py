@@ -82,7 +82,7 @@ def test_a_class_from_upload_to_download(user, page, texts, marks):
     )
 
     use(page, "link", "Go to the review")
-    expect(page.get_by_role("row", name="s37")).to_contain_text("typed text is needed")
+    expect(page.get_by_role("row", name="s37")).to_contain_text("is not a picture")
     use(page, "link", "s37")
     give(page, lambda _: 6)
     expect(page.get_by_role("status")).to_contain_text("Saved 6 for s37.")

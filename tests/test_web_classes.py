@@ -114,7 +114,7 @@ def test_marking_goes_on_after_a_change_of_scale(user):
     assert user.send_form(f"{here}/task", scale="0-5", fast="on").essay
 
 
-@pytest.mark.parametrize("files", [[CLASS / "s01.txt"], [("s01.jpg", b"\xff"), ("s02.txt", b" ")]])
+@pytest.mark.parametrize("files", [[CLASS / "s01.txt"], [("s01.jpg", b"\xff"), ("s02.txt", b"No.")]])
 def test_every_page_works_for_a_class_with_little_to_score(user, files):
     here = user.new_class(files, scale="F,D,C,B,A")
     for given in ({"s02": "c"} if len(files) > 1 else {"s01": "a"}, {"s01": "b"}):

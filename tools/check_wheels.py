@@ -18,6 +18,8 @@ from pathlib import Path
 from packaging.version import Version
 from uv import find_uv_bin
 
+UV = find_uv_bin()
+"""Found before the threads start, since `sysconfig` is not safe to use first from several at once."""
 ROOT = Path(__file__).parent.parent
 NEWEST = ROOT / "launcher/newest.txt"
 HEADING = "# The newest versions that the launchers install. `python tools/check_wheels.py --update` writes this file."
@@ -39,7 +41,7 @@ def cases() -> Iterator[tuple[str, str, str]]:
 
 
 def resolve(system: str, python: str, macos: str, *options: str) -> dict[str, str]:
-    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--extra", "desktop", "--system-certs"]
+    command = [UV, "pip", "compile", "pyproject.toml", "--extra", "desktop", "--system-certs"]
     command += ["--quiet", "--no-header", "--no-annotate", "--python", sys.executable]
     command += ["--python-platform", system, "--python-version", python, *options]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": macos}
