@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import comarker
 from comarker import ComarkerError, Scale, Standard
 from comarker.essays.scoring.standard import PastTask
+from comarker.essays.scoring.standard.history import History
 from comarker.essays.scoring.standard.past import MAX_TASKS
 from comarker.essays.scoring.steps import StepMap
 
@@ -44,6 +45,14 @@ def test_five_marks_calibrate_the_next_task(standard):
     assert {r.basis for r in second.results} == {"mark", "calibrated"}
     assert not any(r.mark_next for r in second.results) and "would change little" in second.summary
     assert np.abs(misses(second)).mean() < 1.3 and len(second.standard.tasks) == 2
+    assert "Calibrated on these marks and your earlier ones" in second.summary
+
+
+def test_where_earlier_tasks_do_not_show_that_five_are_enough_it_asks_for_ten(standard, monkeypatch):
+    monkeypatch.setattr(History, "held_out", lambda self, given: (1 - self.shares, 1 - self.shares))
+    _, marking = next_task(standard)
+    assert marking.closeness is None and "not grades until 10 or more" in marking.summary
+    assert sum(r.mark_next is not None for r in marking.results) == 5
 
 
 def test_it_carries_over_to_a_scale_of_letters(standard):

@@ -16,7 +16,7 @@ def under_trait(name: str, text: str) -> str:
     return text if name == MARK else Message("{aspect} – {comment}", aspect=name, comment=text)
 
 
-def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
+def closeness_sentence(closeness: Closeness, scale: Scale, with_earlier: bool = False) -> str:
     digits = 1 if closeness.error >= 0.5 else 2
     error, low, high = (
         f"{e:.{digits}f}" for e in (closeness.error, closeness.error_low, closeness.error_high)
@@ -28,6 +28,10 @@ def closeness_sentence(closeness: Closeness, scale: Scale) -> str:
         low=low,
         high=high,
     )
+    if with_earlier:
+        return Message(
+            "Calibrated on these marks and your earlier ones: a score is {distance}.", distance=distance
+        )
     if closeness.calibrated:
         return Message(
             "Calibrated on {marks:,} marks: a score is {distance}.", marks=closeness.marks, distance=distance
@@ -63,7 +67,7 @@ def standing(
     if agreement:
         lines.append(_against_standard(agreement, marked, closeness, scale))
     if closeness:
-        lines.append(closeness_sentence(closeness, scale))
+        lines.append(closeness_sentence(closeness, scale, bool(agreement) and closeness.marks > marked))
     elif by_machine and not on_other_task:
         lines.append(
             Message(

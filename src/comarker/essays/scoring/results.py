@@ -89,7 +89,7 @@ def _doubts(entry: Entry, prediction: Prediction, low: float | None, high: float
     elif row in prediction.other_task:
         yield Message("Provisional: this seems to be another task than the one that was marked.")
     elif not prediction.calibrated(row):
-        yield Message("Provisional: not yet on your standard.")
+        yield Message("Provisional: not a grade yet.")
     elif high - low > max(WIDE_SHARE * scale.span, WIDE_STEPS * scale.step) + 1e-9:
         yield Message("The interval is wide.")
     elif prediction.estimates.margins[row] > UNUSUAL_MARGIN * prediction.usual_margin and high > low:

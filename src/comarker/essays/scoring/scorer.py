@@ -129,13 +129,17 @@ class GpScorer:
     def _closeness_on_new_tasks(
         self, history: History, marks: np.ndarray, values: np.ndarray
     ) -> Closeness | None:
-        """Too few marks are this task's own, so the earlier tasks are each predicted as it is, from the others."""
+        """Too few marks are this task's own, so the earlier tasks are each predicted as it is, from the others.
+
+        If they do not show that so few are enough, nothing is known yet: that is no verdict on this task.
+        """
         if len(marks) < MARKS_WITH_STANDARD:
             return None
         predicted, centres = history.held_out(len(marks))
         predicted = np.clip(centres + self.steps_.slope * (predicted - centres), 0, 1)
         earlier, scores = self.scale.low + self.scale.span * np.array([history.shares, predicted])
-        return Closeness.of(np.append(marks, earlier), np.append(values, scores), self.scale)
+        closeness = Closeness.of(np.append(marks, earlier), np.append(values, scores), self.scale)
+        return closeness if closeness and closeness.calibrated else None
 
     @property
     def calibrated(self) -> bool:
