@@ -127,6 +127,7 @@ def test_a_teacher_takes_the_proposals_and_corrects_a_point_with_a_key(user, pag
     second = page.locator("[data-point='2'] .tag")
     expect(second).to_have_text("unsure", timeout=60_000)
     expect(page.locator("#length")).to_contain_text("80–120 words")
+    page.wait_for_load_state()  # the text is there before the scripts are
     page.keyboard.type("1")
     page.keyboard.press("Shift+Digit2")
     expect(second).to_have_text("made")
