@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
-from safetensors.numpy import save_file
 
 from benchmarks import corpora
-from benchmarks.harness import FITTED, arguments, print_header, print_row, write_fitted
+from benchmarks.harness import arguments, print_header, print_row, write_arrays, write_fitted
 from benchmarks.offtopic import POOLED, pooled, precision_recall_f1
 from benchmarks.tasks import Cohort, ellipse_cohorts, hsk_cohorts
 from comarker.essays.checks.topic.divergence import METHODS, CohortScores, Lexicon, fit_line, score_cohort
@@ -64,10 +63,7 @@ def report(title: str, cohorts: Sequence[Cohort], lexicon: Lexicon) -> list[Coho
 
 def write_neighbours(language: Language) -> None:
     lexicon = Lexicon.general(language, Encoder(language.topic_encoder, Executor()))
-    save_file(
-        {"neighbours": lexicon.neighbours.astype(np.int16)},
-        FITTED / f"neighbours_{language.code}.safetensors",
-    )
+    write_arrays(f"neighbours_{language.code}", {"neighbours": lexicon.neighbours.astype(np.int16)})
 
 
 def main() -> None:

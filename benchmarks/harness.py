@@ -14,6 +14,7 @@ from comarker.essays.evaluation.agreement import quadratic_weighted_kappa
 from comarker.essays.evaluation.metrics import rounded
 from comarker.essays.scoring.estimates import Estimates
 from comarker.essays.scoring.features import Texts
+from comarker.modelfile import array_bytes
 from comarker.runtime.executor import Executor
 from comarker.text.encoder import Encoder
 from comarker.text.languages import LANGUAGES
@@ -67,6 +68,10 @@ def print_header(names: Sequence[str]) -> None:
     print()
     print_row(names[0], names[1:])
     print("|---" * len(names) + "|")
+
+
+def write_arrays(name: str, arrays: dict[str, np.ndarray], folder: Path = FITTED) -> None:
+    (folder / f"{name}.safetensors").write_bytes(array_bytes(arrays))
 
 
 def write_fitted(name: str, content: dict, folder: Path = FITTED) -> None:

@@ -8,10 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from benchmarks import corpora
-from benchmarks.harness import FITTED, arguments, write_fitted
+from benchmarks.harness import FITTED, arguments, write_arrays, write_fitted
 from benchmarks.tasks import (
     ACEA_FOLD,
     FOLDS,
@@ -86,7 +86,7 @@ def main() -> None:
         for file, parts in (("word_order", orders), ("topic", topics)):
             write_fitted(file, {name: part.fit(fold) for name, part in parts.items()}, folder)
         for code, background in backgrounds.items():
-            save_file(background.fit(fold).to_arrays(), folder / f"background_{code}.safetensors")
+            write_arrays(f"background_{code}", background.fit(fold).to_arrays(), folder)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
 from scipy.optimize import minimize
 
 from benchmarks.bank_labels import Labelled, figures, print_calibration, print_figures
-from benchmarks.harness import FITTED, arguments, write_fitted
+from benchmarks.harness import arguments, write_arrays, write_fitted
 from benchmarks.question_sets import exam_pairs
 from comarker.jobs.bank.matchers import Matcher
 from comarker.questions.classifier import Classifier
@@ -93,7 +92,7 @@ def main() -> None:
     print_calibration(probabilities, labelled.labels == "duplicate", labelled.weights)
     write_fitted("matcher_close", fit_close_calls(pairs, probabilities, labelled.labels == "duplicate"))
     for name, classifier in zip(("same", "overlap"), training.fit(np.zeros(0)), strict=True):
-        save_file(classifier.to_arrays(), FITTED / f"matcher_{name}.safetensors")
+        write_arrays(f"matcher_{name}", classifier.to_arrays())
 
 
 if __name__ == "__main__":

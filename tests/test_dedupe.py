@@ -14,6 +14,7 @@ from test_questions import PLANETS, RED, question
 
 import comarker
 from comarker.jobs.bank.matchers import Matcher
+from comarker.modelfile import array_bytes
 from comarker.questions.classifier import Classifier
 from comarker.questions.matcher import builtin_classifier
 
@@ -307,7 +308,7 @@ def test_a_matcher_is_trained_and_used_without_a_file():
 def test_a_classifier_gives_the_same_probabilities_after_saving():
     table = np.random.default_rng(0).random((300, 4), np.float32)
     fitted = Classifier.fit(table, (table[:, 0] > 0.5) ^ (table[:, 1] > 0.5), np.ones(300))
-    saved = safetensors.numpy.save(fitted.to_arrays())
+    saved = array_bytes(fitted.to_arrays())
     assert Classifier.from_arrays(safetensors.numpy.load(saved))(table) == pytest.approx(fitted(table))
 
 

@@ -2,18 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-import safetensors.numpy
-
-from benchmarks.harness import FITTED, arguments, write_fitted
+from benchmarks.harness import arguments, write_arrays, write_fitted
 from comarker.text.languages import CHINESE, ENGLISH
 from fitting.proofreader import characters, choosers, examples, taggers
 from fitting.proofreader.lexicon import fit_lexicon
-
-
-def write_arrays(name: str, arrays: dict[str, np.ndarray]) -> None:
-    arrays = {key: np.ascontiguousarray(values) for key, values in arrays.items()}
-    (FITTED / f"{name}.safetensors").write_bytes(safetensors.numpy.save(arrays))
 
 
 def fit_english(data: Path) -> None:

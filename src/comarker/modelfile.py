@@ -23,10 +23,15 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, SafetensorError, EOFError, OSError, R
 _MISFIT = (LookupError, ValueError, TypeError, AttributeError)
 
 
+def array_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
+    """In row order, as safetensors writes an array's memory as it lies, and so scrambles any other."""
+    return safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+
+
 def write_model(path: Path, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
     parts = {
         SETTINGS: json.dumps({"format": FORMAT_VERSION, "kind": kind, **settings}, indent=1).encode(),
-        ARRAYS: safetensors.numpy.save({name: np.ascontiguousarray(a) for name, a in arrays.items()}),
+        ARRAYS: array_bytes(arrays),
     }
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as packed:
         for name, data in parts.items():  # an entry without a date, so the same model gives the same bytes

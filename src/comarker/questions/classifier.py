@@ -68,8 +68,7 @@ class Classifier:
         return chances
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """In row order, as safetensors writes an array's memory as it lies."""
-        return {name: np.ascontiguousarray(array) for name, array in vars(self).items()}
+        return dict(vars(self))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Classifier":

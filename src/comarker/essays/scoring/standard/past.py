@@ -15,7 +15,7 @@ from comarker.errors import ComarkerError
 from comarker.essays.scoring.features import Features
 from comarker.essays.scoring.gp import evenly
 from comarker.essays.scoring.surface import feature_names
-from comarker.modelfile import arrays_under, open_model, write_model
+from comarker.modelfile import array_bytes, arrays_under, open_model, write_model
 from comarker.records import Scale
 from comarker.runtime.storage import locked
 from comarker.wording import Message
@@ -118,9 +118,7 @@ class PastTask:
     def to_bytes(self) -> bytes:
         settings, arrays = self.parts()
         described = np.frombuffer(json.dumps(settings).encode(), np.uint8)
-        return safetensors.numpy.save(
-            {**{n: np.ascontiguousarray(a) for n, a in arrays.items()}, "settings": described}
-        )
+        return array_bytes({**arrays, "settings": described})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "PastTask":
