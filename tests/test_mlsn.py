@@ -1,5 +1,7 @@
+import json
 import random
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from comarker.text.languages import ENGLISH
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("gensim")
+pytest.importorskip("harper")
 
 from comarker.essays.scoring.features import Texts  # noqa: E402
 from comarker.essays.scoring.mlsn.doc2vec import Doc2Vec  # noqa: E402
@@ -22,6 +25,16 @@ def test_the_nine_shallow_features():
     text = "I recieve letters because Gardens grow. We dig."
     expected = [1, 8, 38, 4.75, 5.6875, 4, 4, 4, 1]
     assert np.expm1(shallow_features(Texts([text], ENGLISH))[0]) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_network_of_the_first_release_gives_the_scores_that_it_gave():
+    """It was trained on synthetic essays whose marks follow their errors."""
+    released = Path(__file__).parent / "released" / "models"
+    then = json.loads((released / "mlsn.json").read_bytes())
+    now = comarker.score(
+        [Essay(str(n), text) for n, text in enumerate(then)], model=released / "mlsn.comarker"
+    )
+    assert [result.estimate for result in now.results] == pytest.approx(list(then.values()), abs=1e-3)
 
 
 def test_doc2vec_puts_a_prompt_near_the_essays_on_its_topic():

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from comarker.essays.checks.layout import body
 from comarker.essays.feedback.proofreading.chinese import chinese_mistakes
@@ -11,7 +10,7 @@ from comarker.essays.feedback.proofreading.context import Context
 from comarker.essays.feedback.proofreading.draft import Draft, doubts_of
 from comarker.essays.feedback.proofreading.english import english_mistakes
 from comarker.essays.feedback.proofreading.lexicon import is_offensive
-from comarker.essays.feedback.proofreading.mistakes import Kind, Mistake, worth_marking
+from comarker.essays.feedback.proofreading.mistakes import Mistake, worth_marking
 from comarker.essays.feedback.proofreading.plain import Plain
 from comarker.runtime.progress import tracked
 from comarker.text.encoder import Encoder, TextEncoder
@@ -65,13 +64,6 @@ def proofread(
         zip(texts, plain, bodies, tags, unread, strict=True), Message("Proofreading"), len(texts)
     )
     return [_proof(*essay, _CHECKS[language.code], tagger, context) for essay in essays]
-
-
-@lru_cache(maxsize=20_000)
-def kinds_found_alone(text: str, language: Language) -> tuple[Kind, ...]:
-    """The kind of each mistake in prepared text that is found with no encoder, no task and no class."""
-    proof = _proof(text, Plain.untouched(text), text, None, (), _CHECKS[language.code], None, Context())
-    return tuple(mistake.kind for mistake in proof.mistakes)
 
 
 def _proof(
