@@ -88,13 +88,35 @@ def test_finding_no_mistakes_earns_no_praise_and_capitals_are_pointed_out():
 
 
 def test_the_sentence_that_is_praised_is_the_one_least_likely_to_hide_a_mistake():
-    first, second = sentences_in(f"{REASON} In my opinion every school should have a garden.", ENGLISH)
+    first, second = sentences_in(
+        text := f"{REASON} In my opinion every school should have a garden.", ENGLISH
+    )
 
     def praised(*chances):
         doubts = [(s.start, s.start + 2, p) for s, p in zip((first, second), chances, strict=True)]
-        return [str(line.quotation) for line in good_sentence([first, second], doubts, ENGLISH)]
+        found = good_sentence(text, [first, second], [], doubts, ENGLISH)
+        return found and str(found[1].quotation)
 
-    assert (praised(0, 0), praised(0.28, 0), praised(0.5, 1)) == ([REASON], [second.text], [])
+    assert (praised(0, 0), praised(0.28, 0), praised(0.5, 1)) == (REASON, second.text, None)
+
+
+def test_failing_a_faultless_sentence_one_is_praised_as_written_and_then_shown_corrected():
+    written = "I beleive that every school should have a garden of its own."
+    (line,) = scored(written).feedback["0"].praise
+    assert str(line.quotation) == written and written.replace("beleive", "believe") in line.remedy
+    (line,) = scored(written, strike=["beleive"]).feedback["0"].praise
+    assert str(line.quotation) == written and not line.remedy
+    assert str(scored(f"{written} {REASON}").feedback["0"].praise[0].quotation) == REASON
+
+
+def test_an_unsure_correction_is_no_lessons_example_and_alone_makes_no_lesson():
+    mistakes = [
+        Mistake(0, 1, "number", "", "x"),
+        Mistake(2, 3, "number", "", "y"),
+        Mistake(4, 5, "tense", "", "z"),
+    ]
+    (lesson,) = Draft("a b c", ENGLISH, mistakes, unsure={0, 4}).finished(Edits(), ()).advice
+    assert lesson.remedy == "Change “b” to “y”."
 
 
 def test_counts_are_of_the_essay_as_it_is_shown():

@@ -42,6 +42,8 @@ def marks(text, encoder=None, language=ENGLISH, classmates=(), **options):
         ("WE BELEIVE IN HARD WORK.", ("BELEIVE", "BELIEVE", "spelling")),
         ("We read alot at home.", ("alot", "a lot", "spacing")),
         ("They dont read at home.", ("dont", "don't", "punctuation")),
+        ("They don t read at home.", ("don t", "don't", "punctuation")),
+        ("He was not awared of the danger.", ("awared", None, "spelling")),
         ("We speak english at home.", ("english", "English", "capital")),
         ("Yesterday i walked home.", ("i", "I", "capital")),
         ("We went home. then we slept.", ("then", "Then", "capital")),

@@ -12,7 +12,7 @@ from comarker.essays.feedback.advice import advise
 from comarker.essays.feedback.corrections import corrections_in
 from comarker.essays.feedback.lessons import lessons
 from comarker.essays.feedback.lines import Edits, Line
-from comarker.essays.feedback.praise import good_habits, good_sentence
+from comarker.essays.feedback.praise import corrected, good_habits, good_sentence
 from comarker.essays.feedback.proofreading import Mistake, Proof, proofread
 from comarker.essays.feedback.sentences import Sentence, sentences_in, within
 from comarker.records import Essay
@@ -68,18 +68,29 @@ class Draft:
     habits: Sequence[Line] = ()
     private: bool = False
     """Whether it may tell of harm, so that none of its sentences is quoted back."""
+    unsure: Collection[int] = ()
+    """The starts of the mistakes that are no safe examples."""
+    praised: Sentence | None = None
+    """The sentence that the first line of praise quotes."""
 
     def finished(self, edits: Edits, strikes: Collection[str]) -> Feedback:
         """`strikes` hold for the whole class. The lessons come from the mistakes that are left."""
         found = corrections_in(self.text, self.mistakes)
         kept = [c for c in found if c.mistake.start not in edits.struck and not c.is_among(strikes)]
         standing = {correction.mistake.start for correction in kept}
+        sure = {c.mistake.start for c in kept if c.mistake.suggestion is not None}.difference(self.unsure)
         return Feedback(
             tuple(correction.with_message for correction in kept),
-            edits.applied(self.praise),
-            edits.applied([*lessons(self.text, kept, self.language, self.private), *self.habits]),
+            edits.applied(self._praise([correction.mistake for correction in kept])),
+            edits.applied([*lessons(self.text, kept, sure, self.language, self.private), *self.habits]),
             tuple(mistake for mistake in self.mistakes if mistake.start not in standing),
         )
+
+    def _praise(self, mistakes: Sequence[Mistake]) -> Sequence[Line]:
+        if not self.praised or (meant := corrected(self.praised, self.text, mistakes)) == self.praised.text:
+            return self.praise
+        remedy = Message("With the corrections, it reads: “{sentence}”", sentence=meant)
+        return [replace(self.praise[0], remedy=remedy), *self.praise[1:]]
 
 
 @lru_cache(8)
@@ -104,10 +115,15 @@ def _draft(essay: Essay, screened: Screened, proof: Proof, language: Language, u
     quotable = [s for s in earning if not telling and not _is_given(s, essay.prompt, language)]
     doubts = [*((mistake.start, mistake.end, 1.0) for mistake in proof.mistakes), *(proof.doubts or ())]
     doubts += [(start, end, 1) for start, end in (scan.doubtful if scan else ())]
-    praise = [*good_sentence(quotable, doubts, language), *good_habits(earning, language)]
+    sure = proof.sure
+    praised, line = good_sentence(text, quotable, [] if scan else sure, doubts, language) or (None, None)
+    praise = [*filter(None, [line]), *good_habits(earning, language)][:MOST_LINES]
     habits = advise(text, [] if telling else body, essay.prompt, language, usual_length)
     habits = (line for line in habits if not (scan and line.key in OFTEN_MISREAD))
-    return Draft(text, language, proof.mistakes, praise[:MOST_LINES], [*islice(habits, MOST_LINES)], telling)
+    unsure = {mistake.start for mistake in proof.mistakes}.difference(mistake.start for mistake in sure)
+    return Draft(
+        text, language, proof.mistakes, praise, [*islice(habits, MOST_LINES)], telling, unsure, praised
+    )
 
 
 def draft_feedback(

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from comarker.essays.care import count_words
 from comarker.essays.feedback.lines import Line, Quotation
+from comarker.essays.feedback.proofreading import Mistake
 from comarker.essays.feedback.sentences import Sentence
 from comarker.text.languages import ENGLISH, Language
 from comarker.wording import Message, listed
@@ -15,6 +16,7 @@ FEWEST_WORDS, BEST_WORDS = 8, 16
 MOST_WORDS = {"en": 30, "zh": 45}
 MOST_DOUBT, DOUBT_COST = 0.3, 40
 """Set by reading the pages of 20 students of ELLIPSE and ASAP."""
+MOST_CURED = 2
 KNOWN_WORD = 2.8
 """On the Zipf scale. Popular misspellings have about 2."""
 ENOUGH_LINKS, SHOWN_LINKS = 2, 3
@@ -34,7 +36,7 @@ _MOVES = (
         Message(
             "In this sentence you set one idea against another, which shows that you have thought about both."
         ),
-        r"^(?:although|even though) (?!.*\bbut\b)|(?<=\w{2}),? (?:although|even though|whereas) |^however, |^on the other hand, |(?<=[^,]{20}), but (?!also)",
+        r"^(?:although|even though) (?!.*\bbut\b)|(?<=\w{2}),? (?:although|even though|whereas) |^however, |^on the other hand, |(?<=[^,]{20}), but (?!(?:\w+ )?also)",
         r"(?:虽然|尽管).{3,}[，,](?:但|可是|却)|不是.{2,}而是|^然而",
     ),
     Move(
@@ -49,7 +51,7 @@ _MOVES = (
     ),
     Move(
         Message("In this sentence you show how one thing leads to another."),
-        r"^if [^,]{12,}, |^(?:as a result|therefore), | so that | caused by |(?<=.{20}) if (?:i|we|they|you) |(?<=[^,]{20}), so (?=i|we|you|they|he|she|the)",
+        r"^if [^,]{12,}, |^(?:as a result|therefore), | so that | caused by |(?<=.{20}) if (?:i|we|they|you) \S+ \S+ \S+ \S|(?<=[^,]{20}), so (?=i|we|you|they|he|she|the)",
         r"(?:如果|只要).{3,}[，,].{0,8}(?:就|那么)|只有.{3,}才|^因此",
     ),
     Move(
@@ -71,6 +73,31 @@ _MOVES = (
         Message("In this sentence you tell your reader when things happen."),
         r"^(?:when|once|after|before|as soon as) [^,]{12,}, |(?<=.{20})(?<! is)(?<! was)(?<! time) (?:when|until|before) (?:i|we|they|he|she|it|you) ",
         r"^当.{3,}时候?[，,]|^.{3,}(?:的时候|以后|之后)[，,]",
+    ),
+    Move(
+        Message("In this sentence you explain how something is done."),
+        r"^by \w{2,}(?<!th)ing [^,]{8,}, |(?<=.{20}) by \w{2,}(?<!th)ing \w",
+        r"通过.{3,}[，,].{0,8}(?:可以|能)",
+    ),
+    Move(
+        Message("In this sentence you tell your reader what the purpose is."),
+        r"\bin order to \w+ \w|(?<=.{20}) so (?:i|we|you|they|he|she) (?:can|could) ",
+        r"^为了.{3,}[，,]",
+    ),
+    Move(
+        Message("In this sentence you point to the text, so your reader can check what you say."),
+        r"\bthe (?:author|writer|story|text|passage|article) (?:says|said|states|writes|shows|explains|describes)\b",
+        r"(?:作者|文中|文章)(?:说|写道|提到)",
+    ),
+    Move(
+        Message("In this sentence you let your reader know how someone feels."),
+        r"\b(?:felt|feels?|(?:i|we|he|she|they) (?:was|were)) (?:so |very |really )?(?:happy|sad|proud|nervous|excited|scared|afraid|angry|mad|upset|worried|relieved|lonely|bored|frustrated|disappointed)\b",
+        r"(?:感到|觉得).{0,3}(?:高兴|难过|自豪|紧张|激动|害怕|温暖|孤独|幸福)",
+    ),
+    Move(
+        Message("In this sentence you add a detail, which tells your reader exactly what you mean."),
+        r"(?<=.{12}), (?:which|who|where) \w+ \w|\b(?:people|students|kids|children|those|someone|friends) who \w+ \w+ \w|(?<=.{15})(?: \w+){1,2},(?: \w+){1,2},(?: (?:\w+ )?\w+,)? (?:and|or) \w",
+        r".{4,}、.{1,8}、.{1,8}(?:和|以及|等)",
     ),
 )
 _LINKS = {
@@ -100,31 +127,48 @@ def _presentable(sentence: str, language: Language) -> bool:
     return not in_capitals(sentence) and all(ENGLISH.zipf.get(word, 0) >= KNOWN_WORD for word in small)
 
 
+def corrected(sentence: Sentence, text: str, mistakes: Iterable[Mistake]) -> str:
+    """One of the text's sentences, with each suggestion in it taken."""
+    parts, done = [], sentence.start
+    for mistake in mistakes:
+        if mistake.suggestion is not None and sentence.start <= mistake.start < mistake.end <= sentence.end:
+            parts += [text[done : mistake.start], mistake.suggestion]
+            done = mistake.end
+    return " ".join("".join([*parts, text[done : sentence.end]]).split())
+
+
 def good_sentence(
-    sentences: Sequence[Sentence], doubts: Sequence[tuple[int, int, float]], language: Language
-) -> Iterator[Line]:
-    """One that does much, and is least likely to hide a mistake. `doubts` are spans, each with its chance of being one."""
+    text: str,
+    sentences: Sequence[Sentence],
+    sure: Sequence[Mistake],
+    doubts: Sequence[tuple[int, int, float]],
+    language: Language,
+) -> tuple[Sentence, Line] | None:
+    """One that does much, and is least likely to hide a mistake. `doubts` are spans, each with its chance of being one.
+
+    Failing one with no mistake, it may have a few whose cures are `sure`.
+    """
     candidates = []
     for sentence in sentences:
-        inside = (chance for start, end, chance in doubts if start < sentence.end and sentence.start < end)
-        if (doubt := max(inside, default=0)) > MOST_DOUBT:
+        cured = [m for m in sure if sentence.start <= m.start < m.end <= sentence.end]
+        inside = (
+            chance
+            for start, end, chance in doubts
+            if start < sentence.end and sentence.start < end
+            if not any(m.start <= start and end <= m.end for m in cured)
+        )
+        if len(cured) > MOST_CURED or (doubt := max(inside, default=0)) > MOST_DOUBT:
             continue
-        for rank, move in enumerate(_MOVES):
-            if re.search(getattr(move, language.code), sentence.text.lower()):
-                size = count_words(sentence.text, language) / language.units_per_word
-                candidates.append(
-                    (
-                        DOUBT_COST * doubt + rank + abs(size - BEST_WORDS) / 2,
-                        sentence.start,
-                        sentence.text,
-                        move,
-                    )
-                )
-                break
-    for _, start, text, move in sorted(candidates):
-        if _presentable(text, language):
-            yield Line(f"sentence:{start}", move.praise, quotation=Quotation(text))
-            return
+        meant = corrected(sentence, text, cured)
+        shown = (
+            rank for rank, move in enumerate(_MOVES) if re.search(getattr(move, language.code), meant.lower())
+        )
+        if (rank := next(shown, None)) is not None and _presentable(meant, language):
+            size = count_words(meant, language) / language.units_per_word
+            cost = DOUBT_COST * doubt + rank + abs(size - BEST_WORDS) / 2
+            line = Line(f"sentence:{sentence.start}", _MOVES[rank].praise, quotation=Quotation(sentence.text))
+            candidates.append((len(cured), cost, sentence, line))
+    return min(candidates, key=lambda candidate: candidate[:2])[2:] if candidates else None
 
 
 def links_in(sentences: Sequence[Sentence], language: Language) -> list[str]:

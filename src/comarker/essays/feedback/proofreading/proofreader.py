@@ -8,7 +8,7 @@ from comarker.essays.checks.layout import body
 from comarker.essays.feedback.proofreading.chinese import chinese_mistakes
 from comarker.essays.feedback.proofreading.context import Context
 from comarker.essays.feedback.proofreading.draft import Draft, doubts_of
-from comarker.essays.feedback.proofreading.english import english_mistakes
+from comarker.essays.feedback.proofreading.english import THRESHOLD, english_mistakes
 from comarker.essays.feedback.proofreading.lexicon import is_offensive
 from comarker.essays.feedback.proofreading.mistakes import Mistake, worth_marking
 from comarker.essays.feedback.proofreading.plain import Plain
@@ -23,6 +23,7 @@ _CHECKS: Mapping[str, Callable[[Draft], Iterable[Mistake]]] = {
     ENGLISH.code: english_mistakes,
     CHINESE.code: chinese_mistakes,
 }
+SURE = 0.8
 _OF_TYPING = ("capital", "spacing", "punctuation")
 """A student can get these wrong while copying the task's words."""
 
@@ -35,6 +36,14 @@ class Proof:
     """In reading order, and never overlapping."""
     doubts: list[tuple[int, int, float]] | None
     """Each word that may be wrong, marked or not, with the probability that it is. None without a tagger."""
+
+    @property
+    def sure(self) -> list[Mistake]:
+        """The cures that are safe to hold up as examples: a rule's, the dictionary's, and the tagger's surest."""
+        middling = {start for start, _, chance in self.doubts or () if THRESHOLD <= chance < SURE}
+        return [
+            m for m in self.mistakes if m.suggestion is not None and (m.message or m.start not in middling)
+        ]
 
 
 def proofread(

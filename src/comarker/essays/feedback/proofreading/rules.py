@@ -86,6 +86,12 @@ WORD_RULES = (
         Message("This word needs an apostrophe."),
     ),
     Rule(
+        "punctuation",
+        r"\b(I (?:m|ve|ll)|(?:[Dd]on|didn|doesn|isn|wasn|couldn|wouldn) t)\b(?![.'-])",
+        lambda found: found[1].replace(" ", "'"),
+        Message("This word needs an apostrophe."),
+    ),
+    Rule(
         "capital",
         r"(?<![(-])\b(i(?:'(?:m|d|ve|ll))?)(?=[ ,])",
         lambda found: found[1].capitalize(),

@@ -113,8 +113,13 @@ def _misspelt(draft: Draft, place: int, may_be_name: bool, is_named: bool = Fals
         )
     else:
         wrong = suspect or chance >= LIKELY or not (own or draft.tagger)
-    return (
-        _respelt(draft.spans[place][0], draft.pieces[place], meant if chance >= SURE else None)
-        if wrong
-        else None
-    )
+    sure = chance >= SURE and not _changes_the_word(word, other)
+    return _respelt(draft.spans[place][0], draft.pieces[place], meant if sure else None) if wrong else None
+
+
+def _changes_the_word(written: str, meant: str) -> bool:
+    """A nearer spelling is no cure where the student put an ending on a real word: "awared" is not "awarded"."""
+    if written.endswith("'s") != meant.endswith("'s") and "'" in written:
+        return True
+    base = written.removesuffix("d") if written.endswith("ed") else ""
+    return base in lexicon() and frequency(base) >= ESTABLISHED and not meant.startswith(base[:-1] + "e")
