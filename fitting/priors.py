@@ -22,7 +22,7 @@ HABITS = ("paragraphs", "capitals", "numbers")
 
 # Set with `benchmarks.few_marks --development`, in the order of kernels.KERNELS.
 NOISE = 0.3
-WEIGHTS = (0.3, 0.1, 0.1, 0.06, 0.03, 0.08, 0.6)
+WEIGHTS = (0.3, 0.1, 0.1, 0.06, 0.03, 0.08, 0.6, 0.1)
 MIX = {"asap": 0.75, "ellipse": 0.4}
 
 

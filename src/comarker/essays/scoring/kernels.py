@@ -10,7 +10,7 @@ from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.surface import LENGTH_FEATURES
 from comarker.text.ngrams import BUCKETS, sketch
 
-KERNELS = ("priors", "length", "length_rbf", "style", "surface_rbf", "ngrams", "encoder_rbf")
+KERNELS = ("priors", "length", "length_rbf", "style", "surface_rbf", "ngrams", "encoder_rbf", "joint_rbf")
 
 MIN_ESSAYS_PER_NGRAM = 5
 """Rarer n-grams are left out: they could give an essay's words back, and they predict nothing."""
@@ -20,7 +20,7 @@ MAX_SKETCHES_AVERAGED = 2000
 BLOCK = 1000
 MAX_KEPT = 4000
 """Scaled features take 40 KB an essay. Those of a larger class are made again, a block at a time."""
-LENGTH_GAMMA, SURFACE_GAMMA, ENCODER_GAMMA = 0.5, 0.25, 0.25
+LENGTH_GAMMA, SURFACE_GAMMA, ENCODER_GAMMA, JOINT_GAMMA = 0.5, 0.25, 0.25, 0.1
 _LENGTH = len(LENGTH_FEATURES)
 
 
@@ -47,6 +47,7 @@ class ScaledFeatures:
     def blocks(self) -> list[tuple[np.ndarray, float | None]]:
         """For each of KERNELS: its coordinates, and its RBF's gamma, or None if it is linear."""
         length, style = _per_column(self.surface[:, :_LENGTH]), _per_column(self.surface[:, _LENGTH:])
+        vectors = _per_column(self.vectors)
         return [
             (self.qualities, None),
             (length, None),
@@ -54,7 +55,8 @@ class ScaledFeatures:
             (style, None),
             (np.hstack([length, style]), SURFACE_GAMMA),
             (self.sketches, None),
-            (_per_column(self.vectors), ENCODER_GAMMA),
+            (vectors, ENCODER_GAMMA),
+            (np.hstack([_per_column(self.qualities), length, vectors]), JOINT_GAMMA),
         ]
 
 

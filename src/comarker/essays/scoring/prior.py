@@ -15,7 +15,7 @@ USUAL_VARIANCE = 0.7
 """Of the mixed quality within an ordinary class."""
 RELIABILITY = 0.6
 """The share of the variance of marks that the mixed quality explains."""
-WITHOUT_OPINION = (1, 1, 0.3, 5, 3, 1, 1)
+WITHOUT_OPINION = (1, 1, 0.3, 5, 3, 1, 1, 1)
 """Factors on the weights of `kernels.KERNELS`. Set with `benchmarks.steps --development --fast`."""
 EVIDENCE_MIX, BESIDE_EVIDENCE = 0.45, 0.7
 """Where there are required points, the weights of their coverage and of the other models, until marks move them."""

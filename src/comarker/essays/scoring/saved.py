@@ -12,7 +12,7 @@ from comarker.errors import ComarkerError
 from comarker.essays.care import WordLimit
 from comarker.essays.scoring.estimates import Closeness
 from comarker.essays.scoring.gp import LEVEL_SD, Hyperparameters, Posterior
-from comarker.essays.scoring.kernels import ScaledFeatures, Scaler
+from comarker.essays.scoring.kernels import KERNELS, ScaledFeatures, Scaler
 from comarker.essays.scoring.keywords import KeywordScorer
 from comarker.essays.scoring.prior import Prior
 from comarker.essays.scoring.scorer import GpScorer
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from comarker.essays.scoring.mlsn.scorer import Mlsn
 
 KIND = "scorer"
+LOG_OF_NOTHING = -50
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -144,6 +145,12 @@ def _parts(scorer: GpScorer) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     return settings, arrays
 
 
+def _hyperparameters(logs: np.ndarray, level_sd: float) -> Hyperparameters:
+    """A kernel that is newer than the file has no weight."""
+    padded = np.pad(logs, (0, 2 + len(KERNELS) - len(logs)), constant_values=LOG_OF_NOTHING)
+    return Hyperparameters.from_logs(padded, level_sd)
+
+
 def _restored(scale: Scale, settings: Mapping[str, Any], arrays: Arrays) -> GpScorer:
     prior = Prior.from_json(settings["prior"])
     if taught := arrays_under("standard.", arrays):
@@ -151,14 +158,14 @@ def _restored(scale: Scale, settings: Mapping[str, Any], arrays: Arrays) -> GpSc
             **vars(prior),
             scaler=Scaler(**arrays_under("frame.", taught)),
             support=ScaledFeatures(**arrays_under("support.", taught)),
-            hyper=Hyperparameters.from_logs(taught["hyper"], 0),
+            hyper=_hyperparameters(taught["hyper"], 0),
             alpha=taught["alpha"],
             linear_mix=taught["mix"],
         )
     scorer = GpScorer(scale, prior)
     scorer.scaler_ = Scaler(**arrays_under("frame.", arrays))
     scorer.support_ = ScaledFeatures(**arrays_under("support.", arrays))
-    hyper = Hyperparameters.from_logs(arrays["hyperparameters"], float(settings.get("level_sd", LEVEL_SD)))
+    hyper = _hyperparameters(arrays["hyperparameters"], float(settings.get("level_sd", LEVEL_SD)))
     scorer.posterior_, scorer.level_ = (
         Posterior(hyper, arrays["factor"], arrays["alpha"]),
         float(settings["level"]),
