@@ -10,10 +10,12 @@ from test_points import POINTS, WAYS, classmates
 
 import comarker
 from comarker import Essay, Scan
+from comarker.essays.scoring.estimates import Estimates
 from comarker.essays.scoring.features import Texts
-from comarker.essays.scoring.misreading import Transcript, error_rate
+from comarker.essays.scoring.misreading import Transcript, allowing_for, error_rate
 from comarker.essays.scoring.surface import feature_names
 from comarker.formats.scans.transcripts import transcribed
+from comarker.records import Scale
 from comarker.text.languages import ENGLISH
 from comarker.text.tagger import Tags
 
@@ -100,3 +102,15 @@ def test_doubtful_words_are_found_again_in_the_prepared_text(data):
     prepared = ENGLISH.prepare(text)
     spans = Scan(doubtful=((len(before), len(before) + 5),)).doubtful_in(text, prepared)
     assert [prepared[start:end] for start, end in spans] == ["zqxwv"]
+
+
+@pytest.mark.parametrize("cost", [0, 2])
+def test_the_marks_show_what_misreading_costs_in_this_class(cost):
+    truth, doubts = np.random.default_rng(0).normal(5, 1.5, 400), np.tile([0, 0.1], 200)
+    read, scale = Estimates(truth - cost * (doubts > 0), np.ones(400)), Scale.parse("0-10")
+
+    def unfairness(marks):
+        misses = allowing_for(doubts, marks, read, scale).values - truth
+        return abs(misses[1::2].mean() - misses[::2].mean())
+
+    assert unfairness(np.full(400, np.nan)) > 0.8 and unfairness(truth) < 0.1

@@ -3,10 +3,11 @@
 What counts faults leaves doubtful words out. The encoder cannot, so each estimate also gets back what misreading
 costs on average, and a wider interval:
 
-    value += ALLOWANCE * spread * (sqrt(doubt) - its mean among the marked essays)
+    value += allowance * spread * (sqrt(doubt) - its mean among the marked essays)
     margin = hypot(margin, WIDENING * spread * sqrt(doubt))
 
 `doubt` is the share of an essay's letters that are in doubtful words, and `spread` the class's standard deviation.
+The cost differs with the pens and the camera, so the marks move `allowance` from its usual value, by Bayesian regression.
 """
 
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ from comarker.text.tagger import Tags
 
 # Set with `benchmarks.misread_essays --development`.
 ALLOWANCE, WIDENING = 1.9, 2.5
+ALLOWANCE_SD, MISS = 1.0, 0.7
+"""How far a class's allowance may be from the usual, and an estimate from its mark, in spreads."""
 LEAST_SPREAD = 0.08
 """As a share of the scale, for a class that is too small to show its own."""
 PRIOR_MARKS = 2
@@ -57,16 +60,25 @@ def error_rate(text: str, tags: Tags) -> float:
     """The tagger's, over the pieces that are neither doubtful nor beside one that is."""
     if not isinstance(text, Transcript):
         return tags.rate
-    doubtful = [any(a < end and start < b for a, b in text.doubtful) for start, end in pieces(text)]
+    inside = np.zeros(len(text), bool)
+    for start, end in text.doubtful:
+        inside[start:end] = True
+    doubtful = [inside[start:end].any() for start, end in pieces(text)]
     sure = np.convolve(np.pad(doubtful, 1), np.ones(3), "valid") == 0
     chances = tags.kinds.sum(axis=1, dtype=float)
     everywhere = max(tags.rate - chances.sum() / len(sure), 0)  # from pieces too likely right to be listed
     return everywhere + chances[sure[tags.places]].sum() / max(sure.sum(), 1)
 
 
-def allowing_for(doubts: np.ndarray, marked: np.ndarray, estimates: Estimates, scale: Scale) -> Estimates:
-    """`marked` has the doubts of the essays that set the level."""
-    spread = max(float(np.std(estimates.values)), LEAST_SPREAD * scale.span)
-    gain = ALLOWANCE * spread * (np.sqrt(doubts) - np.sqrt(marked).sum() / (len(marked) + PRIOR_MARKS))
-    margins = np.hypot(estimates.margins, WIDENING * spread * np.sqrt(doubts))
+def allowing_for(doubts: np.ndarray, marks: np.ndarray, estimates: Estimates, scale: Scale) -> Estimates:
+    """`marks` is NaN but for the essays that were learnt from. An essay's own mark does not move its estimate."""
+    spread, marked = max(float(np.std(estimates.values)), LEAST_SPREAD * scale.span), np.isfinite(marks)
+    roots = np.sqrt(doubts)
+    excess = roots - roots[marked].sum() / (marked.sum() + PRIOR_MARKS)
+    misses = np.nan_to_num(marks - estimates.values) / spread - ALLOWANCE * excess
+    telling = marked * (roots - roots[marked].sum() / max(marked.sum(), 1))
+    misses -= misses[marked].sum() / max(marked.sum(), 1)
+    pull, weight = (each.sum() - each for each in (telling * misses, telling**2))
+    gain = (ALLOWANCE + pull / (weight + (MISS / ALLOWANCE_SD) ** 2)) * spread * excess
+    margins = np.hypot(estimates.margins, WIDENING * spread * roots)
     return Estimates(estimates.values + gain, margins, estimates.expected + gain)

@@ -94,8 +94,9 @@ class Predictor:
         order, predictions = np.argsort(np.append(sample, rest)), []
         for method, others, given in zip(fitted, self._estimated(fitted, rest), marks, strict=True):
             estimates = method.estimates_ and Estimates.joined([method.estimates_, others])[order]
-            estimates = estimates and self._allowing(estimates, method, np.flatnonzero(np.isfinite(given)))
             outliers = frozenset(sample[method.outliers_].tolist())
+            learnt = np.where(np.isin(np.arange(len(given)), [*outliers]), np.nan, given)
+            estimates = estimates and self._allowing(estimates, method, learnt)
             to_mark = self._to_mark(method, sample, given, unwanted)
             prediction = Prediction(
                 method.scale, method, estimates, method.closeness_, outliers, (), to_mark, _agreement(method)
@@ -117,17 +118,18 @@ class Predictor:
         assert self._class.settings.model
         scorers = [self._class.settings.model.scorers[trait.name] for trait in self._class.rubric.traits]
         found = self._estimated(scorers, np.arange(self._class.with_text))
-        return [self._allowing(own, method, np.arange(0)) for own, method in zip(found, scorers, strict=True)]
+        return [self._allowing(own, method, np.zeros(0)) for own, method in zip(found, scorers, strict=True)]
 
     @cached_property
     def _doubts(self) -> np.ndarray:
         essays = (self._class.essays[place] for place in self._class.order[: self._class.with_text])
         return np.array([essay.scan.share(essay.text) if essay.scan else 0 for essay in essays], float)
 
-    def _allowing(self, estimates: Estimates, method: Method, marked: np.ndarray) -> Estimates:
-        """For the words of essays on paper that may be misread."""
+    def _allowing(self, estimates: Estimates, method: Method, marks: np.ndarray) -> Estimates:
+        """For the words of essays on paper that may be misread. `marks` are those of the first rows."""
         doubts = self._doubts
-        return allowing_for(doubts, doubts[marked], estimates, method.scale) if doubts.any() else estimates
+        marks = np.pad(marks, (0, len(doubts) - len(marks)), constant_values=np.nan)
+        return allowing_for(doubts, marks, estimates, method.scale) if doubts.any() else estimates
 
     @cached_property
     def _new_to_model(self) -> list[Task]:
