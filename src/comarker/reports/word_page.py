@@ -22,6 +22,8 @@ WIDTH, HEIGHT, MARGIN = 210, 297, 20
 """A4, in millimetres."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAK = re.compile(r"\s*[\n\r\v\f]\s*")
+_STYLES = ("Heading1", "Heading2", "ListBullet")
+_UNUSED_PARTS = ("stylesWithEffects", "webSettings", "customXml", "thumbnail", "fontTable")
 _MAIN, _SOFT = RGBColor(0x1F, 0x60, 0x79), RGBColor(0x5B, 0x66, 0x72)
 
 
@@ -40,13 +42,17 @@ def _saved(document: Document) -> bytes:
 
 @cache
 def _blank() -> bytes:
-    """Without python-docx's table styles and Word 2010's copy of them, which take most of the time of each file."""
+    """Without the parts of python-docx's template that go unused, which take most of the time of each file."""
     document = docx.Document()
-    for style in document.styles.element.xpath("w:style[@w:type='table' and not(@w:default)]"):
-        style.getparent().remove(style)
-    for id_, relation in list(document.part.rels.items()):
-        if relation.reltype.endswith("/stylesWithEffects"):
-            document.part.drop_rel(id_)
+    for style in document.styles.element.xpath("w:style[not(@w:default)] | w:latentStyles"):
+        if style.get(qn("w:styleId")) not in _STYLES:
+            style.getparent().remove(style)
+    for link in document.styles.element.xpath("w:style/w:link"):
+        link.getparent().remove(link)
+    for owner in (document.part, document.part.package):
+        for id_, relation in list(owner.rels.items()):
+            if relation.reltype.rpartition("/")[2] in _UNUSED_PARTS:
+                del owner.rels[id_]
     sheet, about = document.sections[0], document.core_properties
     sheet.page_width, sheet.page_height = Mm(WIDTH), Mm(HEIGHT)
     sheet.left_margin = sheet.right_margin = sheet.top_margin = sheet.bottom_margin = Mm(MARGIN)

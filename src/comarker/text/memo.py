@@ -1,6 +1,7 @@
 """A function's results, for the words that come up again and again."""
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -10,7 +11,7 @@ MAX_ENTRIES = 200_000
 
 
 class Memo(dict[K, V]):
-    """`map(memo.__getitem__, words)` runs no Python for a known word, so it is quicker than `lru_cache`."""
+    """`each` runs no Python for a known word, so it is quicker than `lru_cache`."""
 
     def __init__(self, function: Callable[[K], V]) -> None:
         self._function = function
@@ -22,4 +23,5 @@ class Memo(dict[K, V]):
         return value
 
     def each(self, keys: Iterable[K]) -> list[V]:
-        return list(map(self.__getitem__, keys))
+        keys = tuple(keys)
+        return list(itemgetter(*keys)(self)) if len(keys) > 1 else [self[key] for key in keys]

@@ -126,6 +126,8 @@ def _nonsense(text: str, language: Language, order: WordOrder) -> str:
     evidence, rare = order.evidence(text, language)
     if evidence.sum() < -SHUFFLED_EVIDENCE:
         return Message("Its words are not in the order of sentences.")
+    if np.minimum(evidence[rare[:-1] | rare[1:]], 0).sum() >= -STUFFED_EVIDENCE:
+        return ""  # whichever of the rare words count
     # A word that is used again and again is the essay's subject, and one with a stray apostrophe is a misspelling.
     uses = Counter(words := [word for word, _ in language.word_shapes(text)])
     rare[rare] = [

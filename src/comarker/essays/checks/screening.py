@@ -31,7 +31,7 @@ SECOND_LETTER_WORDS, TWO_LETTERS_SHARE = 20, 0.5
 SHORT_SHARE, SHORT_WORDS = 0.25, 10
 
 CHUNK = 125
-MAX_COMPARED = 2000
+MAX_COMPARED = 500
 """A larger cohort's topic is judged in random parts, each of which shows it as well as the whole would."""
 
 CheckTopic = Callable[[Sequence[str], str, Sequence[str]], list[Verdict]]

@@ -37,9 +37,16 @@ class CrossValidation:
             marks = np.full(len(self.essays), np.nan)
             marks[self.rows[known]] = self.marks[known]
             method = self.new_method().fit(self.sound, marks[: len(self.sound)])
-            estimates = method.predict(self.essays.part(self.rows[folds == fold]))
+            estimates = self._unmarked(method, self.rows[folds == fold])
             values[folds == fold], margins[folds == fold] = estimates.values, estimates.margins
         return Estimates(values, margins)
+
+    def _unmarked(self, method: Method, rows: np.ndarray) -> Estimates:
+        """The fit has already estimated the sound essays."""
+        sound = rows < len(self.sound) if method.estimates_ else np.zeros(len(rows), bool)
+        parts = [method.estimates_[rows[sound]]] if method.estimates_ else []
+        parts += [] if sound.all() else [method.predict(self.essays.part(rows[~sound]))]
+        return Estimates.joined(parts)[np.argsort(np.argsort(~sound, kind="stable"))]
 
     @property
     def marks_per_fold(self) -> int:

@@ -65,7 +65,9 @@ class Posterior:
     def given(cls, seen: Observations, hyper: Hyperparameters) -> "Posterior":
         covariance = hyper.covariance(seen.kernels)
         covariance[np.diag_indices_from(covariance)] += hyper.spread**2 * hyper.noise + seen.known_variance
-        factor = linalg.cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
+        factor = linalg.cholesky(
+            covariance.T, lower=True, overwrite_a=True, check_finite=False
+        )  # .T saves a copy
         residuals = seen.marks - hyper.spread * seen.trend
         return cls(hyper, factor, linalg.cho_solve((factor, True), residuals, check_finite=False))
 
@@ -74,10 +76,12 @@ class Posterior:
         residuals = seen.marks - self.hyper.spread * seen.trend
         return float(0.5 * self.alpha @ residuals + np.log(np.diag(self.factor)).sum())
 
+    def lower_precision(self) -> np.ndarray:
+        """The inverse of the marks' covariance, with zeros above the diagonal."""
+        return linalg.lapack.dpotri(self.factor, lower=True)[0] if len(self.alpha) else self.factor
+
     def precision(self) -> np.ndarray:
-        if not len(self.alpha):
-            return self.factor
-        lower = linalg.lapack.dpotri(self.factor, lower=True)[0]
+        lower = self.lower_precision()
         return lower + np.tril(lower, -1).T
 
     def explained(self, cross: np.ndarray) -> np.ndarray:
@@ -93,7 +97,7 @@ class Posterior:
 
     def leave_one_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each mark less what the others predict for it, and the variance of that difference."""
-        variance = 1 / np.diag(self.precision())
+        variance = 1 / np.diag(self.lower_precision())
         return self.alpha * variance, variance
 
 
@@ -101,9 +105,12 @@ def _cost(logs: np.ndarray, seen: Observations, usual: Hyperparameters) -> tuple
     """The negative log posterior of the hyperparameters, and its gradient."""
     hyper, moved = Hyperparameters.from_logs(logs, usual.level_sd), logs - usual.logs()
     fit = Posterior.given(seen, hyper)
-    slack = fit.precision() - np.outer(fit.alpha, fit.alpha)
-    flat = slack.astype(seen.kernels.dtype).ravel()
-    by_kernel = hyper.weights * (seen.kernels.reshape(len(hyper.weights), -1) @ flat)
+    # Each kernel is symmetric, so one triangle of the precision, doubled, stands for the whole.
+    slack, alpha = (part.astype(seen.kernels.dtype) for part in (fit.lower_precision().T, fit.alpha))
+    slack *= 2
+    slack[np.diag_indices_from(slack)] /= 2
+    slack -= np.outer(alpha, alpha)
+    by_kernel = hyper.weights * (seen.kernels.reshape(len(hyper.weights), -1) @ slack.ravel())
     by_part = 0.5 * hyper.spread**2 * np.array([hyper.noise * np.trace(slack), *by_kernel])
     by_spread = 2 * by_part.sum() - hyper.spread * fit.alpha @ seen.trend
     pull = moved / np.array([usual.spread_log_sd, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2

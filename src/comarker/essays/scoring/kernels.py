@@ -107,7 +107,10 @@ class Scaler:
     def sketches(self, features: Features) -> np.ndarray:
         if not len(self.sketch_mean):
             return np.zeros((len(features), 0), np.float32)
-        sketches = sketch(features.ngrams, self.common_ngrams)
+        return self.centred(sketch(features.ngrams, self.common_ngrams))
+
+    def centred(self, sketches: np.ndarray) -> np.ndarray:
+        """In place."""
         sketches -= self.sketch_mean
         sketches /= max(1 - float(self.sketch_mean @ self.sketch_mean), 0.1) ** 0.5
         return sketches
@@ -132,7 +135,8 @@ class _WholeClass:
         users = np.zeros(BUCKETS, int)
         for start in range(0, len(distinct), BLOCK):
             users += np.bincount(features.ngrams[distinct[start : start + BLOCK]].indices, minlength=BUCKETS)
-        common = users >= MIN_ESSAYS_PER_NGRAM
+        common, averaged = users >= MIN_ESSAYS_PER_NGRAM, distinct[:MAX_SKETCHES_AVERAGED]
+        every = sketch(features.ngrams, common) if len(features) <= MAX_KEPT else None
         self.scaler = Scaler(
             _no_columns(),
             features.surface.mean(axis=0),
@@ -140,9 +144,9 @@ class _WholeClass:
             features.vectors.mean(axis=0),
             np.maximum(features.vectors.std(axis=0), 1e-3),
             common,
-            sketch(features.ngrams[distinct[:MAX_SKETCHES_AVERAGED]], common).mean(axis=0),
+            (sketch(features.ngrams[averaged], common) if every is None else every[averaged]).mean(axis=0),
         )
-        self.sketches = self.scaler.sketches(features) if len(features) <= MAX_KEPT else None
+        self.sketches = None if every is None else self.scaler.centred(every)
 
 
 def _spread(rows: np.ndarray, of_class: np.ndarray) -> np.ndarray:
