@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 BUILD = HERE.with_name("build")
 ENCODED_ESSAYS = 100
 SCORE = "score essays.csv --scale 0-100"
-BACK_ENDS = {"torch": "PyTorch", "onnx": "ONNX, int8", "openvino": "OpenVINO"}
+BACK_ENDS = {"torch": "PyTorch", "onnx": "ONNX, int8", "openvino": "OpenVINO, int8"}
 PUBLISHED = {
     "score class.csv --scale {scale}": (
         "score class.csv --scale {scale} --method keywords --reference best.txt",

@@ -44,7 +44,15 @@ WITHOUT_ENCODER = {
     "`read essays`": "read essays class.csv -o out.xlsx",
     "`read questions`": "read questions bank.csv -o out.xlsx",
 }
-WITHOUT_INPUT = ("--help", "cache show", "cache clear", "encoders list")
+WITHOUT_INPUT = (
+    "--help",
+    "cache show",
+    "cache clear",
+    "encoders list",
+    "encoders download en",
+    "encoders export en.zip en",
+    "encoders import en.zip",
+)
 
 
 def twice(work: Callable[[], object]) -> list[float]:
