@@ -4,6 +4,9 @@
 
 `level` is integrated out. `spread` and the weight of each kernel and of the noise take their most
 probable values, under log-normal priors that hold them in place when there are few marks.
+
+Tuning uses `einsum` in place of `@`. NumPy and SciPy each have their own BLAS, whose idle threads spin, so
+calling them in turn is several times slower than calling either.
 """
 
 from dataclasses import dataclass, replace
@@ -37,7 +40,7 @@ class Hyperparameters:
     def covariance(self, kernels: np.ndarray) -> np.ndarray:
         """Between the noiseless marks of essays, from the value of each kernel between them."""
         weights = (self.spread**2 * self.weights).astype(kernels.dtype)
-        return np.tensordot(weights, kernels, 1).astype(float) + self.level_sd**2
+        return np.einsum("k,k...->...", weights, kernels).astype(float) + self.level_sd**2
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,7 @@ def _cost(logs: np.ndarray, seen: Observations, usual: Hyperparameters) -> tuple
     slack *= 2
     slack[np.diag_indices_from(slack)] /= 2
     slack -= np.outer(alpha, alpha)
-    by_kernel = hyper.weights * (seen.kernels.reshape(len(hyper.weights), -1) @ slack.ravel())
+    by_kernel = hyper.weights * np.einsum("kij,ij->ki", seen.kernels, slack).sum(axis=1, dtype=float)
     by_part = 0.5 * hyper.spread**2 * np.array([hyper.noise * np.trace(slack), *by_kernel])
     by_spread = 2 * by_part.sum() - hyper.spread * fit.alpha @ seen.trend
     pull = moved / np.array([usual.spread_log_sd, NOISE_LOG_SD, *[WEIGHT_LOG_SD] * len(by_kernel)]) ** 2
