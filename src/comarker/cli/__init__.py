@@ -75,7 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:  # the process is the command's own
         gc.set_threshold(RARE_COLLECTIONS)
         atexit.register(gc.freeze)
-        # An idle BLAS thread spins for 2 to this power of cycles. At the default, 28, it takes a core from other work.
+        # An idle BLAS thread spins for 2 to this power of cycles. By default it takes a core from other work.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     try:
         with ProgressBar() as bar, watched_by(bar.show):
