@@ -259,3 +259,12 @@ def test_an_essay_that_tells_of_harm_is_named_in_the_summary(cli, office):
     write_csv("office.csv", office)
     run = cli(*COMMAND)
     assert "may need help: 008." in run.err and run.by_id["008"]["refer"] == "yes"
+
+
+def test_one_of_two_like_markers_is_seldom_called_erratic():
+    random, called = np.random.default_rng(0), 0
+    for _ in range(400):
+        estimates = random.normal(15, 3, 70)
+        marks = (estimates + random.normal(0, 2, 70)).round()
+        called += bool(Panel(["a", "b"] * 35, marks, estimates, Scale(0, 30)).erratic)
+    assert called <= 0.05 * 400

@@ -27,6 +27,8 @@ MIN_ESSAYS = 10
 FALSE_ALARMS = 0.05
 """For each habit, the chance of finding it in any of the markers when nobody has it."""
 JACKKNIFE_GROUPS, STRETCHES = 20, 5
+MEDIAN_ERROR = 1.25
+"""The standard error of a median, over that of a mean."""
 
 # What is large enough to name. These were checked with `benchmarks.moderation --development`.
 SEVERITY_SDS, DRIFT_SDS = 0.25, 0.5
@@ -161,8 +163,15 @@ class Panel:
         self._sd = float(marks.std()) if len(marks) else 0
 
     @cached_property
-    def _usual_scatter(self) -> float:
-        return statistics.median_low(work.scatter.value for work in self._judged.values())
+    def _usual_scatter(self) -> _Figure:
+        scatters = sorted((work.scatter for work in self._judged.values()), key=lambda figure: figure.value)
+        return scatters[(len(scatters) - 1) // 2]
+
+    def _scatter(self, work: _Work) -> _Figure:
+        """With few markers, the typical one's is as uncertain as their own, and is the lower by choice."""
+        own, usual = work.scatter, self._usual_scatter
+        shared = usual.error * min(1, MEDIAN_ERROR / math.sqrt(max(len(self._judged) - 1, 1)))
+        return _Figure(own.value - usual.value, math.hypot(own.error, shared), own.freedom)
 
     @cached_property
     def erratic(self) -> set[str]:
@@ -170,7 +179,7 @@ class Panel:
         return {
             name
             for name, work in self._judged.items()
-            if work.scatter.less(self._usual_scatter).side(math.log(SCATTER_RATIO), len(self._judged)) > 0
+            if self._scatter(work).side(math.log(SCATTER_RATIO), len(self._judged)) > 0
         }
 
     def _usual(self, figure: Callable[[_Work], _Figure]) -> float:
@@ -211,7 +220,7 @@ class Panel:
             count,
             severity.interval(),
             spread.interval(math.exp),
-            work.scatter.less(self._usual_scatter).interval(math.exp),
+            self._scatter(work).interval(math.exp),
             work.agreement().interval(lambda kappa: min(max(kappa, -1), 1)),
             drift.interval(),
             tuple((float(at), shown) for at, s in course if drift.interval() and (shown := s.interval())),
