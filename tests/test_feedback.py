@@ -119,6 +119,14 @@ def test_an_unsure_correction_is_no_lessons_example_and_alone_makes_no_lesson():
     assert lesson.remedy == "Change “b” to “y”."
 
 
+def test_linking_words_are_asked_of_an_opinion_and_not_of_a_story():
+    story = " ".join(f"On day {day} we walked to the old mill and watched the river." for day in range(10))
+    keys = [
+        {line.key for line in scored(text).feedback["0"].advice} for text in (story, f"{story} We should go.")
+    ]
+    assert "no_links" not in keys[0] and "no_links" in keys[1]
+
+
 def test_counts_are_of_the_essay_as_it_is_shown():
     repeated = "The garden is a very calm place and we would like to spend our long lunch break in it. " * 5
     marking = scored(f"{PLAIN} {repeated}")

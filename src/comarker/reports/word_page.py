@@ -47,8 +47,10 @@ def _blank() -> bytes:
     for style in document.styles.element.xpath("w:style[not(@w:default)] | w:latentStyles"):
         if style.get(qn("w:styleId")) not in _STYLES:
             style.getparent().remove(style)
-    for link in document.styles.element.xpath("w:style/w:link"):
-        link.getparent().remove(link)
+    for part in (document.styles.element, document.part.numbering_part.element):
+        for link in list(part.iter(qn("w:link"), qn("w:pStyle"))):
+            if link.get(qn("w:val")) not in _STYLES:
+                link.getparent().remove(link)
     for owner in (document.part, document.part.package):
         for id_, relation in list(owner.rels.items()):
             if relation.reltype.rpartition("/")[2] in _UNUSED_PARTS:

@@ -22,6 +22,10 @@ _VAGUE = {
     "zh": re.compile("非常|觉得|东西|很多|真的"),
 }
 _SOME_LINKS = {"en": ("because", "however", "for example"), "zh": ("因为", "但是", "比如")}
+_OPINION = re.compile(
+    r"(?i)\b(?:i (?:think|believe|agree|disagree)|in my opinion|should)\b|我认为|我觉得|在我看来|应该|应当"
+)
+"""A story needs no words for reasons and examples."""
 _FIRST_WORD = {
     "en": re.compile(r"[^\W\d_]+(?:['’]\w+)?"),
     "zh": re.compile("我们|他们|她们|然后|所以|但是|[我他她]"),
@@ -83,6 +87,6 @@ def advise(
         yield Line("one_paragraph", advice)
     yield from _vague_word(text, prompt, words, language)
     yield from _same_opening(sentences, language)
-    if words >= NEEDS_LINKS and sentences and not links_in(sentences, language):
+    if words >= NEEDS_LINKS and sentences and _OPINION.search(text) and not links_in(sentences, language):
         links = listed(Message("“{sentence}”", sentence=link) for link in _SOME_LINKS[language.code])
         yield Line("no_links", Message("Try joining your ideas with words such as {words}.", words=links))
