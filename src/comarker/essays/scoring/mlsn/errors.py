@@ -5,8 +5,7 @@ which may improve, and Harper's version is pinned.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
 
 import harper
 
@@ -14,7 +13,10 @@ from comarker.essays.feedback.proofreading.mistakes import Kind, Mistake, worth_
 from comarker.essays.feedback.proofreading.plain import Plain
 from comarker.essays.scoring.mlsn.harper_checker import SPELLING_RULE, lints_by_rule
 from comarker.essays.scoring.mlsn.typos import misspellings
+from comarker.runtime.cache import Label
+from comarker.runtime.executor import Executor
 from comarker.text.languages import ENGLISH
+from comarker.wording import Message
 
 COUNTED = ("spelling", "article", "number")
 
@@ -47,9 +49,15 @@ _FALSE_ALARMS: dict[str, Callable[[str, str], object]] = {
 _TAG = re.compile(r"@|\w_\w")
 
 
-@lru_cache(maxsize=20_000)
-def count_errors(text: str) -> int:
-    """In prepared English text."""
+def error_counts(texts: Sequence[str], executor: Executor) -> list[int]:
+    """In prepared English texts."""
+    labels = [Label(f"mlsn errors {text}".encode()) for text in texts]
+    return list(
+        map(int, executor.each(lambda text: b"%d" % _count(text), texts, labels, Message("Proofreading")))
+    )
+
+
+def _count(text: str) -> int:
     plain = Plain.of(text)
     found = worth_marking(text, map(plain.as_typed, _mistakes(plain.text)))
     return sum(mistake.kind in COUNTED for mistake in found)

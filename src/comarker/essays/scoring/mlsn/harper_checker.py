@@ -1,9 +1,8 @@
-"""Harper, the rule-based checker, made quiet and safe to share between threads."""
+"""Harper, the rule-based checker, made quiet and safe to use from several threads."""
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -19,48 +18,57 @@ NOISY_RULES = """
     ToTwoToo WillNonLemma WrongNegative YeaToYeah
     """.split()
 
-_turn = threading.Lock()
+_AMERICAN_AND_BRITISH = (harper.Dialect.AMERICAN, harper.Dialect.BRITISH)
 
 
-@contextmanager
-def _standard_output_muted() -> Iterator[None]:
-    """Harper prints debug lines, with students' words, from native code into what may be a piped table."""
-    try:
-        saved = os.dup(1)
-    except OSError:  # a windowed program has no standard output
-        yield
-        return
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 1)
-        yield
-    finally:
-        os.dup2(saved, 1)
-        os.close(saved)
+class _Muting:
+    """Harper prints debug lines, with students' words, from native code into what may be a piped table.
+
+    The first thread in closes standard output, and the last one out restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._saved = threading.Lock(), 0, -1
+
+    def __enter__(self) -> None:
+        with self._lock, suppress(OSError):  # a windowed program has no standard output
+            self._inside += 1
+            if self._inside == 1:
+                self._saved = os.dup(1)
+                with Path(os.devnull).open("wb") as nowhere:
+                    os.dup2(nowhere.fileno(), 1)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside and self._saved >= 0:
+                os.dup2(self._saved, 1)
+                os.close(self._saved)
+                self._saved = -1
 
 
-@cache
-def _checker() -> harper.Linter:
-    linter = harper.Linter()
-    linter.set_lint_config(dict.fromkeys(NOISY_RULES, False))
-    return linter
+class _Linters(threading.local):
+    """Each thread has its own."""
+
+    def __init__(self) -> None:
+        self.checker, self.spellers = harper.Linter(), list(map(harper.Linter, _AMERICAN_AND_BRITISH))
+        self.checker.set_lint_config(dict.fromkeys(NOISY_RULES, False))
+        for speller in self.spellers:
+            speller.set_lint_config(
+                {rule: rule == SPELLING_RULE for rule in harper.get_default_lint_config()}
+            )
 
 
-@cache
-def _speller(dialect: harper.Dialect) -> harper.Linter:
-    linter = harper.Linter(dialect)
-    linter.set_lint_config({rule: rule == SPELLING_RULE for rule in harper.get_default_lint_config()})
-    return linter
+_muted, _linters = _Muting(), cache(_Linters)
 
 
 def lints_by_rule(text: str) -> dict[str, list[harper.Lint]]:
-    with _turn, _standard_output_muted():
-        return _checker().organized_lints(text, language="plaintext", dedup=False)
+    with _muted:
+        return _linters().checker.organized_lints(text, language="plaintext", dedup=False)
 
 
 @lru_cache(maxsize=50_000)
 def is_word(word: str) -> bool:
     """Whether American or British English spells a word this way."""
-    dialects = (harper.Dialect.AMERICAN, harper.Dialect.BRITISH)
-    with _turn, _standard_output_muted():
-        return any(not _speller(dialect).lint(word, language="plaintext") for dialect in dialects)
+    with _muted:
+        return any(not speller.lint(word, language="plaintext") for speller in _linters().spellers)

@@ -66,6 +66,11 @@ def _vocabulary() -> list[str]:
     return [word for word in words if word.isascii() and WORD.fullmatch(word)]
 
 
+@cache
+def _within_reach(length: int, edits: int) -> list[str]:
+    return [word for word in _vocabulary() if abs(len(word) - length) <= edits]
+
+
 def _letters(word: str) -> list[str]:
     return sorted(filter(str.isalpha, word.lower()))
 
@@ -87,7 +92,9 @@ def _meant(word: str) -> str | None:
     if own >= RAREST_SUGGESTION and is_word(word.capitalize()) and (own >= ESTABLISHED or len(word) > 5):
         return word.capitalize()
     reach = 2 if len(word) >= LONG_WORD or own < RAREST_SUGGESTION else 1
-    near = process.extract(word, _vocabulary(), scorer=OSA.distance, score_cutoff=reach, limit=None)
+    near = process.extract(
+        word, _within_reach(len(word), reach), scorer=OSA.distance, score_cutoff=reach, limit=None
+    )
     scores = {
         other: _frequency(other) - _cost(word, other)
         for other, _, _ in near
