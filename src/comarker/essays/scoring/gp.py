@@ -68,9 +68,8 @@ class Posterior:
     def given(cls, seen: Observations, hyper: Hyperparameters) -> "Posterior":
         covariance = hyper.covariance(seen.kernels)
         covariance[np.diag_indices_from(covariance)] += hyper.spread**2 * hyper.noise + seen.known_variance
-        factor = linalg.cholesky(
-            covariance.T, lower=True, overwrite_a=True, check_finite=False
-        )  # .T saves a copy
+        # The transpose is the same matrix in LAPACK's order, which saves a copy.
+        factor = linalg.cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
         residuals = seen.marks - hyper.spread * seen.trend
         return cls(hyper, factor, linalg.cho_solve((factor, True), residuals, check_finite=False))
 

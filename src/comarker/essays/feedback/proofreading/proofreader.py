@@ -24,6 +24,7 @@ _CHECKS: Mapping[str, Callable[[Draft], Iterable[Mistake]]] = {
     CHINESE.code: chinese_mistakes,
 }
 SURE = 0.8
+"""The tagger's doubt of a word that makes its cure a safe example."""
 _OF_TYPING = ("capital", "spacing", "punctuation")
 """A student can get these wrong while copying the task's words."""
 
