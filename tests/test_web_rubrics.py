@@ -53,8 +53,10 @@ def test_a_class_is_marked_by_criteria_as_on_the_command_line(user, cli, marks):
     essay, (content, _) = next(iter(given.items()))
     with zipfile.ZipFile(io.BytesIO(user.get(f"{here}/downloads/feedback.zip").content)) as pages:
         assert f"For Content, you got {content} / 10" in pages.read(f"0{essay[1:]} {essay}.html").decode()
-    unmarked = next(id_ for id_, row in rows.items() if id_ not in given and row["review"] == "no")
-    assert "Raised the estimate" in user.open(f"{here}/essay?essay={unmarked}").text
+    unmarked = [id_ for id_, row in rows.items() if id_ not in given and row["review"] == "no"]
+    for pick, words in ((max, "Raised the estimate"), (min, "Lowered the estimate")):
+        essay = pick(unmarked, key=lambda id_: float(rows[id_]["Content_estimate"]))
+        assert words in user.open(f"{here}/essay?essay={essay}").text
 
     Path("rubric.comarker").write_bytes(model := user.get(f"{here}/downloads/model.comarker").content)
     later = user.new_class(model=model, scale="")
