@@ -37,16 +37,15 @@ class CrossValidation:
             marks = np.full(len(self.essays), np.nan)
             marks[self.rows[known]] = self.marks[known]
             method = self.new_method().fit(self.sound, marks[: len(self.sound)])
-            estimates = self._unmarked(method, self.rows[folds == fold])
-            values[folds == fold], margins[folds == fold] = estimates.values, estimates.margins
+            wanted = folds == fold
+            if method.estimates_:  # the fit has already estimated the sound essays
+                done = wanted & (self.rows < len(self.sound))
+                estimates, wanted = method.estimates_[self.rows[done]], wanted & ~done
+                values[done], margins[done] = estimates.values, estimates.margins
+            if wanted.any():
+                estimates = method.predict(self.essays.part(self.rows[wanted]))
+                values[wanted], margins[wanted] = estimates.values, estimates.margins
         return Estimates(values, margins)
-
-    def _unmarked(self, method: Method, rows: np.ndarray) -> Estimates:
-        """The fit has already estimated the sound essays."""
-        sound = rows < len(self.sound) if method.estimates_ else np.zeros(len(rows), bool)
-        parts = [method.estimates_[rows[sound]]] if method.estimates_ else []
-        parts += [] if sound.all() else [method.predict(self.essays.part(rows[~sound]))]
-        return Estimates.joined(parts)[np.argsort(np.argsort(~sound, kind="stable"))]
 
     @property
     def marks_per_fold(self) -> int:

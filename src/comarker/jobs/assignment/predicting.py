@@ -95,7 +95,8 @@ class Predictor:
         for method, others, given in zip(fitted, self._estimated(fitted, rest), marks, strict=True):
             estimates = method.estimates_ and Estimates.joined([method.estimates_, others])[order]
             outliers = frozenset(sample[method.outliers_].tolist())
-            learnt = np.where(np.isin(np.arange(len(given)), [*outliers]), np.nan, given)
+            learnt = given.copy()
+            learnt[list(outliers)] = np.nan
             estimates = estimates and self._allowing(estimates, method, learnt)
             to_mark = self._to_mark(method, sample, given, unwanted)
             prediction = Prediction(
@@ -127,9 +128,10 @@ class Predictor:
 
     def _allowing(self, estimates: Estimates, method: Method, marks: np.ndarray) -> Estimates:
         """For the words of essays on paper that may be misread. `marks` are those of the first rows."""
-        doubts = self._doubts
+        if not (doubts := self._doubts).any():
+            return estimates
         marks = np.pad(marks, (0, len(doubts) - len(marks)), constant_values=np.nan)
-        return allowing_for(doubts, marks, estimates, method.scale) if doubts.any() else estimates
+        return allowing_for(doubts, marks, estimates, method.scale)
 
     @cached_property
     def _new_to_model(self) -> list[Task]:

@@ -39,11 +39,8 @@ def misspellings(text: str, unknown: Iterable[Span]) -> Iterator[Mistake]:
         meant = _meant(written.lower())
         if not meant or (written[0].isupper() and _may_be_name(written.lower(), meant)):
             continue
-        if meant.lower() == written.lower():
-            yield Mistake(start, end, "punctuation", "", meant)
-        elif meant.lower().replace("'", "") == written.lower():
-            yield Mistake(start, end, "punctuation", "", cased_like(written, meant))
-        else:
+        # A lost capital or apostrophe is punctuation, which is not counted.
+        if written.lower() not in (meant.lower(), meant.lower().replace("'", "")):
             yield Mistake(start, end, "spelling", "", cased_like(written, meant))
 
 
